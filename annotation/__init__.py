@@ -1,0 +1,1 @@
+"""The human work that perfects a dataset."""

@@ -1,0 +1,70 @@
+"""The entry points `sqg-data` and `sqg`. Commands load on demand, and errors become one line here."""
+
+import errno
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+import click
+
+from sqg_data.errors import SqgError, missing_extra
+
+DATA_COMMANDS = {
+    "build-from-coqa": "sqg_data.commands.build:build_from_coqa",
+    "stats": "sqg_data.commands.stats:stats",
+    "show": "sqg_data.commands.show:show",
+    "validate": "sqg_data.commands.validate:validate",
+}
+
+MODEL_COMMANDS = {
+    "train": "sqg_models.commands.train:train",
+    "generate": "sqg_models.commands.generate:generate",
+    "evaluate": "sqg_models.commands.evaluate:evaluate",
+    "models": "sqg_models.commands.models:models",
+}
+
+EXTRA_OF_MODULE = dict.fromkeys(
+    ["accelerate", "safetensors", "spacy", "tensorboard", "torch", "transformers", "yaml"], "models"
+)
+
+
+class LazyGroup(click.Group):
+    """A group whose commands are named as `module:attribute` and imported when asked for."""
+
+    def __init__(self, name: str, locations: Mapping[str, str], summary: str) -> None:
+        super().__init__(name, help=summary, context_settings={"help_option_names": ["-h", "--help"]})
+        self.locations = locations
+        click.version_option(package_name="sqg-toolkit")(self)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.locations)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.locations:
+            return None
+        module, attribute = self.locations[cmd_name].split(":")
+        command: click.Command = getattr(import_module(module), attribute)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SqgError as error:
+            raise _one_line(str(error)) from error
+        except ModuleNotFoundError as error:
+            extra = EXTRA_OF_MODULE.get((error.name or "").partition(".")[0])
+            if extra is None:
+                raise
+            raise _one_line(str(missing_extra("This command", extra))) from error
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # click ends quietly when a pager or `head` closes the pipe
+                raise
+            raise _one_line(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
+
+
+def _one_line(message: str) -> click.ClickException:
+    return click.ClickException(" ".join(message.splitlines()))
+
+
+sqg_data = LazyGroup("sqg-data", DATA_COMMANDS, "Build datasets for sequential question generation, and perfect them.")
+sqg = LazyGroup("sqg", MODEL_COMMANDS, "Train, run and score sequential question generators.")

@@ -1,0 +1,8 @@
+"""Datasets for sequential question generation: read a source, decide each turn, store the result.
+
+The public API is listed in `__init__.pyi`. Each name is imported on first use, which keeps the commands quick to start.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

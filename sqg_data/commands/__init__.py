@@ -1,0 +1,1 @@
+"""The commands of `sqg-data` that build and inspect datasets."""

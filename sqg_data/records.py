@@ -1,0 +1,91 @@
+"""The records that flow through the toolkit: conversations in, decisions about their turns, passages out.
+
+Offsets count Unicode code points in the unchanged passage, end exclusive.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = get_args(Split)
+
+Reason = Literal["yes_no", "unanswerable", "scattered", "not_a_span"]
+REASONS: tuple[Reason, ...] = get_args(Reason)
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Span:
+    """A stretch of a text."""
+
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+@dataclass(frozen=True, slots=True)
+class SourceTurn:
+    """A question and its free-form answer, as a source gives them."""
+
+    turn_id: int
+    question: str
+    answer: str
+    evidence: Span | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    """A passage with its turns as a source gives them, in order."""
+
+    id: str
+    source: str
+    passage: str
+    turns: tuple[SourceTurn, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
+    """What becomes of one source turn: deleted for a reason, or kept with a span and a question."""
+
+    passage_id: str
+    turn_id: int
+    split: Split
+    original_question: str
+    original_answer: str
+    evidence_start: int | None
+    evidence_end: int | None
+    keep: bool
+    reason: Reason | None
+    start: int | None
+    end: int | None
+    question: str
+    needs_rewrite: bool
+    confidence: float
+    decided_by: str
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A kept turn. `answer` is the passage from `start` to `end`, and it begins in the sentence numbered `sentence`."""
+
+    turn_id: int
+    question: str
+    answer: str
+    start: int
+    end: int
+    sentence: int
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """One row of a dataset's split: a text, its sentences, and its kept turns in order."""
+
+    id: str
+    source: str
+    passage: str
+    sentences: tuple[Span, ...]
+    turns: tuple[Turn, ...]

@@ -1,0 +1,28 @@
+"""The record behind each file in `schemas/`. `make schemas` runs this module to write them again."""
+
+import json
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from sqg_data.records import Decision, Passage
+
+FOLDER = Path(__file__).resolve().parents[1] / "schemas"
+
+RECORDS = {
+    "dataset-passage": Passage,
+    "dataset-decision": Decision,
+}
+
+
+def schema_files():
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {
+        f"{name}.schema.json": json.dumps(dialect | TypeAdapter(record).json_schema(), indent=2) + "\n"
+        for name, record in RECORDS.items()
+    }
+
+
+if __name__ == "__main__":
+    for file_name, content in schema_files().items():
+        (FOLDER / file_name).write_text(content, encoding="utf-8")
