@@ -1,3 +1,4 @@
+from .dataset.store import Dataset as Dataset
 from .errors import SqgError as SqgError
 from .records import Conversation as Conversation
 from .records import Decision as Decision

@@ -12,6 +12,8 @@ SPLITS: tuple[Split, ...] = get_args(Split)
 Reason = Literal["yes_no", "unanswerable", "scattered", "not_a_span"]
 REASONS: tuple[Reason, ...] = get_args(Reason)
 
+RULES = "rules"  # `Decision.decided_by`, where no person has decided
+
 
 @dataclass(frozen=True, slots=True, order=True)
 class Span:

@@ -2,7 +2,9 @@
 
 from click.testing import CliRunner
 
-from sqg_data.records import Passage, Turn
+from sqg_data.dataset.manifest import Manifest
+from sqg_data.dataset.writer import write_dataset
+from sqg_data.records import RULES, Decision, Passage, Turn
 from sqg_data.text import sentence_at, split_sentences
 
 
@@ -30,3 +32,33 @@ def make_passage(text, turns, passage_id="p"):
         start = text.index(answer)
         placed.append(Turn(turn_id, question, answer, start, start + len(answer), sentence_at(sentences, start)))
     return Passage(passage_id, "test", text, sentences, tuple(placed))
+
+
+def make_dataset(path, train=(), validation=(), test=()):
+    """A dataset folder that holds the given passages, with every turn kept. Returns `path`."""
+    with write_dataset(path, Manifest()) as writer:
+        for split, passages in {"train": train, "validation": validation, "test": test}.items():
+            for passage in passages:
+                writer.add(passage, split, [keeping(passage, turn, split) for turn in passage.turns])
+    return path
+
+
+def keeping(passage, turn, split="train"):
+    """The decision that keeps `turn` as it is."""
+    return Decision(
+        passage_id=passage.id,
+        turn_id=turn.turn_id,
+        split=split,
+        original_question=turn.question,
+        original_answer=turn.answer,
+        evidence_start=None,
+        evidence_end=None,
+        keep=True,
+        reason=None,
+        start=turn.start,
+        end=turn.end,
+        question=turn.question,
+        needs_rewrite=False,
+        confidence=1.0,
+        decided_by=RULES,
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from sqg_data.dataset.manifest import Manifest
 from sqg_data.records import Decision, Passage
 
 FOLDER = Path(__file__).resolve().parents[1] / "schemas"
@@ -12,6 +13,7 @@ FOLDER = Path(__file__).resolve().parents[1] / "schemas"
 RECORDS = {
     "dataset-passage": Passage,
     "dataset-decision": Decision,
+    "dataset-manifest": Manifest,
 }
 
 

@@ -1,0 +1,1 @@
+"""The dataset folder: building it, writing it, reading it, and what it holds in figures."""

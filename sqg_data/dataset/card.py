@@ -1,0 +1,64 @@
+"""The dataset card, `README.md`. Its front matter is what tells `datasets.load_dataset` which file is which split."""
+
+from collections.abc import Mapping, Sequence
+
+from sqg_data.dataset.layout import DECISIONS_FILE, SPLIT_FILES
+from sqg_data.dataset.manifest import Manifest
+from sqg_data.dataset.statistics import Statistics, Tally
+from sqg_data.records import RULES
+
+_INTRODUCTION = """\
+# A dataset for sequential question generation
+
+Each row of a split is a passage with its questions in order. Every answer is a span of the passage:
+`answer == passage[start:end]`, counting Unicode code points. `decisions.parquet` records what became of every source
+turn. The method follows Chai and Wan (2020), "Learning to Ask More: Semi-Autoregressive Sequential Question Generation
+under Dual-Graph Interaction", section 3."""
+
+_LEGEND = """\
+Turns are deleted when the answer is yes or no (`yes_no`), is unknown (`unanswerable`), is a list whose parts lie far
+apart (`scattered`), or is otherwise not in the passage (`not_a_span`). Words are counted between white space."""
+
+
+def render_card(manifest: Manifest, statistics: Statistics, extra_sections: Mapping[str, str]) -> str:
+    sections = {
+        "Source and licence": manifest.origin,
+        "Statistics": f"{markdown_table(statistics.table())}\n\n{_LEGEND}",
+        "Who decided": _who_decided(statistics.total),
+        **extra_sections,
+        "Inputs": _inputs(manifest),
+    }
+    body = [f"## {title}\n\n{text.strip()}" for title, text in sections.items() if text]
+    return "\n\n".join([_front_matter(statistics), _INTRODUCTION, *body]) + "\n"
+
+
+def markdown_table(rows: Sequence[Sequence[str]]) -> str:
+    """A table whose first row holds the headings. Cells stay text, whatever they hold."""
+    headings, *body = [[_plain(cell) for cell in row] for row in rows]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [headings, ["---"] * len(headings), *body])
+
+
+def _plain(cell: str) -> str:
+    return " ".join(cell.split()).translate({ord(mark): f"&#{ord(mark)};" for mark in "&<>|[]`*\\"})
+
+
+def _front_matter(statistics: Statistics) -> str:
+    lines = ["task_categories:", "- text-generation", "configs:", "- config_name: default", "  data_files:"]
+    for split, tally in statistics.splits.items():
+        if tally.passages:  # `datasets` refuses a whole folder that lists an empty split
+            lines += [f"  - split: {split}", f"    path: {SPLIT_FILES[split]}"]
+    lines += ["- config_name: decisions", f"  data_files: {DECISIONS_FILE}"]
+    return "\n".join(["---", *lines, "---"])
+
+
+def _who_decided(total: Tally) -> str:
+    by_rules = total.decided_by[RULES]
+    by_people = total.decided_by.total() - by_rules
+    if not by_people:
+        return f"Automatic rules decided all {by_rules:,} source turns. No person's decision is in this dataset."
+    return f"People decided {by_people:,} source turns, and automatic rules {by_rules:,}. See the column `decided_by`."
+
+
+def _inputs(manifest: Manifest) -> str:
+    rows = [[file.name, file.role, f"{file.size:,}", file.sha256] for file in manifest.inputs]
+    return markdown_table([["File", "Role", "Bytes", "SHA-256"], *rows]) if rows else ""

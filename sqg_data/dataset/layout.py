@@ -1,0 +1,68 @@
+"""The files of a dataset, the columns of its tables, and how records map to their rows."""
+
+from typing import Any
+
+import pyarrow as pa
+
+from sqg_data.records import SPLITS, Decision, Passage, Span, Turn
+
+Row = dict[str, Any]
+
+MANIFEST_FILE = "manifest.json"
+CARD_FILE = "README.md"
+DECISIONS_FILE = "decisions.parquet"
+SPLIT_FILES = {split: f"{split}.parquet" for split in SPLITS}
+FILES = (MANIFEST_FILE, CARD_FILE, DECISIONS_FILE, *SPLIT_FILES.values())
+
+_TEXT, _NUMBER = pa.string(), pa.int64()
+_SENTENCE = pa.struct({"start": _NUMBER, "end": _NUMBER})
+_TURN = pa.struct(
+    {"turn_id": _NUMBER, "question": _TEXT, "answer": _TEXT, "start": _NUMBER, "end": _NUMBER, "sentence": _NUMBER}
+)
+PASSAGE_SCHEMA = pa.schema(
+    {"id": _TEXT, "source": _TEXT, "passage": _TEXT, "sentences": pa.list_(_SENTENCE), "turns": pa.list_(_TURN)}
+)
+DECISION_SCHEMA = pa.schema(
+    {
+        "passage_id": _TEXT,
+        "turn_id": _NUMBER,
+        "split": _TEXT,
+        "original_question": _TEXT,
+        "original_answer": _TEXT,
+        "evidence_start": _NUMBER,
+        "evidence_end": _NUMBER,
+        "keep": pa.bool_(),
+        "reason": _TEXT,
+        "start": _NUMBER,
+        "end": _NUMBER,
+        "question": _TEXT,
+        "needs_rewrite": pa.bool_(),
+        "confidence": pa.float64(),
+        "decided_by": _TEXT,
+    }
+)
+
+
+def passage_row(passage: Passage) -> Row:
+    return _row(passage) | {
+        "sentences": [_row(sentence) for sentence in passage.sentences],
+        "turns": [_row(turn) for turn in passage.turns],
+    }
+
+
+def decision_row(decision: Decision) -> Row:
+    return _row(decision)
+
+
+def passage_from(row: Row) -> Passage:
+    sentences = tuple(Span(**sentence) for sentence in row["sentences"])
+    return Passage(row["id"], row["source"], row["passage"], sentences, tuple(Turn(**turn) for turn in row["turns"]))
+
+
+def decision_from(row: Row) -> Decision:
+    return Decision(**row)
+
+
+def _row(record: Passage | Span | Turn | Decision) -> Row:
+    """Like `dataclasses.asdict`, without the deep copy that makes it ten times slower."""
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}

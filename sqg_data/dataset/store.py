@@ -1,0 +1,78 @@
+"""Reading a dataset folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sqg_data.dataset import layout
+from sqg_data.dataset.manifest import Manifest, read_manifest
+from sqg_data.errors import SqgError
+from sqg_data.records import SPLITS, Decision, Passage, Split
+
+_ROWS_PER_READ = 256
+_REBUILD = "Build the dataset again."
+
+
+class Dataset:
+    """A dataset folder. Rows are read as they are asked for, so it can be larger than memory."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        manifest_file = self.path / layout.MANIFEST_FILE
+        if not manifest_file.is_file():
+            problem = f"is not a folder with a {layout.MANIFEST_FILE}" if self.path.exists() else "does not exist"
+            raise SqgError(f"{self.path} {problem}. Name a dataset's folder, or make one: sqg-data build-from-coqa")
+        self.manifest: Manifest = read_manifest(manifest_file)
+
+    def __repr__(self) -> str:
+        return f"Dataset({str(self.path)!r})"
+
+    def count(self, split: Split) -> int:
+        """The number of passages in a split."""
+        with _open_table(self._split_file(split), layout.PASSAGE_SCHEMA) as table:
+            return int(table.metadata.num_rows)
+
+    def passages(self, split: Split) -> Iterator[Passage]:
+        """The passages of a split, with their kept turns. A passage may have none."""
+        file = self._split_file(split)
+        for number, row in enumerate(_rows(file, layout.PASSAGE_SCHEMA), 1):
+            try:
+                passage = layout.passage_from(row)
+            except TypeError as error:
+                raise SqgError(f"{file}, row {number}: its sentences or turns are missing. {_REBUILD}") from error
+            yield passage
+
+    def decisions(self) -> Iterator[Decision]:
+        """One decision for every source turn. Those of a passage are together, in the source's order."""
+        return map(layout.decision_from, _rows(self.path / layout.DECISIONS_FILE, layout.DECISION_SCHEMA))
+
+    def _split_file(self, split: Split) -> Path:
+        if split not in SPLITS:
+            raise SqgError(f"There is no split {split!r}. Choose from {', '.join(SPLITS)}.")
+        return self.path / layout.SPLIT_FILES[split]
+
+
+def _rows(file: Path, schema: pa.Schema) -> Iterator[layout.Row]:
+    with _open_table(file, schema) as table:
+        for batch in table.iter_batches(_ROWS_PER_READ, columns=schema.names, use_threads=False):
+            # The cast admits a table that another library saved again with wider types, or with further fields.
+            yield from batch.cast(schema).to_pylist()
+
+
+@contextmanager
+def _open_table(file: Path, schema: pa.Schema) -> Iterator[pq.ParquetFile]:
+    if not file.is_file():
+        raise SqgError(f"{file} is missing. {_REBUILD}")
+    try:
+        with pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True) as table:
+            if missing := [name for name in schema.names if name not in table.schema_arrow.names]:
+                raise SqgError(f"{file} has no column {missing[0]!r}. {_REBUILD}")
+            yield table
+    except PermissionError:
+        raise
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        cause = " ".join(str(error).split()).rstrip(".")
+        raise SqgError(f"{file} is damaged ({cause}). {_REBUILD}") from error
