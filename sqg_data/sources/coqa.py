@@ -1,0 +1,59 @@
+"""Conversations from any file that `build-from-coqa` takes. The content tells the layout, and failing that the name."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from sqg_data.errors import SqgError
+from sqg_data.records import Conversation
+from sqg_data.sources.coqa_hub import HubConversation
+from sqg_data.sources.coqa_official import OfficialConversation
+from sqg_data.sources.evidence import EvidenceLocator
+from sqg_data.sources.files import PARQUET_MAGIC, ZIP_MAGIC, first_bytes
+from sqg_data.sources.json_files import read_json_items
+from sqg_data.sources.parquet_files import read_parquet_rows
+from sqg_data.sources.turn_table import read_turn_table
+from sqg_data.sources.validation import validate
+
+EXPECTED = "CoQA's official or Hugging Face layout: records with story, questions and answers"
+
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+_TABLE_SUFFIXES = {".csv", ".tsv"}
+
+
+def read_coqa(path: Path) -> Iterator[Conversation]:
+    """The conversations of a CoQA file or of a table of turns, in the file's order."""
+    locator = EvidenceLocator(path)
+    is_empty = True
+    for conversation in _read_any_layout(path, locator):
+        is_empty = False
+        yield conversation
+    if is_empty:
+        raise SqgError(f"{path} holds no conversations. Check that it is the right file.")
+    locator.report()
+
+
+def _read_any_layout(path: Path, locator: EvidenceLocator) -> Iterator[Conversation]:
+    head = first_bytes(path)
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if head.startswith(PARQUET_MAGIC):
+        return _from_records(read_parquet_rows(path), locator)
+    if suffix == ".parquet":
+        raise SqgError(f"{path} is not Parquet: perhaps a failed download, or a Git LFS pointer. Fetch it again.")
+    if head.startswith(ZIP_MAGIC) or suffix in _TABLE_SUFFIXES:
+        return read_turn_table(path, locator)
+    if suffix in _JSON_SUFFIXES or head.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"[")):
+        return _from_records(read_json_items(path, "data", EXPECTED), locator)
+    return read_turn_table(path, locator)
+
+
+def _from_records(records: Iterable[tuple[str, object]], locator: EvidenceLocator) -> Iterator[Conversation]:
+    for place, value in records:
+        record = (
+            validate(value, HubConversation, place, EXPECTED)
+            if isinstance(value, dict) and isinstance(value.get("answers"), dict)
+            else validate(value, OfficialConversation, place, EXPECTED)
+        )
+        if not record.story.strip():
+            raise SqgError(f"{place}: the story is empty. Give its text, or remove the record.")
+        yield record.to_conversation(locator, place)

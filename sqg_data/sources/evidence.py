@@ -1,0 +1,57 @@
+"""Placing a turn's evidence in its passage, from offsets, from its text, or from both."""
+
+import re
+from pathlib import Path
+
+from sqg_data.progress import note
+from sqg_data.records import Span
+from sqg_data.text import trim
+
+
+class EvidenceLocator:
+    """Places the evidence of one file, and counts what was amiss so that the user is told once.
+
+    Evidence only guides the search for an answer, so a turn is worth keeping even when its evidence is faulty.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._moved: list[str] = []
+        self._lost: list[str] = []
+
+    def locate(self, passage: str, start: int | None, end: int | None, text: str | None, place: str) -> Span | None:
+        """The evidence without white space at its edges, or None. A negative offset means that there is none."""
+        if (start is not None and start < 0) or (end is not None and end < 0):
+            return None
+        quote = (text or "").strip()
+        if start is not None and end is not None and start <= end <= len(passage):
+            span = trim(passage, Span(start, end))
+            if not quote or span.of(passage) == quote:
+                return span if span.start < span.end else None
+        if not quote and start is None and end is None:
+            return None
+        found = _nearest_occurrence(passage, quote, start or 0) if quote else None
+        if found is None:
+            self._lost.append(place)
+        elif start is not None and end is not None:
+            self._moved.append(place)
+        return found
+
+    def report(self) -> None:
+        for places, outcome in [
+            (self._moved, "the evidence text is not at its offsets, so its nearest occurrence is used"),
+            (self._lost, "the evidence is not in the passage, so it is ignored"),
+        ]:
+            if places:
+                turns = "1 turn" if len(places) == 1 else f"{len(places):,} turns"
+                first = places[0].removeprefix(f"{self._path}, ")
+                note(f"Warning: {self._path}: in {turns} {outcome} (first at {first}).")
+
+
+def _nearest_occurrence(passage: str, quote: str, offset: int) -> Span | None:
+    """Whole words as quoted are best. Failing that, case and word edges are let go; white space never counts."""
+    words = r"\s+".join(map(re.escape, quote.split()))
+    for pattern in (rf"(?<!\w){words}(?!\w)", rf"(?i)(?<!\w){words}(?!\w)", rf"(?i){words}"):
+        if spans := [Span(*match.span()) for match in re.finditer(pattern, passage)]:
+            return min(spans, key=lambda span: abs(span.start - offset))
+    return None

@@ -1,0 +1,95 @@
+"""Opening input files: gzip is unpacked within limits, text is UTF-8, and a failure becomes one line."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from sqg_data.errors import SqgError
+
+MEBIBYTE = 2**20
+MAX_LINE_CHARACTERS = 64 * MEBIBYTE
+# Prose packs about 4 to 1, a table that repeats its passages 40 to 1, and a bomb 1,000 to 1.
+MAX_EXPANSION = 200
+ALWAYS_UNPACKED_BYTES = 32 * MEBIBYTE
+
+GZIP_MAGIC = b"\x1f\x8b"
+PARQUET_MAGIC = b"PAR1"
+ZIP_MAGIC = b"PK\x03\x04"
+
+
+@contextmanager
+def open_binary(path: Path) -> Iterator[IO[bytes]]:
+    """The bytes of `path`, unpacked if it is gzip, whatever its name."""
+    if not path.exists():
+        raise SqgError(f"{path}: no such file. Check the path.")
+    if not path.is_file():
+        raise SqgError(f"{path} is a folder, a pipe or a device. Name a file.")
+    try:
+        with path.open("rb") as file:
+            yield io.BufferedReader(_BoundedGzip(path, file)) if file.peek().startswith(GZIP_MAGIC) else file
+    except PermissionError as error:
+        raise SqgError(f"{path} may not be read. Check its permissions.") from error
+
+
+@contextmanager
+def open_text(path: Path, newline: str = "\n") -> Iterator[IO[str]]:
+    """The text of `path`, without a byte-order mark. `newline` is as for `open`; by default nothing is translated."""
+    try:
+        with open_binary(path) as stream, io.TextIOWrapper(stream, encoding="utf-8-sig", newline=newline) as text:
+            yield text
+    except UnicodeDecodeError as error:
+        before = error.object[max(error.start - 30, 0) : error.start].decode("utf-8", "ignore")
+        place = f"after {before!r}" if before else "at its start"
+        raise SqgError(
+            f"{path} is not UTF-8 text: byte 0x{error.object[error.start]:02x} {place}. "
+            'Save it as UTF-8 (in a spreadsheet, as "CSV UTF-8" or .xlsx).'
+        ) from error
+
+
+def first_bytes(path: Path, count: int = 4096) -> bytes:
+    """The start of the unpacked file, which tells its format more surely than its name does."""
+    with open_binary(path) as stream:
+        return stream.read(count)
+
+
+def bounded_lines(path: Path, text: IO[str], first_number: int = 1) -> Iterator[tuple[int, str]]:
+    """The remaining lines of `text` with their numbers. An endless line is refused before it fills the memory."""
+    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), first_number):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise SqgError(
+                f"{path}, line {number}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters. "
+                "Put one record on each line."
+            )
+        yield number, line
+
+
+def refuse_bomb(path: Path, packed_bytes: int, unpacked_bytes: int) -> None:
+    if unpacked_bytes > max(ALWAYS_UNPACKED_BYTES, MAX_EXPANSION * packed_bytes):
+        raise SqgError(
+            f"{path} unpacks to more than {MAX_EXPANSION} times its size, as a compression bomb does. "
+            "If you trust it, save it uncompressed."
+        )
+
+
+class _BoundedGzip(io.RawIOBase):
+    """A gzip stream that stops as soon as it has grown out of proportion to the bytes consumed."""
+
+    def __init__(self, path: Path, file: IO[bytes]) -> None:
+        self._path = path
+        self._file = file
+        self._unpacked = gzip.GzipFile(fileobj=file, mode="rb")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._unpacked.readinto(memoryview(buffer)[:MEBIBYTE])
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise SqgError(f"{self._path}: the gzip data is damaged or cut short. Fetch the file again.") from error
+        refuse_bomb(self._path, self._file.tell(), self._unpacked.tell())
+        return count

@@ -1,0 +1,100 @@
+"""The sheets of an XLSX workbook as rows of text, each cell as a spreadsheet shows it."""
+
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime, time
+from decimal import ROUND_HALF_UP, Context
+from pathlib import Path
+from typing import Any
+
+from openpyxl import load_workbook
+
+from sqg_data.errors import SqgError
+from sqg_data.sources.files import refuse_bomb
+
+MAX_ROWS = 2**20  # Excel's own limit
+
+_SHOWN_DIGITS = Context(prec=15)  # Excel shows no more, which hides binary rounding
+_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
+_FORMAT_MARKUP = re.compile(r'\[\$([^-\]]*)[^\]]*\]|\[[^\]]*\]|[_*].|["\\]')  # group 1 is a currency sign
+_NUMBER_FORMAT = re.compile(
+    r"(?P<before>[^#0?]*)(?P<whole>[#,]*[0,]*[#0])(?:\.(?P<fixed>0*)(?P<optional>#*))?(?P<after>[^#0?]*)"
+)
+
+
+@contextmanager
+def open_sheets(path: Path) -> Iterator[dict[str, Iterator[list[str]]]]:
+    """The visible sheets by name. Each yields its rows from the first, empty ones included."""
+    with path.open("rb") as file:
+        with _reading(path):
+            unpacked_bytes = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+            refuse_bomb(path, path.stat().st_size, unpacked_bytes)
+            # A formula that was never calculated looks like an empty cell unless the formulas are read too.
+            values, formulas = (load_workbook(file, read_only=True, data_only=only) for only in (True, False))
+        with closing(values), closing(formulas):
+            visible = [sheet for sheet in values.worksheets if sheet.sheet_state == "visible"]
+            yield {sheet.title: _rows(path, sheet, formulas[sheet.title]) for sheet in visible}
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no data
+            yield
+    except SqgError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its ZIP and XML layers raise
+        raise SqgError(f"{path} is damaged, or is not an XLSX workbook. Save it as .xlsx or as CSV UTF-8.") from error
+
+
+def _rows(path: Path, values: Any, formulas: Any) -> Iterator[list[str]]:
+    values.reset_dimensions()  # some writers state too small a size, which would drop rows
+    formulas.reset_dimensions()
+    rows = zip(values.iter_rows(), formulas.iter_rows(), strict=True)
+    for _ in range(MAX_ROWS + 1):
+        with _reading(path):
+            if (row := next(rows, None)) is None:
+                return
+            texts = [_cell_text(path, cell, written) for cell, written in zip(*row, strict=True)]
+        yield texts
+    raise SqgError(f"{path}: sheet {values.title!r} has more than {MAX_ROWS:,} rows. Save it as CSV UTF-8.")
+
+
+def _cell_text(path: Path, cell: Any, written: Any) -> str:
+    if written.data_type == "f" and cell.value is None and cell.data_type == "n":
+        raise SqgError(
+            f"{path}, cell {written.coordinate}: the formula has no saved result. "
+            "Open the workbook in a spreadsheet and save it, or store the cell as text."
+        )
+    match cell.value:
+        case None:
+            return ""
+        case bool(truth):
+            return str(truth).upper()
+        case int(number) | float(number):
+            return _format_number(number, cell.number_format)
+        case datetime() as moment:
+            return moment.date().isoformat() if moment.time() == time() else moment.isoformat(" ")
+        case time(second=0) as clock if "s" not in cell.number_format:
+            return f"{clock.hour}:{clock.minute:02}"
+        case value:
+            return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), str(value))
+
+
+def _format_number(number: float, number_format: str) -> str:
+    """Follows zero padding, decimals, thousands, percent and currency. Any other format gives the plain number."""
+    value = _SHOWN_DIGITS.create_decimal(number).normalize()
+    layout = _NUMBER_FORMAT.fullmatch(_FORMAT_MARKUP.sub(r"\1", number_format.partition(";")[0]))
+    if layout is None:
+        return f"{value:f}"
+    if "%" in layout["after"]:
+        value *= 100
+    fixed, optional = len(layout["fixed"] or ""), len(layout["optional"] or "")
+    rounded = abs(value).scaleb(fixed + optional).to_integral_value(ROUND_HALF_UP).scaleb(-fixed - optional)
+    grouping = "," if "," in layout["whole"] else ""
+    whole, _, fraction = f"{rounded:{grouping}.{fixed + optional}f}".partition(".")
+    digits = f"{whole.zfill(layout['whole'].count('0'))}.{fraction.rstrip('0').ljust(fixed, '0')}".rstrip(".")
+    return f"{'-' if value < 0 else ''}{layout['before']}{digits}{layout['after']}".strip()
