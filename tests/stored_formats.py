@@ -7,10 +7,12 @@ from pydantic import TypeAdapter
 
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.records import Decision, Passage
+from sqg_models.predictions import Prediction
 
 FOLDER = Path(__file__).resolve().parents[1] / "schemas"
 
 RECORDS = {
+    "prediction": Prediction,
     "dataset-passage": Passage,
     "dataset-decision": Decision,
     "dataset-manifest": Manifest,

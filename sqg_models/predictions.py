@@ -1,0 +1,33 @@
+"""Generated questions, stored as JSON Lines."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from sqg_data.atomic import atomic_file
+from sqg_data.sources.json_files import read_json_lines
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """The question generated for one turn of a dataset."""
+
+    passage_id: str
+    turn_id: int
+    question: str
+
+
+def write_predictions(path: str | Path, predictions: Iterable[Prediction]) -> int:
+    """Write `predictions` as they come, and return how many. The file appears only once it is complete."""
+    count = 0
+    with atomic_file(Path(path)) as draft, draft.open("w", encoding="utf-8", newline="\n") as stream:
+        for prediction in predictions:
+            stream.write(json.dumps(asdict(prediction), ensure_ascii=False) + "\n")
+            count += 1
+    return count
+
+
+def read_predictions(path: str | Path) -> list[Prediction]:
+    """The predictions in a file, in its order. Other keys on a line are ignored."""
+    return list(read_json_lines(Path(path), Prediction))
