@@ -7,12 +7,16 @@ from pydantic import TypeAdapter
 
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.records import Decision, Passage
+from sqg_data.sources.coqa_hub import HubConversation
+from sqg_data.sources.coqa_official import OfficialFile
 from sqg_models.predictions import Prediction
 
 FOLDER = Path(__file__).resolve().parents[1] / "schemas"
 
 RECORDS = {
     "prediction": Prediction,
+    "source-coqa-official": OfficialFile,
+    "source-coqa-hub-row": HubConversation,
     "dataset-passage": Passage,
     "dataset-decision": Decision,
     "dataset-manifest": Manifest,

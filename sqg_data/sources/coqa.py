@@ -11,7 +11,6 @@ from sqg_data.sources.coqa_official import OfficialConversation
 from sqg_data.sources.evidence import EvidenceLocator
 from sqg_data.sources.files import PARQUET_MAGIC, ZIP_MAGIC, first_bytes
 from sqg_data.sources.json_files import read_json_items
-from sqg_data.sources.parquet_files import read_parquet_rows
 from sqg_data.sources.turn_table import read_turn_table
 from sqg_data.sources.validation import validate
 
@@ -23,7 +22,7 @@ _TABLE_SUFFIXES = {".csv", ".tsv"}
 
 def read_coqa(path: Path) -> Iterator[Conversation]:
     """The conversations of a CoQA file or of a table of turns, in the file's order."""
-    locator = EvidenceLocator(path)
+    locator = EvidenceLocator()
     is_empty = True
     for conversation in _read_any_layout(path, locator):
         is_empty = False
@@ -37,6 +36,8 @@ def _read_any_layout(path: Path, locator: EvidenceLocator) -> Iterator[Conversat
     head = first_bytes(path)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if head.startswith(PARQUET_MAGIC):
+        from sqg_data.sources.parquet_files import read_parquet_rows  # pyarrow is slow to import
+
         return _from_records(read_parquet_rows(path), locator)
     if suffix == ".parquet":
         raise SqgError(f"{path} is not Parquet: perhaps a failed download, or a Git LFS pointer. Fetch it again.")

@@ -1,11 +1,14 @@
 """Placing a turn's evidence in its passage, from offsets, from its text, or from both."""
 
 import re
-from pathlib import Path
+from collections import Counter
 
 from sqg_data.progress import note
 from sqg_data.records import Span
 from sqg_data.text import trim
+
+_MOVED = "the evidence text is not at its offsets, so its nearest occurrence is used"
+_LOST = "the evidence cannot be placed in the passage, so it is ignored"
 
 
 class EvidenceLocator:
@@ -14,10 +17,9 @@ class EvidenceLocator:
     Evidence only guides the search for an answer, so a turn is worth keeping even when its evidence is faulty.
     """
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._moved: list[str] = []
-        self._lost: list[str] = []
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._first_places: dict[str, str] = {}
 
     def locate(self, passage: str, start: int | None, end: int | None, text: str | None, place: str) -> Span | None:
         """The evidence without white space at its edges, or None. A negative offset means that there is none."""
@@ -32,20 +34,19 @@ class EvidenceLocator:
             return None
         found = _nearest_occurrence(passage, quote, start or 0) if quote else None
         if found is None:
-            self._lost.append(place)
+            self._count(_LOST, place)
         elif start is not None and end is not None:
-            self._moved.append(place)
+            self._count(_MOVED, place)
         return found
 
     def report(self) -> None:
-        for places, outcome in [
-            (self._moved, "the evidence text is not at its offsets, so its nearest occurrence is used"),
-            (self._lost, "the evidence is not in the passage, so it is ignored"),
-        ]:
-            if places:
-                turns = "1 turn" if len(places) == 1 else f"{len(places):,} turns"
-                first = places[0].removeprefix(f"{self._path}, ")
-                note(f"Warning: {self._path}: in {turns} {outcome} (first at {first}).")
+        for fault, count in self._counts.items():
+            turns = "1 turn" if count == 1 else f"{count:,} turns"
+            note(f"Warning: {self._first_places[fault]}: {fault} ({turns} in this file).")
+
+    def _count(self, fault: str, place: str) -> None:
+        self._counts[fault] += 1
+        self._first_places.setdefault(fault, place)
 
 
 def _nearest_occurrence(passage: str, quote: str, offset: int) -> Span | None:

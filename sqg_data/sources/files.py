@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +16,7 @@ MEBIBYTE = 2**20
 MAX_LINE_CHARACTERS = 64 * MEBIBYTE
 # Prose packs about 4 to 1, a table that repeats its passages 40 to 1, and a bomb 1,000 to 1.
 MAX_EXPANSION = 200
-ALWAYS_UNPACKED_BYTES = 32 * MEBIBYTE
+ALWAYS_UNPACKED_BYTES = 8 * MEBIBYTE
 
 GZIP_MAGIC = b"\x1f\x8b"
 PARQUET_MAGIC = b"PAR1"
@@ -36,10 +38,22 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(path: Path, newline: str = "\n") -> Iterator[IO[str]]:
-    """The text of `path`, without a byte-order mark. `newline` is as for `open`; by default nothing is translated."""
+def open_seekable(path: Path) -> Iterator[IO[bytes]]:
+    """As `open_binary`, for formats that are read from their end, which a gzip stream does not allow."""
+    with open_binary(path) as stream:
+        if stream.seekable():
+            yield stream
+            return
+        with tempfile.TemporaryFile() as unpacked:
+            shutil.copyfileobj(stream, unpacked)
+            yield unpacked
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[str]]:
+    """The text of `path`, without a byte-order mark. Lines end at LF, CRLF or CR, which are left as they are."""
     try:
-        with open_binary(path) as stream, io.TextIOWrapper(stream, encoding="utf-8-sig", newline=newline) as text:
+        with open_binary(path) as stream, io.TextIOWrapper(stream, encoding="utf-8-sig", newline="") as text:
             yield text
     except UnicodeDecodeError as error:
         before = error.object[max(error.start - 30, 0) : error.start].decode("utf-8", "ignore")

@@ -15,6 +15,7 @@ ROWS_SEARCHED_FOR_HEADER = 50
 DELIMITERS = ",;\t|"
 
 _OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
+_NO_NUMBER = {"", "na", "n/a", "#n/a", "nan", "none", "null"}
 # A column with gaps comes out of pandas as 3.0. A longer fraction, as in 1.000, may be a thousand.
 _WHOLE_NUMBER = re.compile(r"(?P<digits>[-+]?\d{1,18})(?:[.,]0{1,2})?")
 
@@ -45,8 +46,9 @@ class Row:
         return self.cells.get(column, "").strip()
 
     def integer(self, column: str) -> int | None:
-        """The cell as a whole number, or None if it is empty."""
-        if not (text := self.text(column)):
+        """The cell as a whole number, or None if it is empty or says that the number is missing."""
+        text = self.text(column)
+        if text.casefold() in _NO_NUMBER:
             return None
         if not (match := _WHOLE_NUMBER.fullmatch(text)):
             raise SqgError(f"{self.place}: {column} is {reprlib.repr(text)}. Write a whole number, in digits alone.")
@@ -63,7 +65,7 @@ def read_table(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
 
 def _read_delimited(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
     csv.field_size_limit(MAX_LINE_CHARACTERS)  # the default is less than a long passage
-    with open_text(path, newline="") as text:
+    with open_text(path) as text:
         lines = (line for _, line in bounded_lines(path, text))
         top = list(islice(lines, ROWS_SEARCHED_FOR_HEADER))
         if top and top[0].lower().startswith("sep="):  # Excel obeys this line and does not show it as a row
@@ -74,7 +76,8 @@ def _read_delimited(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
             for delimiter in DELIMITERS:
                 titles = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
                 if not _missing(titles, columns):
-                    records = _split(path, chain(top[index:], lines), delimiter, f"{delimiter} " in line, index + 1)
+                    is_padded = line.count(f"{delimiter} ") == line.count(delimiter)
+                    records = _split(path, chain(top[index:], lines), delimiter, is_padded, first_number=index + 1)
                     yield from _rows(path, records, columns, delimiter)
                     return
                 tried.append(titles)
@@ -82,8 +85,9 @@ def _read_delimited(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
 
 
 def _split(
-    path: Path, lines: Iterable[str], delimiter: str, is_padded: bool, number: int
+    path: Path, lines: Iterable[str], delimiter: str, is_padded: bool, first_number: int
 ) -> Iterator[tuple[int, list[str]]]:
+    number = first_number
     try:
         for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=is_padded, strict=True):
             yield number, cells
@@ -165,5 +169,8 @@ def _no_header(path: Path, tried: Sequence[Sequence[str]], columns: Sequence[Col
         return SqgError(f"{path} is empty. {expected}")
     closest = min(filled, key=lambda titles: len(_missing(titles, columns)))
     column = _missing(closest, columns)[0]
-    names = " or ".join(map(repr, (column.name, *column.synonyms)))
-    return SqgError(f"{path}: no column is titled {names}; the likeliest header is {reprlib.repr(closest)}. {expected}")
+    synonyms = f" (or {', '.join(column.synonyms)})" if column.synonyms else ""
+    return SqgError(
+        f"{path}: no column is titled {column.name!r}{synonyms}; "
+        f"the likeliest header is {reprlib.repr(closest)}. {expected}"
+    )

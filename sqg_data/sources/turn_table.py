@@ -46,7 +46,8 @@ class _Draft:
 def read_turn_table(path: Path, locator: EvidenceLocator) -> Iterator[Conversation]:
     """The table's conversations, in the order of their first rows."""
     drafts = _gather(read_table(path, COLUMNS), locator)
-    if all(draft.id and len(draft.turns) == 1 for draft in drafts) and len({d.passage for d in drafts}) < len(drafts):
+    passages_repeat = len({draft.passage for draft in drafts}) < len(drafts)
+    if passages_repeat and all(draft.id and len(draft.turns) == 1 for draft in drafts):
         note(
             f"Warning: {path}: every row has its own id, so each is a conversation of one turn. "
             "If the ids number the rows rather than the passages, rename that column."
@@ -62,7 +63,7 @@ def _gather(rows: Iterable[Row], locator: EvidenceLocator) -> list[_Draft]:
     for row in rows:
         draft = _continued_draft(row, previous, by_id, by_passage)
         if draft is None:
-            draft = _Draft(row.text("passage_id"), row.text("source"), _new_passage(row, previous), row.number)
+            draft = _Draft(row.text("passage_id"), row.text("source"), _new_passage(row), row.number)
             drafts.append(draft)
             by_id[draft.id] = by_passage[draft.passage.strip()] = draft
         _add_turn(draft, row, locator)
@@ -91,10 +92,9 @@ def _continued_draft(
     return None if draft and not draft.id and turn_id in draft.turns and row.text("passage") else draft
 
 
-def _new_passage(row: Row, previous: _Draft | None) -> str:
+def _new_passage(row: Row) -> str:
     if not row.text("passage"):
-        which = f"id {row.text('passage_id')!r}" if previous else "the first conversation"
-        raise SqgError(f"{row.place}: {which} has no passage. Give its text on its first row.")
+        raise SqgError(f"{row.place}: a conversation begins here without a passage. Give its text, or remove the row.")
     return row.cells["passage"]
 
 

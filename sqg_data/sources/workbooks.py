@@ -13,7 +13,7 @@ from typing import Any
 from openpyxl import load_workbook
 
 from sqg_data.errors import SqgError
-from sqg_data.sources.files import refuse_bomb
+from sqg_data.sources.files import open_seekable, refuse_bomb
 
 MAX_ROWS = 2**20  # Excel's own limit
 
@@ -28,7 +28,7 @@ _NUMBER_FORMAT = re.compile(
 @contextmanager
 def open_sheets(path: Path) -> Iterator[dict[str, Iterator[list[str]]]]:
     """The visible sheets by name. Each yields its rows from the first, empty ones included."""
-    with path.open("rb") as file:
+    with open_seekable(path) as file:
         with _reading(path):
             unpacked_bytes = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
             refuse_bomb(path, path.stat().st_size, unpacked_bytes)
