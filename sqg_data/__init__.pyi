@@ -1,3 +1,7 @@
+from .dataset.build import BuildReport as BuildReport
+from .dataset.checks import validate as validate
+from .dataset.coqa import build_from_coqa as build_from_coqa
+from .dataset.statistics import measure as measure
 from .dataset.store import Dataset as Dataset
 from .errors import SqgError as SqgError
 from .records import Conversation as Conversation
@@ -6,3 +10,5 @@ from .records import Passage as Passage
 from .records import SourceTurn as SourceTurn
 from .records import Span as Span
 from .records import Turn as Turn
+from .sources.coqa import read_coqa as read_coqa
+from .sources.download import official_coqa as official_coqa

@@ -34,12 +34,13 @@ def render_card(manifest: Manifest, statistics: Statistics, extra_sections: Mapp
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     """A table whose first row holds the headings. Cells stay text, whatever they hold."""
-    headings, *body = [[_plain(cell) for cell in row] for row in rows]
+    headings, *body = [[plain_markdown(cell) for cell in row] for row in rows]
     return "\n".join(f"| {' | '.join(row)} |" for row in [headings, ["---"] * len(headings), *body])
 
 
-def _plain(cell: str) -> str:
-    return " ".join(cell.split()).translate({ord(mark): f"&#{ord(mark)};" for mark in "&<>|[]`*\\"})
+def plain_markdown(text: str) -> str:
+    """`text` on one line, with nothing that Markdown or HTML would act on."""
+    return " ".join(text.split()).translate({ord(mark): f"&#{ord(mark)};" for mark in "&<>|[]`*\\"})
 
 
 def _front_matter(statistics: Statistics) -> str:

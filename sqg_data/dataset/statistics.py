@@ -2,9 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any
 
 from sqg_data.dataset.store import Dataset
+from sqg_data.errors import SqgError
 from sqg_data.records import REASONS, SPLITS, Decision, Passage, Reason, Split
 
 
@@ -80,12 +82,16 @@ class Statistics:
         return [["", *figures], *([label, *(column[label] for column in columns)] for label in columns[0])]
 
 
-def measure(dataset: Dataset) -> Statistics:
+def measure(path: str | PathLike[str]) -> Statistics:
+    """The statistics of the dataset at `path`."""
+    dataset = Dataset(path)
     statistics = Statistics()
     for split, tally in statistics.splits.items():
         for passage in dataset.passages(split):
             tally.add_passage(passage)
     for decision in dataset.decisions():
+        if decision.split not in SPLITS:
+            raise SqgError(f"{path}: a decision names the split {decision.split!r}. Run: sqg-data validate {path}")
         statistics.splits[decision.split].add_decision(decision)
     return statistics
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 
 import pyarrow as pa
@@ -19,7 +20,7 @@ _REBUILD = "Build the dataset again."
 class Dataset:
     """A dataset folder. Rows are read as they are asked for, so it can be larger than memory."""
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
         manifest_file = self.path / layout.MANIFEST_FILE
         if not manifest_file.is_file():
@@ -29,6 +30,10 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"Dataset({str(self.path)!r})"
+
+    def __fspath__(self) -> str:
+        """A dataset can stand wherever its path can."""
+        return str(self.path)
 
     def count(self, split: Split) -> int:
         """The number of passages in a split."""

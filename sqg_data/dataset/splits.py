@@ -1,0 +1,37 @@
+"""Which split a passage belongs to. Only its text and the seed decide, so adding passages moves none."""
+
+import hashlib
+from dataclasses import dataclass
+
+from sqg_data.errors import SqgError
+from sqg_data.records import Split
+
+DEFAULT_SHARE = 0.1
+
+
+def fingerprint(text: str) -> bytes:
+    """The same for texts that differ only in case and white space."""
+    return hashlib.blake2b("".join(text.casefold().split()).encode(), digest_size=16).digest()
+
+
+@dataclass(frozen=True, slots=True)
+class Splitter:
+    """Gives each text a point from 0 to 1. Validation is the low end and test the high, so neither moves the other."""
+
+    validation_share: float
+    test_share: float
+    seed: int
+
+    def __post_init__(self) -> None:
+        if not (self.validation_share >= 0 and self.test_share >= 0 and self.validation_share + self.test_share < 1):
+            raise SqgError(
+                f"A validation share of {self.validation_share} and a test share of {self.test_share} cannot be cut. "
+                "Give shares of 0 or more that add up to less than 1."
+            )
+
+    def split_of(self, text_fingerprint: bytes) -> Split:
+        digest = hashlib.blake2b(b"%d:%b" % (self.seed, text_fingerprint), digest_size=6).digest()
+        point = int.from_bytes(digest) / 256 ** len(digest)
+        if point < self.validation_share:
+            return "validation"
+        return "test" if point >= 1 - self.test_share else "train"

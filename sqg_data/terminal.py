@@ -1,0 +1,18 @@
+"""Printing text that came from a file, which must never steer the terminal."""
+
+import re
+from collections.abc import Sequence
+
+# Control codes but for tab and line feed, and the marks that reverse the direction of text.
+_STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """`text` with each control code spelled out, as in `\\x1b`."""
+    return _STEERING.sub(lambda code: ascii(code.group())[1:-1], text.replace("\r\n", "\n"))
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of a label and its figures, in columns."""
+    label_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join("  ".join([label.ljust(label_width), *map(str.rjust, cells, widths)]) for label, *cells in rows)
