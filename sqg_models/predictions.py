@@ -30,4 +30,4 @@ def write_predictions(path: str | Path, predictions: Iterable[Prediction]) -> in
 
 def read_predictions(path: str | Path) -> list[Prediction]:
     """The predictions in a file, in its order. Other keys on a line are ignored."""
-    return list(read_json_lines(Path(path), Prediction))
+    return list(read_json_lines(Path(path), Prediction, "passage_id, turn_id and question on each line"))
