@@ -1,0 +1,60 @@
+"""Joining predictions to a split's turns by their ids, so that none is dropped or scored against the wrong turn."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from sqg_data.dataset.store import Dataset
+from sqg_data.errors import SqgError
+from sqg_data.records import SPLITS, Split
+from sqg_models.predictions import Prediction
+
+TurnKey = tuple[str, int]
+
+_TURNS_NAMED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class PredictedTurn:
+    """A turn with the question generated for it and the one that a person asked."""
+
+    passage_id: str
+    turn_id: int
+    hypothesis: str
+    reference: str
+
+
+def join_predictions(
+    predictions: Sequence[Prediction], dataset: Dataset, split: Split, origin: str
+) -> list[PredictedTurn]:
+    """Every turn of the split, in the dataset's order, with its one prediction. Errors begin with `origin`."""
+    references = _questions(dataset, split)
+    if not references:
+        raise SqgError(f"{dataset.path}: the {split} split has no turns to score. Choose another with --split.")
+    times = Counter((prediction.passage_id, prediction.turn_id) for prediction in predictions)
+    unknown = [key for key in times if key not in references]
+    faults = {
+        "no prediction for": [key for key in references if key not in times],
+        "more than one prediction for": [key for key, count in times.items() if count > 1],
+        "the split lacks": unknown,
+    }
+    if found := "; ".join(f"{fault} {_name_turns(keys)}" for fault, keys in faults.items() if keys):
+        raise SqgError(f"{origin}, against the {split} split of {dataset.path}: {found}. {_remedy(unknown, dataset)}")
+    hypotheses = {(prediction.passage_id, prediction.turn_id): prediction.question for prediction in predictions}
+    return [PredictedTurn(*key, hypotheses[key], reference) for key, reference in references.items()]
+
+
+def _questions(dataset: Dataset, split: Split) -> dict[TurnKey, str]:
+    return {(passage.id, turn.turn_id): turn.question for passage in dataset.passages(split) for turn in passage.turns}
+
+
+def _name_turns(keys: Sequence[TurnKey]) -> str:
+    named = ", ".join(f"passage {passage_id!r} turn {turn_id}" for passage_id, turn_id in keys[:_TURNS_NAMED])
+    return named if len(keys) <= _TURNS_NAMED else f"{named} and {len(keys) - _TURNS_NAMED:,} more"
+
+
+def _remedy(unknown: Collection[TurnKey], dataset: Dataset) -> str:
+    for split in SPLITS if unknown else ():
+        if _questions(dataset, split).keys() >= set(unknown):
+            return f"The unknown turns are in the {split} split: to score that one, pass --split {split}."
+    return "Give each turn exactly one question, as `sqg generate` does for this dataset and split."

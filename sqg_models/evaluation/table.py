@@ -1,0 +1,36 @@
+"""An evaluation as text for people."""
+
+from sqg_models.evaluation.evaluator import Evaluation
+
+LABELS = {
+    "bleu_1": "BLEU-1",
+    "bleu_2": "BLEU-2",
+    "bleu_3": "BLEU-3",
+    "bleu_4": "BLEU-4",
+    "rouge_l": "ROUGE-L",
+    "meteor": "METEOR",
+}
+
+
+def format_evaluation(evaluation: Evaluation) -> str:
+    """Each score beside its floor, then the lengths, what is missing and why, and the signature."""
+    floor = evaluation.floor or {}
+    lines = [_row("", "Score", "Floor", "Best constant question")]
+    for name, label in LABELS.items():
+        constant = floor.get(name)
+        beside = (_figure(constant.score), constant.question) if constant else (_figure(None), "")
+        lines.append(_row(label, _figure(getattr(evaluation, name)), *beside))
+    lines += ["", f"Length: {evaluation.length:.2f} words a question (references: {evaluation.reference_length:.2f})"]
+    if not floor:
+        lines.append("There is no floor: the dataset has no training turns to choose one on.")
+    if evaluation.meteor_unavailable:
+        lines.append(f"Unavailable: {evaluation.meteor_unavailable}")
+    return "\n".join([*lines, f"Signature: {evaluation.signature}"])
+
+
+def _row(label: str, score: str, floor: str, question: str) -> str:
+    return f"{label:<8}{score:>7}{floor:>8}  {question}".rstrip()
+
+
+def _figure(score: float | None) -> str:
+    return "n/a" if score is None else f"{score:.2f}"
