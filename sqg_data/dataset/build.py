@@ -69,7 +69,7 @@ def build_dataset(
     ):
         for done, (passage, split, decisions) in enumerate(prepared, 1):
             writer.add(passage, split, decisions)
-            bar.update(done, f"{writer.statistics.splits[split].passages:,} in {split}")
+            bar.update(done, f"({sum(tally.kept for tally in writer.statistics.splits.values()):,} turns kept)")
         if not writer.statistics.total.passages:
             raise SqgError(f"{', '.join(map(str, [*files, *test_files]))}: no passages. Name a file that has some.")
         notices = _intake_notices(intake)
