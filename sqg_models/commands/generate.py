@@ -1,0 +1,34 @@
+"""`sqg generate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+import sqg_models
+from sqg_data.commands.options import PATH, dataset_argument, split_option
+from sqg_models.commands.options import run_argument, set_option
+
+if TYPE_CHECKING:
+    from sqg_data.records import Split
+    from sqg_models.run import Checkpoint
+
+
+@click.command()
+@run_argument
+@dataset_argument
+@split_option
+@click.option("-o", "--output", type=PATH, default="predictions.jsonl", show_default=True, help="The file to write.")
+@click.option("--checkpoint", type=click.Choice(["best", "last"]), default="best", show_default=True)
+@set_option
+def generate(
+    run: Path, dataset: Path, split: "Split", output: Path, checkpoint: "Checkpoint", assignments: tuple[str, ...]
+) -> None:
+    """Ask a question for each answer in a split of DATASET."""
+    from sqg_models.hardware import is_main_process
+    from sqg_models.settings import parse_assignments
+
+    settings = parse_assignments(assignments)
+    count = sqg_models.generate(run, dataset, split=split, output=output, checkpoint=checkpoint, settings=settings)
+    if is_main_process():
+        click.echo(f"Wrote {count:,} questions to {output}")

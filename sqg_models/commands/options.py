@@ -1,0 +1,10 @@
+"""Options that several of `sqg`'s commands share."""
+
+import click
+
+from sqg_data.commands.options import PATH
+
+run_argument = click.argument("run", type=PATH)
+set_option = click.option(
+    "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting; `sqg models NAME` lists them."
+)

@@ -1,0 +1,1 @@
+"""One search for every model that works in words."""

@@ -1,0 +1,39 @@
+"""What a hypothesis may say next, so that whatever a model emits, each answer gets exactly one question."""
+
+import torch
+from torch import Tensor
+
+from sqg_models.decoding.settings import DecodingSettings
+from sqg_models.inputs.vocabulary import END, PAD, SEPARATOR, START, UNKNOWN
+
+NEVER = float("-inf")
+
+
+def constrain(log_probs: Tensor, said: Tensor, questions: Tensor, settings: DecodingSettings) -> Tensor:
+    """Rule out the next words that would break the form "question [sep] ... [sep] question [end]".
+
+    log_probs: (B, V) for the next word. said: (B, T), the words so far from START on. questions: (B,) wanted.
+    """
+    opens_question = (said == START) | (said == SEPARATOR)  # (B, T)
+    begun = opens_question.sum(1)  # (B,)
+    in_this_question = (opens_question.cumsum(1) == begun[:, None]) & ~opens_question  # (B, T)
+    length = in_this_question.sum(1)  # (B,)
+
+    # Models count poorly, so [sep] and [end] both mean "this question is over", and the count picks between them.
+    close = torch.logaddexp(log_probs[:, SEPARATOR], log_probs[:, END])
+    close = close.clamp(min=-1e4).masked_fill(length == 0, NEVER)
+
+    allowed = log_probs.masked_fill((length >= settings.max_question_length)[:, None], NEVER)
+    if 0 < settings.no_repeat_ngram <= said.size(1):
+        allowed = _without_repeats(allowed, said, in_this_question, settings.no_repeat_ngram)
+    allowed[:, [PAD, UNKNOWN, START]] = NEVER
+    allowed[:, SEPARATOR] = close.masked_fill(begun >= questions, NEVER)
+    allowed[:, END] = close.masked_fill(begun < questions, NEVER)
+    return allowed
+
+
+def _without_repeats(log_probs: Tensor, said: Tensor, in_this_question: Tensor, n: int) -> Tensor:
+    ngrams = said.unfold(1, n, 1)  # (B, T - n + 1, n)
+    latest = said[:, said.size(1) - n + 1 :]  # (B, n - 1)
+    repeats = (ngrams[..., :-1] == latest[:, None]).all(-1) & in_this_question[:, : ngrams.size(1)]
+    return log_probs.scatter(1, ngrams[..., -1].masked_fill(~repeats, PAD), NEVER)

@@ -1,0 +1,69 @@
+"""Questions for a dataset's answers, streamed so that memory does not grow with the corpus."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import gather_object
+
+from sqg_data.dataset.store import Dataset
+from sqg_data.errors import SqgError
+from sqg_data.progress import ProgressBar
+from sqg_data.records import Passage, Split
+from sqg_models.hardware import make_accelerator
+from sqg_models.models.base import AnyGenerator
+from sqg_models.predictions import Prediction, write_predictions
+from sqg_models.run import Checkpoint, Run
+
+# Enough passages for batches of like length, and few enough to hold.
+PASSAGES_AT_ONCE = 128
+
+
+def generate(
+    run: str | Path,
+    dataset: str | Path = "sqg-dataset",
+    *,
+    split: Split = "test",
+    output: str | Path = "predictions.jsonl",
+    checkpoint: Checkpoint = "best",
+    settings: Mapping[str, object] | None = None,
+) -> int:
+    """Write a question for each turn of a split to `output`, and return how many. `settings` changes the search."""
+    stored, data = Run(run), Dataset(dataset)
+    total = data.count(split)
+    if not total:
+        raise SqgError(f"{data.path} has no passages in its {split} split. Choose another with --split.")
+    accelerator = make_accelerator()
+    model = stored.load_model(checkpoint, stored.decoding_settings(settings or {})).to(accelerator.device)
+    predictions = _predictions(model, data.passages(split), total, accelerator)
+    return write_predictions(output, predictions) if accelerator.is_main_process else sum(1 for _ in predictions)
+
+
+def ask_blind(model: AnyGenerator, passages: Sequence[Passage]) -> list[list[str]]:
+    """The model's questions for each passage. It never sees the reference questions, so they cannot leak."""
+    blanked = [
+        replace(passage, turns=tuple(replace(turn, question="") for turn in passage.turns))
+        for passage in passages
+        if passage.turns
+    ]
+    with torch.inference_mode():
+        asked = iter(model.ask(blanked) if blanked else [])
+    return [next(asked) if passage.turns else [] for passage in passages]
+
+
+def _predictions(
+    model: AnyGenerator, passages: Iterable[Passage], total: int, accelerator: Accelerator
+) -> Iterator[Prediction]:
+    remaining, done = iter(passages), 0
+    with ProgressBar("Generating", total, visible=accelerator.is_main_process) as bar:
+        while chunk := list(islice(remaining, PASSAGES_AT_ONCE)):
+            with accelerator.split_between_processes(chunk) as share:
+                asked = gather_object(ask_blind(model, share))
+            for passage, questions in zip(chunk, asked, strict=True):
+                for turn, question in zip(passage.turns, questions, strict=True):
+                    yield Prediction(passage.id, turn.turn_id, question)
+            done += len(chunk)
+            bar.update(done)

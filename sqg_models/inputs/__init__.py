@@ -1,0 +1,1 @@
+"""From passages to tensors, and from words back to text."""

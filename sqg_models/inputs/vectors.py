@@ -1,0 +1,69 @@
+"""Pretrained word vectors, from a GloVe text file or a spaCy model."""
+
+import gzip
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sqg_data.errors import SqgError
+
+Vector = NDArray[np.float32]
+
+MAX_LINE_CHARACTERS = 100_000
+
+
+def read_word_vectors(source: str, wanted: Collection[str], spare: int) -> dict[str, Vector]:
+    """Vectors for the `wanted` lower-case words that `source` has, and for its first `spare` other words.
+
+    Both kinds of source list common words first, and the spare ones serve passages that training never saw.
+    """
+    vectors: dict[str, Vector] = {}
+    for form, vector in _glove(Path(source)) if Path(source).is_file() else _spacy(source):
+        word = form.lower()
+        if word in vectors:
+            if form == word:
+                vectors[word] = vector
+        elif word in wanted:
+            vectors[word] = vector
+        elif spare > 0 and word.isalpha():
+            vectors[word] = vector
+            spare -= 1
+    if not any(word in vectors for word in wanted):
+        raise SqgError(f"{source} has a vector for none of the dataset's words. Name other word_vectors.")
+    return vectors
+
+
+def _glove(path: Path) -> Iterator[tuple[str, Vector]]:
+    size = number = 0
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
+                fields = line.rstrip().split(" ")
+                if fields == [""] or (number == 1 and len(fields) == 2):  # word2vec's header gives two counts
+                    continue
+                size = size or len(fields) - 1
+                if not 0 < size < len(fields):
+                    raise ValueError("too few numbers")
+                # A few of GloVe's words hold spaces, so the numbers are counted from the right.
+                yield " ".join(fields[:-size]), np.array(fields[-size:], dtype=np.float32)
+    except (ValueError, EOFError, gzip.BadGzipFile) as error:
+        raise SqgError(
+            f"{path}, line {max(number, 1)}: not a word followed by its numbers. Name a whole GloVe text file."
+        ) from error
+
+
+def _spacy(name: str) -> Iterator[tuple[str, Vector]]:
+    import spacy  # slow to import
+
+    try:
+        vocab = spacy.load(name, enable=[]).vocab
+    except OSError as error:
+        raise SqgError(
+            f"word_vectors '{name}' is neither a file nor an installed spaCy model. "
+            "Name a GloVe file, or run: python -m spacy download en_core_web_md"
+        ) from error
+    table = np.asarray(vocab.vectors.data, dtype=np.float32)
+    for key, row in vocab.vectors.key2row.items():
+        yield vocab.strings[key], table[row]

@@ -1,0 +1,52 @@
+"""From a model's lower-case words back to a question that reads as normal text."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from sqg_data.text import tokenize
+from sqg_models.inputs.vocabulary import Vocabulary
+from sqg_models.inputs.words import fold
+
+# The commonest question words are grammar: a title such as "The Who" must not change how they are written.
+GRAMMAR_WORDS = 60
+
+_BEFORE_CAPITAL = frozenset(".!?:\"'“‘")
+_SPACE_TO_CLOSE = re.compile(r" (?=[,.;:!?%)\]]|(?:'(?:s|re|ve|ll|d|m)|n't)\b)|(?<=[(\[$£€#]) |(?<=s) (?=' )")
+_SPACED_QUOTATION = re.compile(r'" (.+?) "')
+
+
+def usual_forms(texts: Iterable[str]) -> dict[str, str]:
+    """How each word is most often written where its position does not call for a capital."""
+    forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for text in texts:
+        previous = "."
+        for token in tokenize(text):
+            form = token.of(text)
+            if previous not in _BEFORE_CAPITAL and form[0].isalnum():
+                forms[fold(form)][form] += 1
+            previous = form
+    return {word: counts.most_common(1)[0][0] for word, counts in forms.items()}
+
+
+class QuestionWriter:
+    """Writes questions about one passage, with capitals as that passage has them."""
+
+    def __init__(self, passage: str, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._inside_sentences = usual_forms([passage])
+        self._anywhere = {fold(token.of(passage)): token.of(passage) for token in tokenize(passage)}
+
+    def write(self, words: Sequence[str]) -> str:
+        text = " ".join(self._cased(word) for word in words)
+        text = _SPACED_QUOTATION.sub(r'"\1"', _SPACE_TO_CLOSE.sub("", text)).rstrip("?,;: ")
+        return f"{text[:1].upper()}{text[1:]}?"
+
+    def _cased(self, word: str) -> str:
+        index = self._vocabulary.ids.get(word)
+        usual = self._vocabulary.usual_form.get(word, word)
+        if index is not None and index < min(GRAMMAR_WORDS, self._vocabulary.question_size) and usual == word:
+            return word
+        if word in self._inside_sentences:
+            return self._inside_sentences[word]
+        return usual if index is not None else self._anywhere.get(word, word)

@@ -1,0 +1,47 @@
+"""Attention of a recurrent decoder over its source."""
+
+import torch
+from torch import Tensor, nn
+
+
+def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
+    """Softmax over the last dimension, in full precision, with no weight where `mask` is False."""
+    return scores.float().masked_fill(~mask, float("-inf")).softmax(-1)
+
+
+class BilinearAttention(nn.Module):
+    """score = query . W memory (Luong et al. 2015)."""
+
+    def __init__(self, query_size: int, memory_size: int) -> None:
+        super().__init__()
+        self.query = nn.Linear(query_size, memory_size, bias=False)
+
+    def forward(self, queries: Tensor, memory: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """queries: (B, T, D), memory: (B, S, D), mask: (B, S). Gives contexts (B, T, D) and weights (B, T, S)."""
+        weights = masked_softmax(self.query(queries) @ memory.transpose(1, 2), mask[:, None])
+        return weights @ memory, weights
+
+
+class AdditiveAttention(nn.Module):
+    """score = v . tanh(W memory + U query + w coverage) (Bahdanau et al. 2015; See et al. 2017)."""
+
+    def __init__(self, query_size: int, memory_size: int, size: int, coverage: bool = False) -> None:
+        super().__init__()
+        self.key = nn.Linear(memory_size, size, bias=False)
+        self.query = nn.Linear(query_size, size)
+        self.coverage = nn.Linear(1, size, bias=False) if coverage else None
+        self.score = nn.Linear(size, 1, bias=False)
+
+    def forward(
+        self, query: Tensor, keys: Tensor, memory: Tensor, mask: Tensor, coverage: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """One step. Gives the context (B, D) and the weights (B, S).
+
+        query: (B, D). keys: `self.key(memory)`, which the caller computes once. memory: (B, S, D).
+        mask and coverage, the sum of the earlier steps' weights: (B, S).
+        """
+        energy = keys + self.query(query)[:, None]
+        if self.coverage is not None:
+            energy = energy + self.coverage(coverage[..., None])
+        weights = masked_softmax(self.score(torch.tanh(energy))[..., 0], mask)
+        return (weights[:, None] @ memory)[:, 0], weights

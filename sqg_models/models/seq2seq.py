@@ -1,0 +1,95 @@
+"""Seq2seq: Du, Shao and Cardie (2017), "Learning to Ask"."""
+
+from typing import ClassVar, NamedTuple
+
+import torch
+import torch.nn.functional as F
+from pydantic import Field, PositiveInt
+from torch import Tensor, nn
+
+from sqg_models.inputs.vocabulary import UNKNOWN, Vocabulary
+from sqg_models.layers.attention import BilinearAttention
+from sqg_models.layers.copying import likelihood_loss
+from sqg_models.layers.recurrent import BiRNN
+from sqg_models.models.base import Presets
+from sqg_models.models.turn_model import TurnBatch, TurnModel
+from sqg_models.models.word_model import WordSettings
+
+
+class Seq2SeqSettings(WordSettings):
+    hidden_size: int = Field(default=256, ge=2)
+    """Size of the decoder's state, and of the encoder's two directions together."""
+    layers: PositiveInt = 2
+    """LSTM layers in the encoder and in the decoder."""
+
+
+class Memory(NamedTuple):
+    states: Tensor  # (B, S, D)
+    mask: Tensor  # (B, S)
+    source_as_output: Tensor  # (B, S)
+
+
+class State(NamedTuple):
+    hidden: Tensor  # (B, layers, D)
+    cell: Tensor  # (B, layers, D)
+
+
+class Seq2Seq(TurnModel[Seq2SeqSettings, Memory, State]):
+    settings_type = Seq2SeqSettings
+    presets: ClassVar[Presets] = {
+        "default": {"epochs": 12, "learning_rate": 2e-3},
+        "paper": {
+            "embedding_size": 300,
+            "freeze_word_vectors": True,
+            "hidden_size": 600,
+            "vocabulary_size": 45_000,
+            "question_vocabulary_size": 28_000,
+            "min_word_count": 1,
+            "optimizer": "sgd",
+            "learning_rate": 1.0,
+            "schedule": "plateau",
+            "warmup": 0.0,
+            "epochs": 15,
+            "batch_size": 64,
+            "select_by": "loss",
+            "beam_size": 3,
+            "no_repeat_ngram": 0,
+        },
+    }
+
+    def __init__(self, settings: Seq2SeqSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(settings, vocabulary)
+        size, layers = settings.hidden_size, settings.layers
+        self.dropout = nn.Dropout(settings.dropout)
+        self.encoder = BiRNN(nn.LSTM, settings.embedding_size, size, layers, settings.dropout)
+        between_layers = settings.dropout if layers > 1 else 0.0
+        self.decoder = nn.LSTM(settings.embedding_size, size, layers, batch_first=True, dropout=between_layers)
+        self.attention = BilinearAttention(size, size)
+        self.readout = nn.Linear(2 * size, size)
+        self.output = nn.Linear(size, vocabulary.question_size)
+
+    def encode(self, batch: TurnBatch) -> tuple[Memory, State]:
+        states, summary = self.encoder(self.dropout(self.embedding(batch.source)), batch.mask)
+        hidden = summary[:, None].expand(-1, self.settings.layers, -1)
+        return Memory(states, batch.mask, batch.source_as_output), State(hidden, torch.zeros_like(hidden))
+
+    def forward(self, batch: TurnBatch, progress: float) -> dict[str, Tensor]:
+        logits, _, _ = self._decode(batch.previous, *self.encode(batch))
+        return {"likelihood": likelihood_loss(logits, batch.targets, smoothing=self.settings.label_smoothing)}
+
+    def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
+        logits, attention, state = self._decode(previous[:, None], memory, state)
+        probs = F.pad(logits[:, 0].float().softmax(-1), (0, attention.size(-1)))  # (B, V + S)
+        # The unknown word stands for the most attended source word.
+        attended = memory.source_as_output.gather(1, attention[:, 0].argmax(-1, keepdim=True))  # (B, 1)
+        probs = probs.scatter_add(1, attended, probs[:, [UNKNOWN]])
+        probs[:, UNKNOWN] = 0
+        return probs.log(), state
+
+    def _decode(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, Tensor, State]:
+        """previous: (B, T). Gives logits (B, T, V), attention (B, T, S) and the state after the last word."""
+        start = tuple(part.transpose(0, 1).contiguous() for part in state)
+        outputs, end = self.decoder(self.dropout(self.embed_previous(previous)), start)  # (B, T, D)
+        context, attention = self.attention(outputs, memory.states, memory.mask)
+        readout = torch.tanh(self.readout(torch.cat([outputs, context], dim=-1)))
+        return self.output(self.dropout(readout)), attention, State(*(part.transpose(0, 1) for part in end))

@@ -1,0 +1,149 @@
+"""`train`: from a user's choices to a new or resumed run."""
+
+import hashlib
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from sqg_data.dataset.store import Dataset
+from sqg_data.errors import SqgError
+from sqg_data.progress import note
+from sqg_data.records import Passage
+from sqg_models.hardware import make_accelerator
+from sqg_models.models import DEFAULT_MODEL, model_class
+from sqg_models.models.base import AnyGenerator, Settings
+from sqg_models.run import Run, is_run
+from sqg_models.settings import resolve
+from sqg_models.training.loop import Trainer
+from sqg_models.training.settings import BUDGET_SETTINGS
+from sqg_models.training.state import merit
+from sqg_models.training.validation import Validator
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrainingResult:
+    """`validation` holds the scores of the best checkpoint, which is from `best_step`."""
+
+    run: Path
+    model: str
+    steps: int
+    epochs: float
+    minutes: float
+    best_step: int
+    validation: dict[str, float]
+
+
+def train(
+    dataset: str | Path = "sqg-dataset",
+    *,
+    model: str | None = None,
+    output: str | Path = "sqg-run",
+    preset: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    init: str | Path | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+) -> TrainingResult:
+    """Train `model` on the dataset, into the folder `output`.
+
+    `settings` override the `preset`, which overrides the model's defaults. `init` names a run whose best weights
+    to start from. A run already in `output` is carried on if `resume`, replaced if `overwrite`, and else refused.
+    """
+    started, output = time.monotonic(), Path(output)
+    resuming = resume and is_run(output)
+    if not resuming:
+        _require_room(output, overwrite)
+    earlier = Run(output) if resuming else Run(init) if init else None
+    name = model or (earlier.record.model if earlier else DEFAULT_MODEL)
+    chosen = {**(model_class(name).preset(preset) if preset else {}), **(settings or {})}
+    if earlier and earlier.record.model != name:
+        raise SqgError(f"{earlier.path} is a run of {earlier.record.model}, not of {name}. Leave out --model.")
+    resolved = _resumed_settings(earlier, chosen) if earlier and resuming else _new_settings(name, earlier, chosen)
+
+    data = Dataset(dataset)
+    training = [passage for passage in data.passages("train") if passage.turns]
+    validation = [passage for passage in data.passages("validation") if passage.turns]
+    if not training:
+        raise SqgError(f"{data.path} has no turns in its train split. Build it from at least one training file.")
+    digest = _digest(training + validation)
+    if earlier and resuming and earlier.record.data_sha256 != digest:
+        raise SqgError(f"{output} was trained on other data than {data.path}. Name that dataset, or use --init.")
+
+    accelerator = make_accelerator()
+    accelerator.wait_for_everyone()  # all have seen the folder as it was
+    if accelerator.is_main_process:
+        if resuming:
+            Run(output).store_settings(resolved)
+        else:
+            Run.create(output, name, _new_model(name, resolved, training, earlier), digest)
+    accelerator.wait_for_everyone()
+
+    run = Run(output)
+    generator = run.load_model("last").to(accelerator.device)
+    if accelerator.is_main_process:
+        _announce(name, generator, training, validation)
+    validator = Validator(generator, validation, accelerator)
+    state = Trainer(run, generator, generator.examples(training), validator, accelerator, started).train()
+    best, last = max(state.validations, key=lambda entry: merit(entry, resolved)), state.validations[-1]
+    return TrainingResult(
+        run=output,
+        model=name,
+        steps=last.step,
+        epochs=last.epoch,
+        minutes=last.minutes,
+        best_step=best.step,
+        validation=best.scores,
+    )
+
+
+def _require_room(output: Path, overwrite: bool) -> None:
+    if is_run(output):
+        if not overwrite:
+            raise SqgError(f"{output} already holds a run. Add --resume or --overwrite, or name another with -o.")
+    elif output.is_file() or (output.is_dir() and any(output.iterdir())):
+        raise SqgError(f"{output} exists and is not a run. Name a new or empty folder with -o.")
+
+
+def _new_settings(name: str, parent: Run | None, chosen: Mapping[str, object]) -> Settings:
+    """A run that starts from another takes that one's architecture, but not its schedule or its search."""
+    kind = model_class(name)
+    inherited = parent.record.settings if parent else {}
+    architecture = {key: value for key, value in inherited.items() if key not in Settings.model_fields}
+    return resolve(kind.settings_type, {**kind.preset("default"), **architecture, **chosen})
+
+
+def _resumed_settings(run: Run, chosen: Mapping[str, object]) -> Settings:
+    stored = run.settings
+    resolved = resolve(type(stored), {**run.record.settings, **chosen})
+    for key in sorted(chosen.keys() - BUDGET_SETTINGS):
+        if getattr(resolved, key) != getattr(stored, key):
+            raise SqgError(
+                f"{run.path} has {key}={getattr(stored, key)}, and --resume can change only "
+                f"{', '.join(sorted(BUDGET_SETTINGS))}. To change others, start a new run with --init."
+            )
+    return resolved
+
+
+def _new_model(name: str, settings: Settings, passages: Sequence[Passage], parent: Run | None) -> AnyGenerator:
+    trained = parent.load_model() if parent else None
+    torch.manual_seed(settings.seed)
+    return model_class(name).create(settings, passages, trained)
+
+
+def _digest(passages: Sequence[Passage]) -> str:
+    digest = hashlib.sha256()
+    for passage in passages:
+        turns = [(turn.question, turn.start, turn.end) for turn in passage.turns]
+        digest.update(ascii((passage.passage, turns)).encode())
+    return digest.hexdigest()
+
+
+def _announce(name: str, model: AnyGenerator, training: Sequence[Passage], validation: Sequence[Passage]) -> None:
+    parameters = sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad)
+    questions = sum(len(passage.turns) for passage in training)
+    note(f"Training {name} ({parameters / 1e6:.1f}M parameters) on {questions:,} questions, on {model.device}.")
+    if not validation:
+        note("The validation split has no turns, so the last weights count as the best.")

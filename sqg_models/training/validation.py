@@ -1,0 +1,61 @@
+"""Scoring a model on held-out passages while it trains."""
+
+from collections.abc import Iterable
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import gather_object
+
+from sqg_data.records import Passage
+from sqg_models.evaluation.scores import overlap_scores
+from sqg_models.generation import ask_blind
+from sqg_models.hardware import mixed_precision
+from sqg_models.inputs.batches import sorted_batches
+from sqg_models.models.base import AnyGenerator
+
+
+class Validator:
+    """Gives every process the same scores, each having worked on its share of the passages."""
+
+    def __init__(self, model: AnyGenerator, passages: Iterable[Passage], accelerator: Accelerator) -> None:
+        self._model = model
+        chosen = _first_questions(passages, model.settings.validation_questions)
+        self._passages = chosen[accelerator.process_index :: accelerator.num_processes]
+        self._examples = model.examples(self._passages)
+
+    def scores(self) -> dict[str, float]:
+        """The loss for each token and, unless the loss alone selects, the overlap scores. Empty without passages."""
+        model, settings = self._model, self._model.settings
+        model.eval()
+        model.settings = settings.model_copy(update={"beam_size": 1})
+        try:
+            scores = self._loss()
+            return scores | self._overlap() if scores and settings.select_by != "loss" else scores
+        finally:
+            model.settings = settings
+            model.train()
+
+    @torch.no_grad()
+    def _loss(self) -> dict[str, float]:
+        model = self._model
+        total = torch.zeros((), device=model.device)
+        for indices in sorted_batches(self._examples, model.settings.generation_batch_size):
+            with mixed_precision(model):
+                total += model(model.batch([self._examples[index] for index in indices]), 1.0)["likelihood"]
+        tokens = sum(gather_object([sum(example.target_tokens for example in self._examples)]))
+        return {"loss": sum(gather_object([total.item()])) / tokens} if tokens else {}
+
+    def _overlap(self) -> dict[str, float]:
+        asked = [question for questions in ask_blind(self._model, self._passages) for question in questions]
+        references = [turn.question for passage in self._passages for turn in passage.turns]
+        return overlap_scores(gather_object(asked), gather_object(references))
+
+
+def _first_questions(passages: Iterable[Passage], questions: int) -> list[Passage]:
+    chosen = []
+    for passage in passages:
+        if questions <= 0:
+            break
+        chosen.append(passage)
+        questions -= len(passage.turns)
+    return chosen
