@@ -28,6 +28,6 @@ def mixed_precision(model: AnyGenerator) -> AbstractContextManager[object]:
 
 def _gains_from_bf16(model: AnyGenerator) -> bool:
     if model.device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return model.large_matrices and any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))

@@ -9,7 +9,10 @@ from sqg_data.dataset.manifest import Manifest
 from sqg_data.records import Decision, Passage
 from sqg_data.sources.coqa_hub import HubConversation
 from sqg_data.sources.coqa_official import OfficialFile
+from sqg_models.inputs.vocabulary import StoredVocabulary
 from sqg_models.predictions import Prediction
+from sqg_models.run import RunRecord
+from sqg_models.training.state import Validation
 
 FOLDER = Path(__file__).resolve().parents[1] / "schemas"
 
@@ -20,6 +23,9 @@ RECORDS = {
     "dataset-passage": Passage,
     "dataset-decision": Decision,
     "dataset-manifest": Manifest,
+    "run": RunRecord,
+    "run-scores": Validation,
+    "run-vocabulary": StoredVocabulary,
 }
 
 

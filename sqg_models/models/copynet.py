@@ -43,7 +43,7 @@ class State(NamedTuple):
 class CopyNet(TurnModel[CopyNetSettings, Memory, State]):
     settings_type = CopyNetSettings
     presets: ClassVar[Presets] = {
-        "default": {"epochs": 12, "learning_rate": 3e-3},
+        "default": {"epochs": 10, "learning_rate": 3e-3},
         "paper": {
             "hidden_size": 256,
             "answer_tag_size": 0,

@@ -78,7 +78,7 @@ class WordModel(QuestionGenerator[S, E, B]):
             read += vectors
             settings = settings.model_copy(update={"embedding_size": len(next(iter(vectors.values())))})
 
-        forms = usual_forms(passage.passage for passage in passages)
+        forms = usual_forms(text for p in passages for text in (p.passage, *(turn.question for turn in p.turns)))
         capitalised = [forms[word] for word in dict.fromkeys(written + read) if forms.get(word, word) != word]
         model = cls(settings, Vocabulary(written, read, capitalised))
         if vectors:

@@ -1,0 +1,14 @@
+import pytest
+import torch
+
+from tests.helpers import make_dataset
+from tests.sqg_models.tiny import PASSAGES
+
+# Tensors this small gain nothing from threads, and lose much when the cores are busy.
+torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session")
+def tiny_dataset(tmp_path_factory):
+    """The same passages in all three splits: these tests ask what a model can memorise."""
+    return make_dataset(tmp_path_factory.mktemp("tiny") / "dataset", PASSAGES, PASSAGES, PASSAGES)

@@ -1,0 +1,54 @@
+import json
+import shutil
+
+import pytest
+
+import cli
+import sqg_models
+from tests.helpers import make_dataset, refusal, run
+from tests.sqg_models.tiny import PASSAGES, tiny_settings
+
+
+@pytest.fixture(scope="module")
+def original(tiny_dataset, tmp_path_factory):
+    output = tmp_path_factory.mktemp("original") / "run"
+    return sqg_models.train(
+        tiny_dataset, model="seq2seq", output=output, settings=tiny_settings("seq2seq", epochs=1)
+    ).run
+
+
+@pytest.fixture
+def folder(original, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return shutil.copytree(original, tmp_path / "moved")
+
+
+def test_a_run_holds_no_pickle_and_works_after_a_move(folder, tiny_dataset):
+    stored = {file.suffix for file in folder.rglob("*.*") if file.parent.name != "tensorboard"}
+    assert stored == {".json", ".jsonl", ".safetensors"}
+    assert "7 questions" in run(cli.sqg, "generate", folder, tiny_dataset, "--checkpoint", "last").stdout
+
+
+def test_a_newer_format_is_refused_by_name(folder, tiny_dataset):
+    (folder / "run.json").write_text(json.dumps({"format_version": 99}))
+    assert "run format version 99" in refusal(cli.sqg, "generate", folder, tiny_dataset)
+
+
+@pytest.mark.parametrize("name", ["run.json", "best.safetensors", "assets/vocabulary.json"])
+def test_a_truncated_file_is_named(folder, tiny_dataset, name):
+    (folder / name).write_bytes((folder / name).read_bytes()[:100])
+    assert name in refusal(cli.sqg, "generate", folder, tiny_dataset)
+
+
+def test_only_the_search_can_change_after_training(folder, tiny_dataset):
+    assert "beam_size" in refusal(cli.sqg, "generate", folder, tiny_dataset, "--set", "hidden_size=8")
+
+
+def test_an_empty_split_is_refused(folder, tmp_path):
+    assert "--split" in refusal(cli.sqg, "generate", folder, make_dataset(tmp_path / "dataset", PASSAGES))
+
+
+def test_models_lists_models_and_their_settings():
+    assert "copynet" in run(cli.sqg, "models").stdout
+    assert "[paper: adagrad]" in " ".join(run(cli.sqg, "models", "copynet").stdout.split())
+    assert json.loads(run(cli.sqg, "models", "seq2seq", "--json").stdout)["hidden_size"]["presets"] == {"paper": 600}

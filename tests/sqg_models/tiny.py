@@ -1,0 +1,66 @@
+"""A corpus and settings small enough for a model to learn in seconds."""
+
+from dataclasses import replace
+
+import torch
+
+from sqg_models.models import model_class
+from sqg_models.settings import resolve
+from tests.helpers import make_passage
+
+PASSAGES = [
+    make_passage(
+        "Mira keeps bees. The hives stand behind a barn. She sells honey on Fridays.",
+        [
+            ("What does Mira keep?", "bees"),
+            ("Where are the hives?", "behind a barn"),
+            ("When is it sold?", "on Fridays"),
+        ],
+        "bees",
+    ),
+    make_passage(
+        "A storm hit Oslo in March. It was short. Nine boats sank.",
+        [("Which city was hit?", "Oslo"), ("How many boats sank?", "Nine")],
+        "storm",
+    ),
+    make_passage(
+        "Tom's dog ran off because a gate was open. A baker found the dog two days later, far from home.",
+        [("Why did Tom's dog run?", "because a gate was open"), ("Who found the dog?", "A baker")],
+        "dog",
+    ),
+]
+
+_WORD_MODEL = {"embedding_size": 24, "min_word_count": 1, "dropout": 0.0, "label_smoothing": 0.0, "learning_rate": 0.02}
+_SIZES = {
+    "seq2seq": _WORD_MODEL | {"hidden_size": 32, "layers": 1},
+    "copynet": _WORD_MODEL | {"hidden_size": 24},
+}
+
+
+def tiny_settings(name, **changes):
+    return _SIZES[name] | {"max_question_length": 10} | changes
+
+
+def tiny_model(name, passages=PASSAGES, **changes):
+    """An untrained model in evaluation mode."""
+    kind = model_class(name)
+    torch.manual_seed(0)
+    return kind.create(
+        resolve(kind.settings_type, {**kind.presets["default"], **tiny_settings(name, **changes)}), passages
+    ).eval()
+
+
+def set_options(settings):
+    return [part for key, value in settings.items() for part in ("--set", f"{key}={value}")]
+
+
+def loss_of(model, passages, name="likelihood"):
+    return model(model.collate(model.examples(passages)), 1.0)[name]
+
+
+def questions_of(passages):
+    return [[turn.question for turn in passage.turns] for passage in passages]
+
+
+def with_questions(passage, question):
+    return replace(passage, turns=tuple(replace(turn, question=question) for turn in passage.turns))

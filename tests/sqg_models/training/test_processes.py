@@ -1,0 +1,109 @@
+"""Training in real processes: killed, interrupted, or two at once."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import cli
+from sqg_models.predictions import read_predictions
+from sqg_models.training.checkpoints import load_state
+from tests.helpers import run
+from tests.sqg_models.tiny import set_options, tiny_settings
+
+SQG = [sys.executable, "-c", "import cli; cli.sqg()"]
+ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
+STEPS = 120
+
+pytestmark = pytest.mark.skipif(torch.cuda.is_available(), reason="compares with a run in this process, on the CPU")
+
+
+def training(dataset, output, **changes):
+    settings = {"batch_size": 2, "dropout": 0.2, "epochs": STEPS // 4, "patience": None, "validate_every": 25} | changes
+    return [
+        "train",
+        str(dataset),
+        "--model",
+        "copynet",
+        "-o",
+        str(output),
+        *set_options(tiny_settings("copynet", **settings)),
+    ]
+
+
+def saved_step(folder):
+    return load_state(folder / "last.safetensors").step if folder.exists() else 0
+
+
+@pytest.mark.parametrize(("stop", "checkpoint_minutes"), [(signal.SIGKILL, 0), (signal.SIGINT, 99)])
+def test_a_run_stopped_midway_and_resumed_equals_an_unbroken_one(tiny_dataset, tmp_path, stop, checkpoint_minutes):
+    run(cli.sqg, *training(tiny_dataset, tmp_path / "unbroken"))
+    command = training(tiny_dataset, tmp_path / "broken", checkpoint_minutes=checkpoint_minutes)
+    with subprocess.Popen(
+        SQG + command,
+        env=ONE_THREAD,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as process:
+        while process.poll() is None and saved_step(tmp_path / "broken") < 22:
+            time.sleep(0.005)
+        process.send_signal(stop)
+        errors = process.stderr.read()
+    assert 22 <= saved_step(tmp_path / "broken") < STEPS, errors
+    assert "Traceback" not in errors
+    assert ("--resume" in errors) == (stop == signal.SIGINT)
+
+    run(cli.sqg, *command, "--resume")
+
+    assert saved_step(tmp_path / "broken") == STEPS
+    for file in ("last.safetensors", "best.safetensors"):
+        broken, unbroken = load_file(tmp_path / "broken" / file), load_file(tmp_path / "unbroken" / file)
+        torch.testing.assert_close(broken, unbroken, rtol=0, atol=0)
+
+
+def in_two_processes(command):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    shared = ONE_THREAD | {
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": str(port),
+        "WORLD_SIZE": "2",
+        "GLOO_SOCKET_IFNAME": "lo",
+    }
+    processes = [
+        subprocess.Popen(
+            SQG + command, env=shared | {"RANK": rank, "LOCAL_RANK": rank}, stdout=subprocess.PIPE, text=True
+        )
+        for rank in "01"
+    ]
+    try:
+        outputs = [process.communicate(timeout=300)[0] for process in processes]
+    finally:
+        for process in processes:
+            process.kill()
+    assert [process.returncode for process in processes] == [0, 0]
+    return outputs
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
+def test_two_processes_take_the_same_steps_as_one_and_write_each_prediction_once(tiny_dataset, tmp_path):
+    # Seven turns in batches of three leave the second process idle once in each epoch.
+    settings = {"dropout": 0, "epochs": 3, "batch_size": 3, "optimizer": "sgd", "learning_rate": 0.5}
+    run(cli.sqg, *training(tiny_dataset, tmp_path / "one", **settings))
+    main, other = in_two_processes(training(tiny_dataset, tmp_path / "two", **settings))
+    assert "Trained" in main
+    assert "Trained" not in other
+    torch.testing.assert_close(
+        load_file(tmp_path / "two/last.safetensors"), load_file(tmp_path / "one/last.safetensors")
+    )
+
+    run(cli.sqg, "generate", tmp_path / "two", tiny_dataset, "-o", tmp_path / "one.jsonl")
+    in_two_processes(["generate", str(tmp_path / "two"), str(tiny_dataset), "-o", str(tmp_path / "two.jsonl")])
+    assert read_predictions(tmp_path / "two.jsonl") == read_predictions(tmp_path / "one.jsonl")
