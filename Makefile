@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+
+.PHONY: install demo test lint schemas constraints
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,meteor,dev]"
+	touch $@
+
+demo: install
+	$(BIN)/sqg-data build-from-coqa --demo -o demo/dataset
+	$(BIN)/sqg-data stats demo/dataset
+	$(BIN)/sqg train demo/dataset --model copynet -o demo/run --overwrite --set epochs=40 --set batch_size=16
+	$(BIN)/sqg generate demo/run demo/dataset -o demo/predictions.jsonl
+	$(BIN)/sqg evaluate demo/predictions.jsonl demo/dataset
+	head demo/predictions.jsonl
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+schemas: install
+	$(BIN)/python -m tests.stored_formats
+
+# Pins what is installed. Local labels such as +cpu go, so that the pins hold on any platform.
+constraints:
+	$(BIN)/pip freeze --exclude-editable | grep '==' | grep -v '^en.core' | sed 's/+.*//' > constraints.txt
