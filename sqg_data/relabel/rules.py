@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqg_data.records import RULES, Conversation, Decision, Reason, SourceTurn, Split
 from sqg_data.relabel import kinds, search
 from sqg_data.relabel.edges import with_natural_edges
+from sqg_data.relabel.repair import repair_questions
 from sqg_data.relabel.words import Words, read_words
 
 _CLOSE_F1 = 0.8  # a near match in the evidence that is this close beats an exact match elsewhere
@@ -23,7 +24,7 @@ class _Verdict:
     reason: Reason | None = None
 
 
-def relabel(conversation: Conversation, split: Split) -> list[Decision]:
+def relabel(conversation: Conversation, split: Split, *, rewrite: bool = True) -> list[Decision]:
     """One decision for each turn of `conversation`, in order."""
     passage = read_words(conversation.passage)
     decisions: list[Decision] = []
@@ -50,7 +51,7 @@ def relabel(conversation: Conversation, split: Split) -> list[Decision]:
                 decided_by=RULES,
             )
         )
-    return decisions
+    return repair_questions(conversation, decisions, rewrite=rewrite)
 
 
 def _judge(passage: Words, turn: SourceTurn) -> _Verdict:
