@@ -1,0 +1,51 @@
+"""Self-contained HTML pages with plots. Text from a file stays text, both on the page and in a plot."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable
+
+import matplotlib.style
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from sqg_data.terminal import printable
+
+_PLOT_STYLE = {
+    "text.parse_math": False,  # a label such as "$5 or $6" is not a formula
+    "svg.fonttype": "none",  # the browser draws the letters, and it knows more scripts than matplotlib's font
+    "svg.hashsalt": "sqg",  # the same figures give the same bytes
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
+
+
+def render_page(package: str, template: str, **values: object) -> str:
+    """The page from a template in the `templates` folder of `package`. Every value is escaped, unless it is a plot.
+
+    A template extends `base.html`, filling the blocks `title` and `content`, and may import `table` from `parts.html`.
+    """
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("sqg_data")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.get_template(template).render(values)
+
+
+def inline_plot(draw: Callable[[Axes], object], description: str, *, width: float = 9, height: float = 3.2) -> Markup:
+    """An `<img>` that holds what `draw` draws, sized in inches. `description` is for those who cannot see it."""
+    svg = io.StringIO()
+    with matplotlib.style.context(["default", "tableau-colorblind10", _PLOT_STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure = Figure(figsize=(width, height), layout="constrained")
+        draw(figure.subplots())
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    content = base64.b64encode(printable(svg.getvalue()).encode()).decode()  # XML allows no control codes
+    return Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">').format(description, content)
