@@ -11,6 +11,9 @@ from sqg_data.errors import SqgError, missing_extra
 
 DATA_COMMANDS = {
     "build-from-coqa": "sqg_data.commands.build:build_from_coqa",
+    "build-from-squad": "sqg_data.commands.build:build_from_squad",
+    "build-from-quac": "sqg_data.commands.build:build_from_quac",
+    "build-from-marco": "sqg_data.commands.build:build_from_marco",
     "stats": "sqg_data.commands.stats:stats",
     "show": "sqg_data.commands.show:show",
     "validate": "sqg_data.commands.validate:validate",

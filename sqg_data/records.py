@@ -3,7 +3,7 @@
 Offsets count Unicode code points in the unchanged passage, end exclusive.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 Split = Literal["train", "validation", "test"]
@@ -41,12 +41,14 @@ class SourceTurn:
 
 @dataclass(frozen=True, slots=True)
 class Conversation:
-    """A passage with its turns as a source gives them, in order."""
+    """A passage with its turns as a source gives them, in order. The passages of one `article` share a split."""
 
     id: str
     source: str
     passage: str
     turns: tuple[SourceTurn, ...]
+    article: str | None = field(default=None, kw_only=True)
+    is_one_sentence: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

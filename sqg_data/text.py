@@ -56,6 +56,11 @@ def trim(text: str, span: Span) -> Span:
     return Span(start, start + len(inside.strip()))
 
 
+def is_yes_or_no(text: str) -> bool:
+    """Whether `text` is one of these two words and no more."""
+    return text.casefold().rstrip(".") in {"yes", "no"}
+
+
 def _paragraphs(text: str) -> Iterator[Span]:
     start = 0
     for gap in _PARAGRAPH_BREAK.finditer(text):

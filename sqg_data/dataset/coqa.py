@@ -1,19 +1,16 @@
 """Building a dataset from CoQA, or from conversations in its style."""
 
-import os
-from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
+from typing import Unpack
 
 from sqg_data import demo as sample
-from sqg_data.dataset.build import BuildReport, Source, build_dataset
-from sqg_data.dataset.splits import DEFAULT_SHARE
+from sqg_data.dataset.build import BuildOptions, BuildReport, Paths, Source, build_dataset, path_list
 from sqg_data.dataset.writer import require_replaceable
 from sqg_data.errors import SqgError
 from sqg_data.relabel import relabel
 from sqg_data.sources.coqa import read_coqa
 from sqg_data.sources.download import official_coqa
-
-Paths = str | Path | Iterable[str | Path]
 
 _ORIGIN = """\
 Built from the files listed under Inputs, and bound by their licences. Where they are CoQA (Reddy, Chen and Manning \
@@ -27,18 +24,18 @@ def build_from_coqa(
     test: Paths = (),
     output: str | Path = "sqg-dataset",
     demo: bool = False,
-    validation_share: float = DEFAULT_SHARE,
-    test_share: float | None = None,
-    seed: int = 0,
-    workers: int | None = None,
+    rewrite: bool = True,
+    **options: Unpack[BuildOptions],
 ) -> BuildReport:
     """Build a dataset whose every answer is a span, in place of any that `output` holds.
 
-    `files` divide into train and validation. `test` is the test split; without it, `test_share` of `files` is (0.1).
-    With neither, official CoQA is downloaded, or with `demo` the package's sample is used. `workers` is the number of
-    processes: by default, every core for a large input. It does not change the result.
+    `files` divide into train and validation (`validation_share`, 0.1) by a hash with `seed`. `test` is the test split;
+    without it, `test_share` of `files` is (0.1). With neither, official CoQA is downloaded, or with `demo` the
+    package's sample is used. `rewrite` restores the words that a question lost with a deleted turn. Passages of
+    `files` that overlap a dataset in `exclude`, named by its folder or by one split's file, are left out. `workers` is
+    the number of processes: by default, every core for a large input. It does not change the result.
     """
-    main_files, test_files = _as_list(files), _as_list(test)
+    main_files, test_files = path_list(files), path_list(test)
     if demo:
         if main_files or test_files:
             raise SqgError("--demo builds from its own sample. Leave out either --demo or the files.")
@@ -47,17 +44,6 @@ def build_from_coqa(
         require_replaceable(Path(output))  # before the wait for a download
         train, dev = official_coqa()
         main_files, test_files = [train], [dev]
-    return build_dataset(
-        Source("coqa", read_coqa, relabel, sample.ORIGIN if demo else _ORIGIN),
-        main_files,
-        test_files,
-        Path(output),
-        validation_share=validation_share,
-        test_share=test_share,
-        seed=seed,
-        workers=workers,
-    )
-
-
-def _as_list(paths: Paths) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+    origin = sample.ORIGIN if demo else _ORIGIN
+    source = Source("coqa", read_coqa, partial(relabel, rewrite=rewrite), origin, settings={"rewrite": rewrite})
+    return build_dataset(source, main_files, test_files, output, **options)

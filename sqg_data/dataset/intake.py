@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from sqg_data.dataset.overlap import OverlapIndex
 from sqg_data.dataset.splits import Splitter, fingerprint
 from sqg_data.records import Conversation, Split
 from sqg_data.sources.ids import derived_id
@@ -13,11 +14,15 @@ from sqg_data.sources.ids import derived_id
 class Intake:
     """Remembers ids and digests, never text, so that memory hardly grows with the input."""
 
-    def __init__(self, splitter: Splitter) -> None:
+    def __init__(self, splitter: Splitter, elsewhere: OverlapIndex) -> None:
+        self.excluded: list[str] = []
+        self.excluded_but_in_test: list[str] = []
         self.also_in_test: list[str] = []
         self.repeated: list[str] = []
         self.renamed: list[str] = []
         self._splitter = splitter
+        self._elsewhere = elsewhere
+        self._split_of_text: dict[bytes, Split] = {}
         self._id_uses: Counter[str] = Counter()
         self._digests: set[bytes] = set()
 
@@ -26,13 +31,21 @@ class Intake:
         test_texts = set()
         for conversation in test:
             test_texts.add(fingerprint(conversation.passage))
+            if self._elsewhere.overlaps(conversation.passage):  # it stays: scores compare only on a whole test set
+                self.excluded_but_in_test.append(conversation.id)
             yield from self._unless_repeated(conversation, "test")
         for conversation in main:
             text = fingerprint(conversation.passage)
             if text in test_texts:
                 self.also_in_test.append(conversation.id)
+            elif self._elsewhere.overlaps(conversation.passage):
+                self.excluded.append(conversation.id)
             else:
-                yield from self._unless_repeated(conversation, self._splitter.split_of(text))
+                yield from self._unless_repeated(conversation, self._split(text, conversation.article))
+
+    def _split(self, text: bytes, article: str | None) -> Split:
+        """The article decides where there is one, yet a text that two articles hold stays where it first went."""
+        return self._split_of_text.setdefault(text, self._splitter.split_of(fingerprint(article) if article else text))
 
     def _unless_repeated(self, conversation: Conversation, split: Split) -> Iterator[tuple[Conversation, Split]]:
         digest = _digest(conversation)

@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from sqg_data.errors import SqgError, require_readable_version
+from sqg_data.sources.files import portable_name
 
 FORMAT = "sqg-dataset"
 FORMAT_VERSION = 1
@@ -26,8 +27,7 @@ class InputFile(BaseModel):
     def of(cls, path: Path, role: Literal["train", "test"]) -> Self:
         with path.open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        name = path.name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
-        return cls(name=name, role=role, size=path.stat().st_size, sha256=digest)
+        return cls(name=portable_name(path), role=role, size=path.stat().st_size, sha256=digest)
 
 
 class Manifest(BaseModel):

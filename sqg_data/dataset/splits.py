@@ -1,4 +1,4 @@
-"""Which split a passage belongs to. Only its text and the seed decide, so adding passages moves none."""
+"""Which split a passage belongs to. Only its text (or its article) and the seed decide, so additions move none."""
 
 import hashlib
 from dataclasses import dataclass

@@ -9,8 +9,8 @@ from sqg_data.records import Conversation
 from sqg_data.sources.coqa_hub import HubConversation
 from sqg_data.sources.coqa_official import OfficialConversation
 from sqg_data.sources.evidence import EvidenceLocator
-from sqg_data.sources.files import PARQUET_MAGIC, ZIP_MAGIC, first_bytes
-from sqg_data.sources.json_files import read_json_items
+from sqg_data.sources.files import PARQUET_MAGIC, ZIP_MAGIC, first_bytes, format_suffix
+from sqg_data.sources.record_files import read_records
 from sqg_data.sources.turn_table import read_turn_table
 from sqg_data.sources.validation import validate
 
@@ -33,19 +33,18 @@ def read_coqa(path: Path) -> Iterator[Conversation]:
 
 
 def _read_any_layout(path: Path, locator: EvidenceLocator) -> Iterator[Conversation]:
-    head = first_bytes(path)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if head.startswith(PARQUET_MAGIC):
-        from sqg_data.sources.parquet_files import read_parquet_rows  # pyarrow is slow to import
-
-        return _from_records(read_parquet_rows(path), locator)
-    if suffix == ".parquet":
-        raise SqgError(f"{path} is not Parquet: perhaps a failed download, or a Git LFS pointer. Fetch it again.")
-    if head.startswith(ZIP_MAGIC) or suffix in _TABLE_SUFFIXES:
-        return read_turn_table(path, locator)
-    if suffix in _JSON_SUFFIXES or head.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"[")):
-        return _from_records(read_json_items(path, "data", EXPECTED), locator)
+    if _holds_records(path):
+        return _from_records(read_records(path, EXPECTED), locator)
     return read_turn_table(path, locator)
+
+
+def _holds_records(path: Path) -> bool:
+    head, suffix = first_bytes(path), format_suffix(path)
+    if head.startswith(PARQUET_MAGIC) or suffix == ".parquet":
+        return True
+    if head.startswith(ZIP_MAGIC) or suffix in _TABLE_SUFFIXES:
+        return False
+    return suffix in _JSON_SUFFIXES or head.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"["))
 
 
 def _from_records(records: Iterable[tuple[str, object]], locator: EvidenceLocator) -> Iterator[Conversation]:

@@ -7,8 +7,8 @@ from sqg_data.progress import note
 from sqg_data.records import Span
 from sqg_data.text import trim
 
-_MOVED = "the evidence text is not at its offsets, so its nearest occurrence is used"
-_LOST = "the evidence cannot be placed in the passage, so it is ignored"
+_MOVED = "the {} text is not at its offsets, so its nearest occurrence is used"
+_LOST = "the {} cannot be placed in the passage, so it is ignored"
 
 
 class EvidenceLocator:
@@ -17,7 +17,8 @@ class EvidenceLocator:
     Evidence only guides the search for an answer, so a turn is worth keeping even when its evidence is faulty.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, subject: str = "evidence") -> None:
+        self._subject = subject  # what warnings call it
         self._counts: Counter[str] = Counter()
         self._first_places: dict[str, str] = {}
 
@@ -42,7 +43,7 @@ class EvidenceLocator:
     def report(self) -> None:
         for fault, count in self._counts.items():
             turns = "1 turn" if count == 1 else f"{count:,} turns"
-            note(f"Warning: {self._first_places[fault]}: {fault} ({turns} in this file).")
+            note(f"Warning: {self._first_places[fault]}: {fault.format(self._subject)} ({turns} in this file).")
 
     def _count(self, fault: str, place: str) -> None:
         self._counts[fault] += 1

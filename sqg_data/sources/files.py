@@ -70,6 +70,16 @@ def first_bytes(path: Path, count: int = 4096) -> bytes:
         return stream.read(count)
 
 
+def format_suffix(path: Path) -> str:
+    """The suffix that names the format: `.json` for `Train.JSON.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def portable_name(path: Path) -> str:
+    """The file's name as text that can be stored. A name on disk need not be valid Unicode."""
+    return path.name.encode(errors="replace").decode()
+
+
 def bounded_lines(path: Path, text: IO[str], first_number: int = 1) -> Iterator[tuple[int, str]]:
     """The remaining lines of `text` with their numbers. An endless line is refused before it fills the memory."""
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), first_number):

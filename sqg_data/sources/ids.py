@@ -3,6 +3,7 @@
 import hashlib
 
 UNKNOWN_SOURCE = "unknown"
+WIKIPEDIA = "wikipedia"
 MAX_TURN_ID = 2**31 - 1  # what a dataset's integer columns hold
 
 

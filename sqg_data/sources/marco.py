@@ -1,0 +1,94 @@
+"""MS MARCO's queries, each with the sentence that holds its answer (Fei et al. 2021, section 3.1.2)."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import field_validator
+
+from sqg_data.errors import SqgError
+from sqg_data.records import Conversation, SourceTurn, Span
+from sqg_data.sources.ids import derived_id
+from sqg_data.sources.record_files import read_records
+from sqg_data.sources.sentence_level import answer_sentence, sentence_around, shared_words
+from sqg_data.sources.squad_layout import Record
+from sqg_data.sources.validation import validate
+from sqg_data.text import is_yes_or_no, tokenize
+
+EXPECTED = "MS MARCO's official or Hugging Face layout: records with query, passages and answers"
+
+_SOURCE = "web"
+_NO_ANSWER = "No Answer Present."
+
+
+class MarcoPassage(Record):
+    """A search result. It is selected if the answer was written from it."""
+
+    passage_text: str
+    is_selected: bool = False
+
+
+class MarcoQuery(Record):
+    """A query of MS MARCO's question answering set. `passages` may also be an object of parallel lists."""
+
+    query_id: str | None = None
+    query: str
+    passages: list[MarcoPassage]
+    answers: list[str]
+
+    @field_validator("passages", mode="before")
+    @classmethod
+    def _from_parallel_lists(cls, passages: object) -> object:
+        if not (isinstance(passages, dict) and all(isinstance(column, list) for column in passages.values())):
+            return passages
+        if len(set(map(len, passages.values()))) > 1:
+            raise ValueError("its lists differ in length, but they must pair up")
+        return [dict(zip(passages, row, strict=True)) for row in zip(*passages.values(), strict=True)]
+
+    def texts(self) -> list[str]:
+        """The selected passages, or failing any, all. Elsewhere a short answer turns up by chance."""
+        filled = [passage for passage in self.passages if passage.passage_text.strip()]
+        return [passage.passage_text for passage in [each for each in filled if each.is_selected] or filled]
+
+
+def read_marco(path: Path) -> Iterator[Conversation]:
+    for place, value in read_records(path, EXPECTED):
+        for row_place, row in _rows(place, value):
+            query = validate(row, MarcoQuery, row_place, EXPECTED)
+            if not query.texts():
+                raise SqgError(f"{row_place}: the query has no passage. Give it one, or remove the record.")
+            text, turn = _best_turn(query)
+            whole = Conversation(query.query_id or derived_id(query.query), _SOURCE, text, (turn,))
+            yield answer_sentence(whole, turn, whole.id)
+
+
+def _rows(place: str, value: Any) -> Iterator[tuple[str, object]]:
+    """A record as it is; but version 2.1 is one object of columns, each keyed by row."""
+    if not (isinstance(value, dict) and isinstance(value.get("query"), dict)):
+        yield place, value
+        return
+    columns = {name: column for name, column in value.items() if isinstance(column, dict)}
+    for key in columns["query"]:
+        yield f"{place}, query {key!r}", {name: column[key] for name, column in columns.items() if key in column}
+
+
+def _best_turn(query: MarcoQuery) -> tuple[str, SourceTurn]:
+    """The first answer that a passage holds, in the sentence most like the query. Failing that, a turn to delete."""
+    question, texts = query.query.strip(), query.texts()
+    answers = [answer for answer in map(str.strip, query.answers) if answer and answer != _NO_ANSWER]
+    for answer in answers:
+        if not is_yes_or_no(answer) and (found := [(text, span) for text in texts for span in _matches(text, answer)]):
+            text, span = max(found, key=lambda match: shared_words(sentence_around(*match).of(match[0]), question))
+            return text, SourceTurn(1, question, answer, span)
+    return texts[0], SourceTurn(1, question, answers[0] if answers else "")
+
+
+def _matches(text: str, answer: str) -> list[Span]:
+    """Whole tokens must match, so "5" is not in "3.5". Case, spacing and the answer's full stop do not count."""
+    wanted = [token.of(answer).casefold() for token in tokenize(answer)]
+    if len(wanted) > 1 and wanted[-1] == ".":
+        wanted.pop()
+    tokens = tokenize(text)
+    words = [token.of(text).casefold() for token in tokens]
+    starts = (start for start in range(len(words)) if words[start : start + len(wanted)] == wanted)
+    return [Span(tokens[start].start, tokens[start + len(wanted) - 1].end) for start in starts]

@@ -1,0 +1,74 @@
+"""Dialogues from QuAC's files, which have SQuAD's layout with a few more keys."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import field_validator
+
+from sqg_data.errors import SqgError
+from sqg_data.records import Conversation, SourceTurn
+from sqg_data.sources.evidence import EvidenceLocator
+from sqg_data.sources.record_files import read_records
+from sqg_data.sources.squad_layout import Answer, Paragraph, Question, Record
+from sqg_data.sources.validation import validate
+
+EXPECTED = "QuAC's official layout: data, each item with paragraphs, each with context and qas"
+
+_NO_ANSWER = "CANNOTANSWER"
+_VERDICTS = {"y": "yes", "n": "no"}
+
+
+class QuacQuestion(Question):
+    """A turn. `orig_answer` is the one that the asker saw, so it counts before those collected later."""
+
+    orig_answer: Answer | None = None
+    yesno: Literal["y", "n", "x"] = "x"
+
+    def to_turn(self, turn_id: int, context: str, locator: EvidenceLocator, place: str) -> SourceTurn:
+        given = [self.orig_answer] if self.orig_answer else self.answers[:1]
+        spans = [answer for answer in given if answer.text.strip() != _NO_ANSWER]
+        plain = Question(question=self.question, answers=spans, is_impossible=self.is_impossible)
+        turn = plain.to_turn(turn_id, context, locator, place)
+        return replace(turn, answer=_VERDICTS.get(self.yesno, turn.answer)) if turn.answer else turn
+
+
+class Dialogue(Paragraph):
+    """A section of an article, and one dialogue about it."""
+
+    title: str | None = None
+    qas: Sequence[QuacQuestion]
+
+    @field_validator("context")
+    @classmethod
+    def _without_marker(cls, context: str) -> str:
+        """QuAC ends every context with a word for unanswerable turns to point at. It is no part of the text."""
+        return context.removesuffix(f" {_NO_ANSWER}")
+
+
+class QuacArticle(Record):
+    """An item of `data` in a QuAC file."""
+
+    title: str | None = None
+    paragraphs: list[Dialogue]
+
+
+class QuacFile(Record):
+    """A QuAC file."""
+
+    data: list[QuacArticle]
+
+
+def read_quac(path: Path) -> Iterator[Conversation]:
+    locator = EvidenceLocator("answer")
+    for place, value in read_records(path, EXPECTED):
+        if isinstance(value, dict) and "QuAC_dialog_id" in value:
+            raise SqgError(
+                f"{path} is CANARD, which holds rewrites of QuAC's questions but no passages, so no answer can be a "
+                "span. Name QuAC's own file, such as train_v0.2.json."
+            )
+        article = validate(value, QuacArticle, place, EXPECTED)
+        for index, dialogue in enumerate(article.paragraphs):
+            yield dialogue.to_conversation(dialogue.title or article.title, locator, f"{place}.paragraphs[{index}]")
+    locator.report()
