@@ -17,12 +17,15 @@ DATA_COMMANDS = {
     "stats": "sqg_data.commands.stats:stats",
     "show": "sqg_data.commands.show:show",
     "validate": "sqg_data.commands.validate:validate",
+    "export": "sqg_data.commands.export:export",
 }
 
 MODEL_COMMANDS = {
     "train": "sqg_models.commands.train:train",
     "generate": "sqg_models.commands.generate:generate",
     "evaluate": "sqg_models.commands.evaluate:evaluate",
+    "compare": "sqg_models.commands.compare:compare",
+    "experiment": "sqg_models.commands.experiment:experiment",
     "models": "sqg_models.commands.models:models",
 }
 

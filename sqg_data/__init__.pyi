@@ -1,7 +1,9 @@
 from .dataset.build import BuildReport as BuildReport
 from .dataset.checks import validate as validate
 from .dataset.coqa import build_from_coqa as build_from_coqa
+from .dataset.exports import export as export
 from .dataset.marco import build_from_marco as build_from_marco
+from .dataset.page import write_statistics_page as write_statistics_page
 from .dataset.quac import build_from_quac as build_from_quac
 from .dataset.squad import build_from_squad as build_from_squad
 from .dataset.statistics import measure as measure

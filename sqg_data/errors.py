@@ -18,7 +18,7 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     return difflib.get_close_matches(word, list(choices), n=1, cutoff=0)[0]
 
 
-def require_readable_version(path: Path, kind: str, found: int, supported: int) -> None:
+def require_readable_version(path: Path | str, kind: str, found: int, supported: int) -> None:
     """Refuse, by name, a stored format that only a later release can read."""
     if found > supported:
         raise SqgError(

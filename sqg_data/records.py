@@ -41,7 +41,10 @@ class SourceTurn:
 
 @dataclass(frozen=True, slots=True)
 class Conversation:
-    """A passage with its turns as a source gives them, in order. The passages of one `article` share a split."""
+    """A passage with its turns as a source gives them, in order.
+
+    The passages of one `article` share a split. With `answers_are_spans`, each turn's evidence is its exact answer.
+    """
 
     id: str
     source: str
@@ -49,6 +52,7 @@ class Conversation:
     turns: tuple[SourceTurn, ...]
     article: str | None = field(default=None, kw_only=True)
     is_one_sentence: bool = field(default=False, kw_only=True)
+    answers_are_spans: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,10 +5,16 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from sqg_data.dataset.exports import CoqaExport, SquadExport
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.records import Decision, Passage
 from sqg_data.sources.coqa_hub import HubConversation
 from sqg_data.sources.coqa_official import OfficialFile
+from sqg_data.sources.marco import MarcoQuery
+from sqg_data.sources.passage_lines import PassageLine
+from sqg_data.sources.quac import QuacFile
+from sqg_data.sources.squad_layout import HubQuestion, SquadFile
+from sqg_models.experiment import Experiment
 from sqg_models.inputs.vocabulary import StoredVocabulary
 from sqg_models.predictions import Prediction
 from sqg_models.run import RunRecord
@@ -20,9 +26,17 @@ RECORDS = {
     "prediction": Prediction,
     "source-coqa-official": OfficialFile,
     "source-coqa-hub-row": HubConversation,
+    "source-squad-official": SquadFile,
+    "source-squad-hub-row": HubQuestion,
+    "source-quac": QuacFile,
+    "source-marco-query": MarcoQuery,
+    "export-line": PassageLine,
+    "export-coqa": CoqaExport,
+    "export-squad": SquadExport,
     "dataset-passage": Passage,
     "dataset-decision": Decision,
     "dataset-manifest": Manifest,
+    "experiment": Experiment,
     "run": RunRecord,
     "run-scores": Validation,
     "run-vocabulary": StoredVocabulary,

@@ -1,9 +1,11 @@
 """The files of a dataset, the columns of its tables, and how records map to their rows."""
 
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from sqg_data.errors import SqgError
 from sqg_data.records import SPLITS, Decision, Passage, Span, Turn
 
 Row = dict[str, Any]
@@ -41,6 +43,12 @@ DECISION_SCHEMA = pa.schema(
         "decided_by": _TEXT,
     }
 )
+
+
+def require_outside(output: Path, dataset: Path) -> None:
+    """Refuse to write over one of the files of `dataset`."""
+    if output.resolve() in {(dataset / name).resolve() for name in FILES}:
+        raise SqgError(f"{output} is part of the dataset. Name another file to write.")
 
 
 def passage_row(passage: Passage) -> Row:

@@ -13,7 +13,7 @@ from sqg_data.dataset.store import Dataset
 from sqg_data.records import SPLITS, Split
 
 WORDS_PER_NGRAM = 5
-LEAST_SHARE = 0.4  # of a text's n-grams; changing one word in six loses more than this leaves
+LEAST_SHARE = 0.4  # of a text's n-grams; a copy with every tenth word changed still has half of them
 LEAST_NGRAMS_CONTAINED = 5  # a text with fewer is a stock phrase, which a long passage may hold by chance
 
 _WORD = re.compile(r"[^\W_]+")

@@ -10,6 +10,7 @@ from sqg_data.sources.coqa_hub import HubConversation
 from sqg_data.sources.coqa_official import OfficialConversation
 from sqg_data.sources.evidence import EvidenceLocator
 from sqg_data.sources.files import PARQUET_MAGIC, ZIP_MAGIC, first_bytes, format_suffix
+from sqg_data.sources.passage_lines import read_passage_line
 from sqg_data.sources.record_files import read_records
 from sqg_data.sources.turn_table import read_turn_table
 from sqg_data.sources.validation import validate
@@ -49,11 +50,15 @@ def _holds_records(path: Path) -> bool:
 
 def _from_records(records: Iterable[tuple[str, object]], locator: EvidenceLocator) -> Iterator[Conversation]:
     for place, value in records:
-        record = (
-            validate(value, HubConversation, place, EXPECTED)
-            if isinstance(value, dict) and isinstance(value.get("answers"), dict)
-            else validate(value, OfficialConversation, place, EXPECTED)
-        )
-        if not record.story.strip():
+        conversation = _conversation(value, locator, place)
+        if not conversation.passage.strip():
             raise SqgError(f"{place}: the story is empty. Give its text, or remove the record.")
-        yield record.to_conversation(locator, place)
+        yield conversation
+
+
+def _conversation(value: object, locator: EvidenceLocator, place: str) -> Conversation:
+    if isinstance(value, dict) and value.keys() >= {"passage", "turns"}:
+        return read_passage_line(value, locator, place)
+    if isinstance(value, dict) and isinstance(value.get("answers"), dict):
+        return validate(value, HubConversation, place, EXPECTED).to_conversation(locator, place)
+    return validate(value, OfficialConversation, place, EXPECTED).to_conversation(locator, place)

@@ -32,7 +32,10 @@ class OfficialAnswer(BaseModel):
 
 
 class OfficialConversation(BaseModel):
-    """An item of `data` in an official CoQA file, or a line of JSON Lines."""
+    """An item of `data` in an official CoQA file, or a line of JSON Lines.
+
+    `answers_are_spans` is ours: it says that each turn's evidence is its answer, to be kept as it is.
+    """
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -41,6 +44,7 @@ class OfficialConversation(BaseModel):
     story: str
     questions: list[OfficialQuestion]
     answers: list[OfficialAnswer]
+    answers_are_spans: bool = False
 
     @model_validator(mode="after")
     def _each_turn_has_one_question_and_one_answer(self) -> Self:
@@ -63,7 +67,8 @@ class OfficialConversation(BaseModel):
                 self.story, answer.span_start, answer.span_end, answer.span_text, f"{place}, turn {turn_id}"
             )
             turns.append(SourceTurn(turn_id, questions[turn_id].strip(), answer.input_text.strip(), evidence))
-        return Conversation(self.id or derived_id(self.story), self.source or UNKNOWN_SOURCE, self.story, tuple(turns))
+        passage_id, source = self.id or derived_id(self.story), self.source or UNKNOWN_SOURCE
+        return Conversation(passage_id, source, self.story, tuple(turns), answers_are_spans=self.answers_are_spans)
 
 
 class OfficialFile(BaseModel):
