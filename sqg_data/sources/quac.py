@@ -44,7 +44,8 @@ class Dialogue(Paragraph):
     @classmethod
     def _without_marker(cls, context: str) -> str:
         """QuAC ends every context with a word for unanswerable turns to point at. It is no part of the text."""
-        return context.removesuffix(f" {_NO_ANSWER}")
+        text, marker, rest = context.rpartition(_NO_ANSWER)
+        return text.rstrip() if marker and not rest.strip() else context
 
 
 class QuacArticle(Record):

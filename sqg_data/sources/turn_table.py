@@ -45,7 +45,10 @@ class _Draft:
 
 def read_turn_table(path: Path, locator: EvidenceLocator) -> Iterator[Conversation]:
     """The table's conversations, in the order of their first rows."""
-    drafts = _gather(read_table(path, COLUMNS), locator)
+    gathered = _gather(read_table(path, COLUMNS), locator)
+    drafts = [draft for draft in gathered if draft.turns]
+    if stray := [draft.first_row for draft in gathered if not draft.turns]:  # most likely a footer or a note
+        note(f"Warning: {path}, row {stray[0]}: text without any question is left out ({len(stray):,} in this file).")
     passages_repeat = len({draft.passage for draft in drafts}) < len(drafts)
     if passages_repeat and all(draft.id and len(draft.turns) == 1 for draft in drafts):
         note(

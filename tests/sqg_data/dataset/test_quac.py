@@ -39,6 +39,11 @@ def test_a_question_that_lost_its_context_is_flagged_even_without_rewriting(save
     assert (last.needs_rewrite, last.question) == (True, "What kind?")
 
 
+def test_the_marker_goes_whatever_space_is_around_it(whole, save):
+    file = save({"data": [{"paragraphs": [{"context": f"{TEXT}\xa0CANNOTANSWER\n", "qas": []}]}]})
+    assert whole(build_from_quac, file)[0][0].passage == TEXT
+
+
 def test_canard_is_refused_by_name(whole, save):
     with pytest.raises(SqgError, match=r"is CANARD.*no passages"):
         whole(build_from_quac, save([{"History": [], "QuAC_dialog_id": "C_1", "Question": "Who?", "Rewrite": "Who?"}]))

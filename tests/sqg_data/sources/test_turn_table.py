@@ -20,7 +20,7 @@ def read(write):
         ("text,q,a/A,x,_/A,y,_/B,z,_", [(A, "1x 2y"), (B, "1z")]),
         ("text,q,a/A,x,_/B,z,_/A,y,_", [(A, "1x"), (B, "1z"), (A, "1y")]),
         ("text,q,a/A,x,_/,y,_/B,z,_", [(A, "1x 2y"), (B, "1z")]),
-        ("text,q,a/A,,/,x,_/B,,", [(A, "1x"), (B, "")]),
+        ("text,q,a/A,,/,x,_/B,,/,y,_", [(A, "1x"), (B, "1y")]),
         ("id,text,q,a/p,A,x,_/r,A,z,_/p,,y,_", [("p", "1x 2y"), ("r", "1z")]),
         ("id,text,q,a/p,A,x,_/,,y,_/,B,z,_", [("p", "1x 2y"), (B, "1z")]),
         ("turn,text,q,a/4,A,y,_/1,B,z,_/2,A,x,_", [(A, "2x 4y"), (B, "1z")]),
@@ -71,3 +71,9 @@ def test_ids_that_number_the_rows_are_pointed_out(read, capsys):
     assert not capsys.readouterr().err
     read("id,text,q,a/1,A,x,_/2,A,y,_")
     assert "every row has its own id" in capsys.readouterr().err
+
+
+def test_a_footer_is_not_a_passage(write, capsys):
+    file = write("turns.csv", "passage,question,answer\nAl ran.,Who?,Al\nSaved on Monday\n")
+    assert [conversation.passage for conversation in read_coqa(file)] == ["Al ran."]
+    assert "row 3: text without any question is left out" in capsys.readouterr().err
