@@ -1,47 +1,34 @@
-"""Words with their offsets, each under a key that ignores case, accents and how a number is written."""
+"""Words with their offsets, each under a key that ignores case, accents and how a number is written.
+
+A run is a range of word positions.
+"""
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rapidfuzz import fuzz
-
 from sqg_data.records import Span
+from sqg_data.relabel.lexicon import LIGHT_WORDS
+from sqg_data.relabel.numbers import NUMBER_PHRASE, ROMAN_NUMERALS, in_digits
 
-
-def _numbered(names: str, values: range) -> dict[str, str]:
-    return dict(zip(names.split(), map(str, values), strict=True))
-
-
-_UNITS = _numbered("one two three four five six seven eight nine", range(1, 10))
-_TEENS = _numbered("ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen", range(10, 20))
-_TENS = _numbered("twenty thirty forty fifty sixty seventy eighty ninety", range(20, 100, 10))
-_COMPOUNDS = {ten + unit: _TENS[ten][0] + _UNITS[unit] for ten in _TENS for unit in _UNITS}
-_NUMBERS = {"zero": "0", **_UNITS, **_TEENS, **_TENS, **_COMPOUNDS}
-
-_LETTERS = r"[\w\u0300-\u036f]+"  # a combining accent belongs to its word
+_SIGNS = {"$": "dollars", "£": "pounds", "€": "euros", "¥": "yen", "%": "percent", "°": "degrees"}
+_LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"  # a combining accent belongs to its word
 _WORD = re.compile(
     rf"""
-      (?:[^\W\d_]\.){{2,}}                                 # U.S., p.m.
-    | \d+(?:[.,:]\d+)+\w*                                  # 1,000  3.5  10:30
-    | (?:{"|".join(_TENS)})[-\ ](?:{"|".join(_UNITS)})\b   # twenty-five
-    | (?<=\w)['’]s\b                                       # apart from its noun, which can be an answer alone
+      {NUMBER_PHRASE}
+    | (?:[^\W\d_]\.){{2,}}                      # U.S., p.m.
+    | \d+(?:[.,:]\d+)+[^\W_]*                   # 1,000  3.5  10:30
     | {_LETTERS}(?:['’](?!s\b){_LETTERS})*
+    | (?<=\w)['’]s\b                            # apart from its noun, which can be an answer alone
+    | [{"".join(_SIGNS)}]
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_DROPPED = re.compile(r"[\u0300-\u036f'’, -]|(?<!\d)\.")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e|ly)$")
-
-_FUNCTION_WORDS = """
-    a an the s and or of to in on at by for from with as about because that it its he she they his her their him them
-    is are was were be been has have had
-"""
-FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
-
-_TYPO_SIMILARITY = 80
-_SHORTEST_WITH_TYPO = 4
+_DROPPED = re.compile(r"[\u0300-\u036f'’, -]|(?<!\d)\.|[.:]00$")
+_SENTENCE_END = re.compile(r"[.!?]\W*\s|\n\s*\n")
+_TITLES = frozenset({"mr", "mrs", "ms", "dr", "st", "mt", "prof", "gen", "sen", "gov", "rep", "lt", "col", "sgt"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,29 +40,54 @@ class Words:
     starts: list[int]
     ends: list[int]
 
-    def span(self, positions: range) -> Span:
-        """The characters of a run of words."""
-        return Span(self.starts[positions[0]], self.ends[positions[-1]])
+    @property
+    def whole(self) -> range:
+        return range(len(self.keys))
+
+    @property
+    def content(self) -> set[str]:
+        return set(self.keys) - LIGHT_WORDS
+
+    def written(self, position: int) -> str:
+        return self.text[self.starts[position] : self.ends[position]]
+
+    def span(self, run: range) -> Span:
+        return Span(self.starts[run[0]], self.ends[run[-1]])
+
+    def run_under(self, span: Span) -> range:
+        """The words that `span` touches, whole, since evidence is often cut in mid-word."""
+        return range(bisect_right(self.ends, span.start), bisect_left(self.starts, span.end))
+
+    def gap_before(self, position: int) -> str:
+        """The spaces and punctuation between a word and the one before it."""
+        return self.text[self.ends[position - 1] if position else 0 : self.starts[position]]
+
+    def opens_sentence(self, position: int) -> bool:
+        if not position:
+            return True
+        gap, previous = self.gap_before(position), self.keys[position - 1]
+        if gap == " " or previous in _TITLES or (len(previous) == 1 and self.written(position - 1).isupper()):
+            return False
+        return _SENTENCE_END.search(gap) is not None
+
+    def sentences_around(self, run: range, reach: int) -> range:
+        """`run` out to the ends of its sentences, or by `reach` words each way if that is less."""
+        start, stop = run.start, run.stop
+        while run.start - start < reach and not self.opens_sentence(start):
+            start -= 1
+        while stop - run.stop < reach and stop < len(self.keys) and not self.opens_sentence(stop):
+            stop += 1
+        return range(start, stop)
 
 
 def read_words(text: str) -> Words:
     found = list(_WORD.finditer(text))
-    keys = [_key(word.group()) for word in found]
-    return Words(text, keys, [word.start() for word in found], [word.end() for word in found])
+    return Words(
+        text, [_key(word[0]) for word in found], list(map(re.Match.start, found)), list(map(re.Match.end, found))
+    )
 
 
-def alike(key: str, other: str) -> bool:
-    """Whether two keys differ only by an inflection or a typo. Numbers that differ at all are not alike."""
-    if key == other:
-        return True
-    if key[:1] != other[:1] or not (key.isalpha() and other.isalpha()):
-        return False
-    if _ENDING.sub("", key) == _ENDING.sub("", other):
-        return True
-    return min(len(key), len(other)) >= _SHORTEST_WITH_TYPO and fuzz.ratio(key, other) >= _TYPO_SIMILARITY
-
-
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 16)
 def _key(word: str) -> str:
-    key = _DROPPED.sub("", unicodedata.normalize("NFKD", word).casefold())
-    return _NUMBERS.get(key, key)
+    folded = unicodedata.normalize("NFKD", word).casefold()
+    return _SIGNS.get(word) or ROMAN_NUMERALS.get(word) or in_digits(folded) or _DROPPED.sub("", folded)

@@ -1,0 +1,82 @@
+"""Questions as plain words, which patterns can match and rewrites can be put together from."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from sqg_data.relabel import kinds
+from sqg_data.relabel.lexicon import AUXILIARIES, FILLERS
+
+_WORD = re.compile(r"(?:Mrs?|Ms|Dr|St)\.|(?:\w\.){2,}|\$?\w+(?:(?:['’-]|(?<=\d)[.,:](?=\d))\w+)*(?:(?<=s)['’](?!\w))?")
+_LONGEST_CLAUSE = 14  # words; a longer question has clauses of its own, which moving words about would break
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A question's words, less any opening "and" or "so". `keys` are the words in lower case."""
+
+    text: str
+    words: list[str]
+    keys: list[str]
+    offsets: list[tuple[int, int]]
+
+    @classmethod
+    def read(cls, text: str) -> Self:
+        found = list(_WORD.finditer(text))
+        while len(found) > 1 and found[0][0].lower() in FILLERS:
+            del found[0]
+        words = [word[0] for word in found]
+        return cls(text, words, [word.lower().replace("’", "'") for word in words], [word.span() for word in found])
+
+    @property
+    def plain(self) -> str:
+        return " ".join(self.keys)
+
+    def replacing(self, positions: range, words: list[str]) -> str:
+        """The text with `words` in place of some of its own. The rest stays as it was typed."""
+        start, end = self.offsets[positions[0]][0], self.offsets[positions[-1]][1]
+        text = f"{self.text[:start]}{' '.join(words)}{self.text[end:]}"
+        return text.upper() if self.text.isupper() else text
+
+    def keeping(self, count: int, then: list[str]) -> str:
+        """The first `count` words, and `then` in place of the others."""
+        return self.replacing(range(count - 1, len(self.words)), [self.words[count - 1], *then])
+
+    def opening_with(self, first: str, then: list[str]) -> str:
+        """Other words altogether, with a capital if the question had one."""
+        opening = first.capitalize() if self.words[0][0].isupper() else first
+        return self.replacing(range(len(self.words)), [opening, *then])
+
+
+class Kept(NamedTuple):
+    """A turn that stays in the conversation."""
+
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True, slots=True)
+class Removed:
+    """A deleted turn."""
+
+    question: Question
+    affirmed: bool
+    denied: bool
+
+    @classmethod
+    def read(cls, question: str, answer: str) -> Self:
+        return cls(Question.read(question), kinds.affirms(answer), kinds.denies(answer))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the question is short and has no punctuation inside, so that its words can be used again."""
+        words, offsets = self.question.words, self.question.offsets
+        if not 1 < len(words) <= _LONGEST_CLAUSE:
+            return False
+        return self.question.text[offsets[0][0] :].rstrip(" ?./>\n").split() == words
+
+    @property
+    def is_simple_yes_no(self) -> bool:
+        """Whether the question is one plain clause that opens with its auxiliary: "Did he leave?"."""
+        keys = self.question.keys
+        return self.is_plain and len(keys) > 2 and keys[0] in AUXILIARIES and not {"or", "not"} & set(keys)
