@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from sqg_data.records import Span
@@ -13,7 +14,10 @@ _ABBREVIATIONS = """
     inc ltd co corp bros dept univ ave blvd rd vs etc approx vol pp fig ca cf
     jan feb apr jun jul aug sep sept oct nov dec e.g i.e a.m p.m u.s u.k u.n u.s.a d.c l.a b.c a.d ph.d
 """
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+_ABBREVIATED = frozenset(_ABBREVIATIONS.split())
+# A blank line, or a full stop between a plain word and a capital.
+_LIKELY_BREAK = re.compile(r"\n\s*\n| (?P<word>[a-z]{2,}+)\.(?=\s+[A-Z])")
+_INNER_STOP = re.compile(r"[.!?](?![\"'”’]?$)")
 _TOKEN = re.compile(
     r"""
       (?:[^\W\d_]\.){2,}                      # U.S., p.m.
@@ -35,9 +39,12 @@ def tokenize(text: str) -> list[Span]:
 def split_sentences(text: str) -> tuple[Span, ...]:
     """The sentences of `text`, without the white space around them. A blank line always ends one."""
     sentences: list[Span] = []
-    for paragraph in _paragraphs(text):
-        for index, (start, end) in enumerate(_punkt().span_tokenize(paragraph.of(text))):
-            sentence = Span(paragraph.start + start, paragraph.start + end)
+    for stretch in _between_sure_breaks(text):
+        if not _INNER_STOP.search(text, stretch.start, stretch.end):  # most are one sentence, and Punkt is slow
+            sentences.append(stretch)
+            continue
+        for index, (start, end) in enumerate(_punkt().span_tokenize(stretch.of(text))):
+            sentence = Span(stretch.start + start, stretch.start + end)
             if index and _continues_speech(sentences[-1].of(text), sentence.of(text)):
                 sentence = Span(sentences.pop().start, sentence.end)
             sentences.append(sentence)
@@ -61,12 +68,10 @@ def is_yes_or_no(text: str) -> bool:
     return text.casefold().rstrip(".") in {"yes", "no"}
 
 
-def _paragraphs(text: str) -> Iterator[Span]:
-    start = 0
-    for gap in _PARAGRAPH_BREAK.finditer(text):
-        yield trim(text, Span(start, gap.start()))
-        start = gap.end()
-    yield trim(text, Span(start, len(text)))
+def _between_sure_breaks(text: str) -> Iterator[Span]:
+    ends = [gap.end() for gap in _LIKELY_BREAK.finditer(text) if gap["word"] not in _ABBREVIATED]
+    stretches = (trim(text, Span(start, end)) for start, end in pairwise([0, *ends, len(text)]))
+    return (stretch for stretch in stretches if stretch.start < stretch.end)
 
 
 def _continues_speech(previous: str, sentence: str) -> bool:
@@ -79,5 +84,5 @@ def _punkt() -> Any:
     from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer  # slow to import
 
     parameters = PunktParameters()
-    parameters.abbrev_types = set(_ABBREVIATIONS.split())
+    parameters.abbrev_types = set(_ABBREVIATED)
     return PunktSentenceTokenizer(parameters)
