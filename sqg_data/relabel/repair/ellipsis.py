@@ -29,13 +29,14 @@ _WHY = re.compile(r"why(?: (?:is|was) (?:that|this))?|how come")
 _CIRCUMSTANCE = re.compile(
     r"""(?P<asked>
         when | where | how | (?:for\ )?how\ long | how\ (?:often|many\ times|soon|fast|quickly|far) | since\ when
-      | (?:(?:in|on|at)\ )?(?:what|which)\ (?:year|month|day|date|time|age)s?
-      | in\ (?:what|which)\ (?:way|city|country|state|town)
+      | (?:what|which)\ (?:year|month|day|date|time|age)s?
+      | (?P<preposition>in|on|at|by|for)\ (?:what|which|whose|how\ many)\ \w+
     )(?:\ so | \ did\ (?:that|this)\ (?:happen|occur|take\ place) | \ was\ (?:that|this))?""",
     re.VERBOSE,
 )
 _WHO_OR_WHAT = re.compile(r"(who|whom|what)(?: else| (?:is|was) (?:it|that))?")
 _WITH_WHOM = re.compile(r"(to|with|by|for|from|about|at|against|in|on|of) (?:who|whom|what)")
+_WHAT_ABOUT = re.compile(r"(?:what|who) (?:about|for|with|by|to|of|from)")
 _WHICH = re.compile(r"(?:what|which)(?: ones?)?")
 _WHAT_KIND = re.compile(r"(?:what|which) (?:kind|type|sort)s?")
 _WHAT_NOUN = re.compile(r"(?:(?:what|which)(?: (?:kind|type|sort)s? of)?|how (?:many|much)) (\w+)")
@@ -49,7 +50,7 @@ def complete(question: Question, removed: Removed, passage: str) -> str | None:
     """`question` with what it leaves out, if a rule can supply that safely."""
     rules: tuple[_Rule, ...] = ()
     if removed.is_simple_yes_no and removed.affirmed:
-        rules = (_why, _circumstance, _who_or_what, _with_whom, _noun, _same_noun, _which_of_them, _object)
+        rules = (_why, _circumstance, _who_or_what, _with_whom, _what_about, _noun, _same_noun, _which_of_them, _object)
     elif removed.is_simple_yes_no and removed.denied:
         rules = (_why_not, _who_did, _where_instead, _kind_instead)
     elif removed.is_plain:
@@ -70,7 +71,7 @@ def _why(question: Question, before: Question, passage: str) -> str | None:
 def _circumstance(question: Question, before: Question, passage: str) -> str | None:
     """Did they marry? When? → When did they marry?"""
     asked = _CIRCUMSTANCE.fullmatch(question.plain)
-    if not asked or not clauses.is_one_clause(before):
+    if not asked or asked["preposition"] in before.keys or not clauses.is_one_clause(before):
         return None
     if question.plain == "where" and (places := _positions(before, SOMEWHERE)):
         return _asking_for(question, before, places[0])
@@ -121,6 +122,15 @@ def _with_whom(question: Question, before: Question, passage: str) -> str | None
     if (ends_in_verb and before.keys[-2] not in ARTICLES | POSSESSIVES) or asked[1] in ("with", "to", "for"):
         return question.keeping(2, clauses.clause(before))
     return None
+
+
+def _what_about(question: Question, before: Question, passage: str) -> str | None:
+    """Did they argue? What about? → What did they argue about?"""
+    if not _WHAT_ABOUT.fullmatch(question.plain) or question.keys[1] in before.keys:
+        return None
+    subject = phrases.subject(before, passage)
+    is_bare_verb = subject and subject.stop == len(before.keys) - 1
+    return question.keeping(1, [*clauses.clause(before), question.words[1]]) if is_bare_verb else None
 
 
 def _noun(question: Question, before: Question, passage: str) -> str | None:
