@@ -9,12 +9,13 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,meteor,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,meteor,dawid-skene,dev]"
 	touch $@
 
 demo: install
 	$(BIN)/sqg-data build-from-coqa --demo -o demo/dataset
 	$(BIN)/sqg-data stats demo/dataset
+	$(BIN)/sqg-data audit demo/dataset --sample 0.1 --via xlsx
 	$(BIN)/sqg train demo/dataset --model copynet -o demo/run --overwrite --set epochs=40 --set batch_size=16
 	$(BIN)/sqg generate demo/run demo/dataset -o demo/predictions.jsonl
 	$(BIN)/sqg evaluate demo/predictions.jsonl demo/dataset

@@ -18,6 +18,9 @@ DATA_COMMANDS = {
     "show": "sqg_data.commands.show:show",
     "validate": "sqg_data.commands.validate:validate",
     "export": "sqg_data.commands.export:export",
+    "project": "annotation.commands.project:group",
+    "agreement": "annotation.commands.agreement:agreement",
+    "audit": "annotation.commands.audit:audit",
 }
 
 MODEL_COMMANDS = {

@@ -1,0 +1,15 @@
+from .agreement import Agreement as Agreement
+from .agreement import measure_agreement as measure_agreement
+from .create import create_project as create_project
+from .export import export_project as export_project
+from .label_studio.serving import serve as serve
+from .people import join as join
+from .people import leave as leave
+from .pulling import pull as pull
+from .pushing import push as push
+from .report import write_report as write_report
+from .review import Audit as Audit
+from .review import adjudicate as adjudicate
+from .review import audit as audit
+from .status import Status as Status
+from .status import project_status as project_status

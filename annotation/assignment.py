@@ -1,0 +1,89 @@
+"""Sharing out the work, a passage at a time, so that everybody has about as many turns left."""
+
+import random
+from collections import defaultdict
+from itertools import chain
+
+import numpy as np
+
+from annotation.records import NONE, Stage
+from annotation.state import State
+from annotation.store import Project
+from annotation.voting import UNDECIDED, Flags, Integers
+
+Seat = tuple[int, int]  # a passage, and a slot on its panel
+
+
+def share_out(project: Project, *, level: bool = False) -> None:
+    """Give every seat that has no active holder to somebody. With `level`, also move work that is not yet begun."""
+    state = State(project)
+    for stage in (Stage.VOTE, Stage.SPAN):
+        roster = _Roster(state, stage)
+        roster.fill_vacancies()
+        if level:
+            roster.level()
+        changes = [(passage, stage, slot, person) for (passage, slot), person in roster.changes.items()]
+        project.add_all("assignments", ("passage", "stage", "slot", "person"), changes)
+
+
+class _Roster:
+    """Who holds the seats of one stage, and how many turns each person has left."""
+
+    def __init__(self, state: State, stage: Stage) -> None:
+        self.changes: dict[Seat, int | None] = {}
+        self._random = random.Random(state.settings.seed)
+        self._holders = state.holders(stage)
+        self._left = _turns_left(state, stage)
+        self._loads = {
+            person: int(self._left[self._holders == person].sum()) for person, active in state.members.items() if active
+        }
+        passages = np.unique(state.passage_of[state.in_review]).tolist()
+        self._panels = [[(passage, slot) for slot in range(self._holders.shape[1])] for passage in passages]
+        work = state.work[state.work["stage"] == stage]
+        self._begun = set(zip(state.passage_of[work["turn"]].tolist(), work["slot"].tolist(), strict=True))
+        # A former holder's answers can still arrive, so a second slot in the passage could give them two votes.
+        self._slots_held: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        history = state.assignments[state.assignments["stage"] == stage]
+        for passage, slot, person in history[["passage", "slot", "person"]].to_numpy().tolist():
+            self._slots_held[passage][person] = slot
+
+    def fill_vacancies(self) -> None:
+        for seat in chain.from_iterable(self._panels):
+            if self._holders[seat] not in self._loads:
+                self._give(seat, self._least_busy(seat))
+
+    def level(self) -> None:
+        for panel in reversed(self._panels):  # the end of the queue is the least likely to be in somebody's hands
+            movable = [seat for seat in panel if self._holders[seat] != NONE and seat not in self._begun]
+            for seat in sorted(movable, key=lambda seat: -self._loads[self._holders[seat]]):
+                holder, relief = self._holders[seat], self._least_busy(seat)
+                if self._loads[holder] - self._loads[relief] > self._left[seat] > 0:
+                    self._loads[holder] -= self._left[seat]
+                    self._give(seat, relief)
+
+    def _least_busy(self, seat: Seat) -> int:
+        passage, slot = seat
+        eligible = [person for person in self._loads if self._slots_held[passage].get(person, slot) == slot]
+        self._random.shuffle(eligible)  # so that every pair of people shares some passages
+        return min(eligible, key=self._loads.__getitem__, default=NONE)
+
+    def _give(self, seat: Seat, person: int) -> None:
+        if person != self._holders[seat]:
+            self.changes[seat] = None if person == NONE else person
+            self._holders[seat] = person
+        if person != NONE:
+            self._loads[person] += self._left[seat]
+            self._slots_held[seat[0]][person] = seat[1]
+
+
+def _turns_left(state: State, stage: Stage) -> Integers:
+    """(passages, slots). Until a turn is decided, the rules forecast whether it will need a span."""
+    waiting: Flags
+    if stage == Stage.VOTE:
+        waiting = (state.ballots == NONE) & state.in_review[:, None]
+    else:
+        waiting = np.where(state.outcomes == UNDECIDED, state.rules_keep, state.wants_span)[:, None]
+        waiting[state.spans["turn"]] = False
+    left = np.zeros((state.passage_count, waiting.shape[1]), dtype=np.int64)
+    np.add.at(left, state.passage_of, waiting)
+    return left

@@ -1,0 +1,1 @@
+"""The commands `project`, `agreement` and `audit` of `sqg-data`."""

@@ -1,0 +1,56 @@
+"""`sqg-data audit`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+import annotation
+from annotation.commands.options import DEFAULT_PROJECT, desk, handout_lines, print_lines, url_option
+from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
+from sqg_data.terminal import aligned
+
+_BATCHES_LISTED = 30
+
+
+@click.command()
+@click.argument("target", type=PATH, required=False, metavar="[PROJECT | DATASET]")
+@click.option(
+    "--sample",
+    type=click.FloatRange(0, 1, min_open=True),
+    default=0.1,
+    show_default=True,
+    help="The share of each batch to examine, rounded up.",
+)
+@click.option("--min-sample", type=click.IntRange(1), default=1, help="Examine at least this many items of a batch.")
+@click.option("--auditor", default="manager", show_default=True, help="Who judges. Never sent their own work.")
+@click.option(
+    "--via",
+    type=click.Choice(["terminal", "xlsx", "csv", "label-studio"]),
+    help="Where to judge.  [default: the terminal; without one, as last time, or xlsx]",
+)
+@url_option
+@click.option("--limit", type=click.IntRange(1), default=1000, show_default=True, help="Items to hand over at a time.")
+@click.option("--verdicts", multiple=True, type=PATH, metavar="FILE", help="A filled sheet that was saved elsewhere.")
+@json_option
+def audit(target: Path | None, as_json: bool, **options: Any) -> None:
+    """Examine a sample of each annotator's work for each day, or of the rules' decisions in a dataset.
+
+    A batch is valid when more than 95% of its sample is right. Otherwise it is done again. With no argument, this
+    takes ./sqg-project if there is one, and else ./sqg-dataset.
+    """
+    target = target or (DEFAULT_PROJECT if DEFAULT_PROJECT.exists() else DEFAULT_DATASET)
+    if not options["url"]:
+        options["via"] = desk(options["via"], as_json)
+    result = annotation.audit(target, **options)
+    if as_json:
+        batches, handouts = [batch.figures() for batch in result.batches], list(map(asdict, result.handouts))
+        print_json(vars(result) | {"project": str(result.project), "batches": batches, "handouts": handouts})
+        return
+    headings, *rows = result.table()
+    if len(rows) > _BATCHES_LISTED:
+        print_lines([f"The last {_BATCHES_LISTED} of {len(rows):,} batches. The report and --json have them all."])
+    print_lines([aligned([headings, *rows[-_BATCHES_LISTED:]]) if rows else "No work has been pulled yet."])
+    if result.handouts:
+        print_lines(["", *handout_lines(result.handouts), "Give your verdicts there, and run this command again."])

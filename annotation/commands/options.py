@@ -1,0 +1,50 @@
+"""What the annotation commands share. Every `--help` imports this, so it stays light."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from sqg_data.commands.options import PATH
+from sqg_data.terminal import printable
+
+if TYPE_CHECKING:
+    from annotation.records import Handout
+
+DEFAULT_PROJECT = Path("sqg-project")
+
+project_argument = click.argument("project", type=PATH, default=DEFAULT_PROJECT)
+annotators_option = click.option(
+    "--annotators",
+    required=True,
+    metavar="NAMES",
+    callback=lambda _context, _option, names: names.split(","),
+    help="Names between commas, such as a1,a2,a3.",
+)
+url_option = click.option(
+    "--url", help="A Label Studio server, remembered afterwards. Its token is read from LABEL_STUDIO_API_KEY."
+)
+
+
+def desk(via: str | None, as_json: bool) -> str | None:
+    """Where the manager gives answers: as asked, or else in the terminal if there is one."""
+    is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
+    if via == "terminal" and not sys.stdin.isatty():
+        raise click.ClickException("There is no terminal to ask in. Leave out --via terminal, and fill in the sheet.")
+    return via or ("terminal" if is_interactive and not as_json else None)
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(printable(line))
+
+
+def handout_lines(handouts: Sequence["Handout"]) -> list[str]:
+    lines = []
+    for handout in handouts:
+        age = "new" if handout.new == handout.tasks else f"{handout.new:,} new" if handout.new else "sent before"
+        replaces = f", in place of {', '.join(handout.replaces)}" if handout.replaces else ""
+        lines.append(f"{handout.person}, {handout.stage}: {handout.tasks:,} to do ({age}{replaces}): {handout.place}")
+    return lines

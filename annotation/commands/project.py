@@ -1,0 +1,200 @@
+"""`sqg-data project`."""
+
+import signal
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+import annotation
+from annotation.commands.options import (
+    annotators_option,
+    desk,
+    handout_lines,
+    print_lines,
+    project_argument,
+    url_option,
+)
+from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
+from sqg_data.terminal import aligned
+
+_REWRITES_LISTED = 10
+
+
+class _InWorkingOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group("project", cls=_InWorkingOrder)
+def group() -> None:
+    """Have people vote on a dataset's turns, mark spans and rewrite questions."""
+
+
+@group.command()
+@project_argument
+@click.option("--dataset", type=PATH, default=DEFAULT_DATASET, show_default=True)
+@annotators_option
+@click.option(
+    "--review-share",
+    type=click.FloatRange(0, 1),
+    default=1.0,
+    show_default=True,
+    help="Send only this share of turns, those that the rules are least sure of, and any that needs a rewrite.",
+)
+@click.option("--votes", type=click.IntRange(1, 99), default=3, show_default=True, help="Votes on each turn.")
+@click.option(
+    "--decide",
+    type=click.Choice(["majority", "unanimous", "dawid-skene"]),
+    default="majority",
+    show_default=True,
+    help="How votes decide a turn. What they leave undecided goes to `adjudicate`.",
+)
+@click.option("--timezone", default="UTC", show_default=True, help="Where working days begin, such as Asia/Shanghai.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="For assignment and audit samples.")
+@json_option
+def create(project: Path, as_json: bool, **options: Any) -> None:
+    """Start a project on a copy of a dataset, and share out the work."""
+    workload = annotation.create_project(project, **options)
+    status = annotation.project_status(project)
+    if as_json:
+        print_json({"project": str(project), "saved_share": workload.saved_share, **status.figures()})
+        return
+    saved = f", which saves {workload.saved_share:.0%} of the work" if workload.saved_share else ""
+    print_lines([f"Created {project}. People will see {workload.in_review:,} of {workload.turns:,} turns{saved}.", ""])
+    _print_status(status)
+
+
+@group.command()
+@project_argument
+@click.option("--via", type=click.Choice(["xlsx", "csv", "label-studio"]), help="[default: as last time, or xlsx]")
+@url_option
+@click.option("--limit", type=click.IntRange(1), help="Top each person up to this many turns a stage.  [default: all]")
+@json_option
+def push(project: Path, as_json: bool, **options: Any) -> None:
+    """Hand out the work that waits, as sheets or in Label Studio."""
+    handouts = annotation.push(project, **options)
+    if as_json:
+        print_json({"handouts": list(map(asdict, handouts))})
+    else:
+        print_lines(handout_lines(handouts) or ["No work waits for the annotators. See: sqg-data project status"])
+
+
+@group.command()
+@project_argument
+@click.argument("files", nargs=-1, type=PATH, metavar="[FILE]...")
+@url_option
+@click.option("--day", type=click.DateTime(["%Y-%m-%d"]), help="When the work was done.  [default: each file's date]")
+@json_option
+def pull(project: Path, files: tuple[Path, ...], url: str | None, day: datetime | None, as_json: bool) -> None:
+    """Collect finished work.
+
+    A FILE is a filled sheet, a folder of them, or a JSON export from Label Studio. With none, the project's sheets
+    folder is read, and its server if it has one.
+    """
+    pulled = annotation.pull(project, files, url=url, day=day.date() if day else None)
+    if as_json:
+        print_json(asdict(pulled) | {"over_edited": [rewrite._asdict() for rewrite in pulled.over_edited]})
+        return
+    print_lines([f"Stored {pulled.new:,} new answers, and {pulled.changed:,} changed ones."])
+    print_lines(f"Set aside: {count:,} ({reason})." for reason, count in pulled.set_aside.items())
+    listed = pulled.over_edited[:_REWRITES_LISTED]
+    print_lines(f"Over-edited by {name}: {original} → {question}" for name, original, question in listed)
+    if more := len(pulled.over_edited) - len(listed):
+        print_lines([f"{more:,} more questions are over-edited. See: sqg-data project report"])
+
+
+@group.command()
+@project_argument
+@json_option
+def status(project: Path, as_json: bool) -> None:
+    """Say what each person has left, and what to do next."""
+    standing = annotation.project_status(project)
+    if as_json:
+        print_json(standing.figures())
+    else:
+        _print_status(standing)
+
+
+@group.command()
+@project_argument
+@click.option("--splits", is_flag=True, help="Take every turn on which the voters differ, not only the undecided.")
+@click.option("--adjudicator", default="manager", show_default=True, help="Who rules.")
+@click.option("--via", type=click.Choice(["terminal", "xlsx", "csv"]), help="[default: the terminal, or a sheet]")
+@json_option
+def adjudicate(project: Path, as_json: bool, **options: Any) -> None:
+    """Rule on the turns that votes leave undecided."""
+    options["via"] = desk(options["via"], as_json)
+    result = annotation.adjudicate(project, **options)
+    if as_json:
+        print_json(asdict(result))
+    else:
+        print_lines([f"Rulings: {result.ruled:,} given, {result.waiting:,} to give.", *handout_lines(result.handouts)])
+        print_lines(["Fill in the sheet, and run this command again."] if result.handouts else [])
+
+
+@group.command()
+@project_argument
+@click.option("-o", "--output", type=PATH, help="[default: report.html in the project's folder]")
+def report(project: Path, output: Path | None) -> None:
+    """Write progress, agreement, accuracy, pace and feedback as one HTML page."""
+    print_lines([f"Wrote {annotation.write_report(project, output)}"])
+
+
+@group.command()
+@project_argument
+@click.option("-o", "--output", type=PATH, default="sqg-annotated", show_default=True, help="The dataset's folder.")
+@click.option("--include-unaudited", is_flag=True, help="Use work that has not been audited yet, too.")
+@json_option
+def export(project: Path, output: Path, include_unaudited: bool, as_json: bool) -> None:
+    """Write the dataset, with people's valid decisions over the rules'."""
+    result = annotation.export_project(project, output, include_unaudited=include_unaudited)
+    if as_json:
+        counts = {"by_people": result.by_people, "unaudited": result.unaudited}
+        print_json({"dataset": str(output), **counts, **result.statistics.figures()})
+        return
+    print_lines([aligned(result.statistics.table()), "", f"Wrote {output}. People decided {result.by_people:,} turns."])
+    if result.unaudited and not include_unaudited:
+        print_lines([f"Left out {result.unaudited:,} answers that are not audited. See --include-unaudited."])
+
+
+@group.command()
+@project_argument
+@annotators_option
+def join(project: Path, annotators: list[str]) -> None:
+    """Add annotators, who take over passages that nobody has begun."""
+    annotation.join(project, annotators)
+    _print_status(annotation.project_status(project))
+
+
+@group.command()
+@project_argument
+@annotators_option
+def leave(project: Path, annotators: list[str]) -> None:
+    """Share out what these annotators have left. Their finished work stays."""
+    annotation.leave(project, annotators)
+    _print_status(annotation.project_status(project))
+
+
+@group.command()
+@project_argument
+@click.option("--port", type=click.IntRange(1, 65535), default=8080, show_default=True)
+@click.option("--environment", type=PATH, help="Label Studio's own Python environment.  [default: in your cache]")
+def serve(project: Path, port: int, environment: Path | None) -> None:
+    """Run Label Studio on this machine until Ctrl+C. It is installed on first use."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped with us
+    with annotation.serve(project, port=port, environment=environment) as server:
+        print_lines([f"Label Studio is at {server.url}", f"Invitation: {server.invitation}"])
+        print_lines(["Each person signs up there as NAME@anything. Then: sqg-data project push --via label-studio"])
+        try:
+            code = server.process.wait()
+        except KeyboardInterrupt:
+            return
+    raise click.ClickException(f"Label Studio stopped by itself (exit status {code}). Run this command again.")
+
+
+def _print_status(standing: "annotation.Status") -> None:
+    steps = [f"  {step}" for step in standing.next_steps]
+    print_lines([aligned(standing.table()), "", *standing.summary(), "", "Next:", *steps])

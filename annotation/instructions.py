@@ -1,0 +1,27 @@
+"""The instructions that travel with the work. `docs/annotator-guidelines.md` gives them at length."""
+
+from annotation.records import Stage
+
+_KEEP_RULE = (
+    "Keep a turn if, and only if, one unbroken stretch of the passage answers the question. "
+    "The answer need not use the passage's words: '3' for 'three' is kept."
+)
+_DELETE_RULE = "Delete it if the answer is yes or no, is unknown, is a list whose parts lie far apart, or is not there."
+_SPAN_RULE = "The span is the shortest stretch of the passage that answers the question."
+_REWRITE_RULE = (
+    "Read the question as if the DELETED turns had never been asked. If it is no longer clear, change as little as "
+    "possible: mostly, a name in place of a pronoun."
+)
+
+RULES_OF = {
+    Stage.VOTE: (_KEEP_RULE, _DELETE_RULE, "Vote alone. Do not compare your votes with anybody's."),
+    Stage.SPAN: (_SPAN_RULE, _REWRITE_RULE, "If no span fits, the turn is deleted: read later questions without it."),
+    Stage.ADJUDICATION: (_KEEP_RULE, _DELETE_RULE, "Your ruling overrides the votes."),
+    Stage.AUDIT: (
+        "Accept work that is right. Fix it if it is wrong (to fix a vote is to reverse it), or reject it to have it "
+        "done again. Both count as errors. Your feedback goes to the annotator.",
+        _KEEP_RULE,
+        _SPAN_RULE,
+        _REWRITE_RULE,
+    ),
+}

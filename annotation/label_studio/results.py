@@ -1,0 +1,65 @@
+"""Tasks and annotations as Label Studio exports them. Only the fields that we read are declared."""
+
+from typing import Annotated, Any
+
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field
+
+# An account is a number in exports, and an object in some of the server's replies.
+Account = Annotated[int | None, BeforeValidator(lambda value: value.get("id") if isinstance(value, dict) else value)]
+
+
+class Value(BaseModel):
+    """What a control holds. The `text` of a span is not the passage's slice, so only offsets are used."""
+
+    choices: list[str] = []
+    start: int | None = None
+    end: int | None = None
+    text: str | list[str] | None = None
+
+
+class Region(BaseModel):
+    from_name: str = ""
+    origin: str = "manual"
+    value: Value = Value()
+
+
+class Annotation(BaseModel):
+    completed_by: Account = None
+    updated_by: Account = None
+    updated_at: AwareDatetime
+    lead_time: float | None = Field(default=None, allow_inf_nan=False)
+    was_cancelled: bool = False
+    result: list[Region]
+
+    def regions(self, control: str) -> list[Region]:
+        return [region for region in self.result if region.from_name == control]
+
+    def choices(self, control: str) -> list[str]:
+        """A control with nothing ticked is absent from the result."""
+        return [choice for region in self.regions(control) for choice in region.value.choices]
+
+    def text(self, control: str) -> str:
+        texts = [region.value.text for region in self.regions(control) if region.value.text]
+        return "" if not texts else texts[-1] if isinstance(texts[-1], str) else texts[-1][-1]
+
+
+class ServerTask(BaseModel):
+    """A task on the server. `data.tasks` lists the keys of the project's tasks that it holds, between spaces."""
+
+    id: int
+    data: dict[str, Any]
+    annotations: list[Annotation]
+    drafts: list[Any] = []
+
+    @property
+    def keys(self) -> list[str]:
+        return str(self.data.get("tasks", "")).split()
+
+    @property
+    def submitted(self) -> list[Annotation]:
+        """A skip is exported among the annotations, and is no answer. Nor is a draft."""
+        return [annotation for annotation in self.annotations if not annotation.was_cancelled]
+
+    @property
+    def is_untouched(self) -> bool:
+        return not self.submitted and not self.drafts

@@ -1,0 +1,20 @@
+"""A project's own server."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from annotation.label_studio.exchange import remember_server
+from annotation.label_studio.server import Server, run_server
+from annotation.store import ProjectPath, open_project
+
+
+@contextmanager
+def serve(project: ProjectPath, *, port: int = 8080, environment: Path | None = None) -> Iterator[Server]:
+    """Run Label Studio for the length of the block. `push`, `pull` and `audit` then need no address and no token.
+
+    It is installed in `environment` on first use, and keeps its data in the project's folder.
+    """
+    with open_project(project) as opened, run_server(opened.path, port, environment) as server:
+        remember_server(opened, server.url)
+        yield server

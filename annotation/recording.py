@@ -1,0 +1,117 @@
+"""Appending submissions to a project: each once, in its batch, or set aside if it must not count."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+from annotation.records import NONE, Answer, Stage, Submission, Task
+from annotation.state import State
+from annotation.store import ANSWER_COLUMNS, Project, answer_from, timestamp
+
+RETURNED = "the audit had returned the task, which must be done again on its new sheet or screen"
+TAKEN = "somebody else had done the task"
+
+_ANNOTATORS_STAGES = (Stage.VOTE, Stage.SPAN)
+
+_Seat = tuple[int, int, int, str]  # stage, turn, slot, context
+
+
+@dataclass
+class Receipt:
+    """What became of some submissions. `changed` ones replaced an earlier answer; `set_aside` counts by reason."""
+
+    new: int = 0
+    changed: int = 0
+    set_aside: Counter[str] = field(default_factory=Counter)
+    answers: set[int] = field(default_factory=set, repr=False)
+
+
+def record(project: Project, submissions: Iterable[Submission], day: date | None = None) -> Receipt:
+    """Store what is new, in one transaction. `day` is the working day, if not that on which each was done."""
+    with project.transaction():
+        recorder = _Recorder(project, day)
+        for submission in _latest(submissions):
+            recorder.add(submission)
+    return recorder.receipt
+
+
+def _latest(submissions: Iterable[Submission]) -> Iterable[Submission]:
+    in_order = sorted(submissions, key=lambda submission: submission.done_at)
+    return {(submission.task.id, submission.fault): submission for submission in in_order}.values()
+
+
+class _Recorder:
+    def __init__(self, project: Project, day: date | None) -> None:
+        self.receipt = Receipt()
+        self._project = project
+        self._day = day
+        self._zone = ZoneInfo(project.settings.timezone)
+
+    def add(self, submission: Submission) -> None:
+        task, done_at = submission.task, timestamp(submission.done_at)
+        query = f"SELECT set_aside, done_at, {ANSWER_COLUMNS} FROM answers WHERE task = ? ORDER BY answer"
+        earlier = [(reason, time, answer_from(cells)) for reason, time, *cells in self._project.rows(query, task.id)]
+        counted = [(time, answer) for reason, time, answer in earlier if reason is None]
+        if counted and (counted[-1][1] == submission.answer or counted[-1][0] > done_at):
+            return  # the same again, or an old copy
+        reason = submission.fault or self._objection(task)
+        if reason and any(was_aside and answer == submission.answer for was_aside, _, answer in earlier):
+            return
+        number = self._project.add(
+            "answers",
+            task=task.id,
+            batch=None if reason else self._batch(submission),
+            set_aside=reason,
+            done_at=done_at,
+            seconds=submission.seconds,
+            origin=submission.origin,
+            **dict(zip(Answer._fields, submission.answer, strict=True)),
+        )
+        if reason:
+            self.receipt.set_aside[reason] += 1
+        else:
+            self.receipt.answers.add(number)
+            self.receipt.changed += bool(counted)
+            self.receipt.new += not counted
+
+    def _objection(self, task: Task) -> str | None:
+        """Late work is welcome, even from somebody who has left, while its seat is empty."""
+        if task.stage not in _ANNOTATORS_STAGES:
+            return None
+        if task.id in self._returned_tasks:
+            return RETURNED
+        sitter = self._sitters.setdefault((task.stage, task.turn, task.slot, task.context), task.person)
+        return None if sitter == task.person else TAKEN
+
+    def _batch(self, submission: Submission) -> int | None:
+        task = submission.task
+        if task.stage not in _ANNOTATORS_STAGES:
+            return None
+        day = (self._day or submission.done_at.astimezone(self._zone).date()).isoformat()
+        key = (task.person, task.stage, day, task.subject != NONE)
+        if key not in self._open_batches:
+            self._open_batches[key] = self._project.add("batches", person=key[0], stage=key[1], day=day, redone=key[3])
+        return self._open_batches[key]
+
+    @cached_property
+    def _state(self) -> State:
+        return State(self._project)
+
+    @cached_property
+    def _returned_tasks(self) -> set[int]:
+        work = self._state.work
+        return set(work["task"][work["failed"]]) - set(work["task"][~work["failed"]])
+
+    @cached_property
+    def _sitters(self) -> dict[_Seat, int]:
+        work = self._state.work[~self._state.work["failed"]]
+        seats = zip(*(work[column].tolist() for column in ("stage", "turn", "slot", "context")), strict=True)
+        return dict(zip(seats, work["person"].tolist(), strict=True))
+
+    @cached_property
+    def _open_batches(self) -> dict[tuple[int, Stage, str, bool], int]:
+        batches = (batch for batch in self._state.batches if batch.standing != "rejected")
+        return {(batch.person, batch.stage, batch.day, batch.redone): batch.id for batch in batches}

@@ -1,0 +1,109 @@
+"""The records of an annotation project: its settings, the tasks handed out, and the answers that come back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from sqg_data.records import Span
+
+NONE = -1  # stands for SQL's NULL in columns of integers
+
+Method = Literal["majority", "unanimous", "dawid-skene"]
+Channel = Literal["xlsx", "csv", "label-studio"]
+
+
+class Stage(IntEnum):
+    """A kind of work. The numbers are stored."""
+
+    VOTE = 0
+    SPAN = 1
+    ADJUDICATION = 2
+    AUDIT = 3
+    RULES = 4  # the rules' own decisions, entered as work so that they can be audited
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+class Verdict(IntEnum):
+    """What an auditor makes of one answer. Only `ACCEPT` counts as right. The numbers are stored."""
+
+    ACCEPT = 0
+    FIX = 1
+    REJECT = 2
+
+
+class Settings(BaseModel):
+    """What is fixed when a project is created."""
+
+    model_config = ConfigDict(frozen=True)
+
+    uid: str = Field(description="Tells this project's tasks from any other's.")
+    votes: int = Field(default=3, ge=1, le=99)
+    decide: Method = "majority"
+    review_share: float = Field(default=1.0, ge=0, le=1)
+    timezone: str = "UTC"
+    seed: int = Field(default=0, ge=0)
+
+
+class Task(NamedTuple):
+    """One turn, handed to one person. Work that must be done again is a new task, so old sheets cannot answer it.
+
+    `slot` is the place on the turn's panel. `context` is what the work rests on: for a span, a letter for each earlier
+    turn (`k`ept or `d`eleted). `subject` is the answer that the task audits or does again.
+    """
+
+    id: int
+    stage: Stage
+    turn: int
+    slot: int
+    person: int
+    context: str
+    subject: int
+
+
+class Answer(NamedTuple):
+    """What a person says of a turn. A vote has `keep` alone, and an audit has the first four only when it is a fix."""
+
+    keep: bool | None = None
+    start: int | None = None
+    end: int | None = None
+    question: str | None = None
+    verdict: Verdict | None = None
+    feedback: str | None = None
+
+    @property
+    def span(self) -> Span | None:
+        return None if self.start is None or self.end is None else Span(self.start, self.end)
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """An answer on its way into the project. One with a `fault` is stored, but never counts."""
+
+    task: Task
+    answer: Answer
+    done_at: datetime
+    origin: str
+    seconds: float | None = None
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class Handout:
+    """Tasks that wait for one person at one place: a sheet, or a page of the server. `new` were sent just now."""
+
+    person: str
+    stage: str
+    tasks: int
+    new: int
+    place: str
+    replaces: tuple[str, ...] = ()
+
+
+class Unreadable(ValueError):  # noqa: N818
+    """What a person entered is no answer. The message says why, and the remedy; the caller knows the place."""

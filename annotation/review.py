@@ -1,0 +1,133 @@
+"""The manager's two jobs: ruling on disputed turns, and auditing samples of the work."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from annotation.batches import SOUND_SAMPLE, Batch, batch_table, chance_to_pass
+from annotation.people import MANAGER, person_named
+from annotation.prompts import ask_in_terminal
+from annotation.pulling import take_in
+from annotation.pushing import Waiting, hand_out, last_channel
+from annotation.records import Channel, Handout, Stage
+from annotation.rules_audit import project_for_rules
+from annotation.sampling import draw_samples
+from annotation.sheets.exchange import sheets_of
+from annotation.state import State
+from annotation.store import Project, ProjectPath, is_project, open_project
+from annotation.tasks import issue, waiting_rulings, waiting_verdicts
+from sqg_data.errors import SqgError
+from sqg_data.progress import note
+from sqg_data.terminal import printable
+
+Desk = Channel | Literal["terminal"]
+
+_GOOD_ANNOTATOR, _POOR_ANNOTATOR = 0.98, 0.90
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The audit's record. `drawn` items were added to the samples just now, and `handouts` say where to judge them."""
+
+    project: Path
+    batches: list[Batch]
+    drawn: int
+    handouts: list[Handout]
+    warnings: list[str]
+
+    def table(self) -> list[list[str]]:
+        return batch_table(self.batches)
+
+
+@dataclass(frozen=True)
+class Adjudication:
+    """How many turns have a ruling and how many wait for one, and where to give it."""
+
+    ruled: int
+    waiting: int
+    handouts: list[Handout]
+
+
+def audit(
+    target: ProjectPath,
+    sample: float = 0.1,
+    *,
+    min_sample: int = 1,
+    auditor: str = MANAGER,
+    via: Desk | None = None,
+    url: str | None = None,
+    limit: int | None = 1000,
+    verdicts: Sequence[ProjectPath] = (),
+) -> Audit:
+    """Take in the verdicts given so far, sample the work that is new, and hand the auditor what is left to judge.
+
+    `target` is a project; or a dataset, whose rules' decisions are then audited in a folder beside it. `verdicts` are
+    filled sheets that are not where they were written. `via` is by default as last time, and at first `xlsx`.
+    """
+    if not 0 < sample <= 1:
+        raise SqgError(f"A sample of {sample} is no share of the work. Give more than 0 and at most 1, such as 0.1.")
+    with open_project(target if is_project(target) else project_for_rules(Path(target))) as project:
+        person = person_named(project, auditor)
+        _take_in(project, Stage.AUDIT, verdicts, url)
+        with project.transaction():
+            drawn = draw_samples(project, State(project), sample, min_sample)
+        warnings = _warnings(State(project).batches, person)
+        for warning in warnings:
+            note(f"Warning: {printable(warning)}")
+        handouts = _hand_to(project, person, Stage.AUDIT, partial(waiting_verdicts, auditor=person), via, url, limit)
+        batches = State(project).batches
+    return Audit(project.path, batches, drawn, handouts, warnings)
+
+
+def adjudicate(
+    project: ProjectPath,
+    *,
+    splits: bool = False,
+    adjudicator: str = MANAGER,
+    via: Literal["xlsx", "csv", "terminal"] | None = None,
+) -> Adjudication:
+    """Take in the rulings given so far, and hand over the undecided turns; with `splits`, every split vote."""
+    if via not in (None, "xlsx", "csv", "terminal"):
+        raise SqgError(f"Rulings cannot be given via {via!r}. Choose from xlsx, csv, terminal.")
+    with open_project(project) as opened:
+        person = person_named(opened, adjudicator)
+        waiting = partial(waiting_rulings, adjudicator=person, splits=splits)
+        _take_in(opened, Stage.ADJUDICATION, (), None)
+        handouts = _hand_to(opened, person, Stage.ADJUDICATION, waiting, via, None, None)
+        state = State(opened)
+    return Adjudication(len(state.rulings), len(waiting(state)), handouts)
+
+
+def _take_in(project: Project, stage: Stage, files: Sequence[ProjectPath], url: str | None) -> None:
+    server_stages = [stage] if last_channel(project, stage) == "label-studio" else []
+    take_in(project, [*sheets_of(project, stage), *map(Path, files)], server_stages=server_stages, url=url)
+
+
+def _hand_to(
+    project: Project, person: int, stage: Stage, waiting: Waiting, via: Desk | None, url: str | None, limit: int | None
+) -> list[Handout]:
+    if via != "terminal":
+        return hand_out(project, {stage: waiting}, [person], via, url, limit)
+    with project.transaction():
+        state = State(project)
+        tasks = issue(project, state, stage, waiting(state), limit)
+    ask_in_terminal(project, tasks)
+    return []
+
+
+def _warnings(batches: Sequence[Batch], auditor: int) -> list[str]:
+    in_audit = [batch for batch in batches if batch.standing == "in audit"]
+    warnings = []
+    if sizes := [batch.sampled for batch in in_audit if batch.sampled < min(SOUND_SAMPLE, batch.size)]:
+        size = min(sizes)
+        warnings.append(
+            f"Small samples mislead. With {size} {'item' if size == 1 else 'items'}, work that is "
+            f"{_GOOD_ANNOTATOR:.0%} right fails {1 - chance_to_pass(_GOOD_ANNOTATOR, size):.0%} of audits, and work "
+            f"that is {_POOR_ANNOTATOR:.0%} right passes {chance_to_pass(_POOR_ANNOTATOR, size):.0%}. "
+            f"Before judging, consider --min-sample {SOUND_SAMPLE}."
+        )
+    if own := [batch for batch in in_audit if batch.person == auditor]:
+        warnings.append(f"Nobody audits their own work: that of {own[0].annotator} waits for another --auditor.")
+    return warnings

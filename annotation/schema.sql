@@ -1,0 +1,102 @@
+-- Format version 1. Rows are only ever added: where a later row speaks of the same thing, it prevails.
+-- Passages and turns are numbered from 0, in the dataset's order. Times are UTC, in ISO 8601.
+
+CREATE TABLE project (settings TEXT NOT NULL, manifest TEXT NOT NULL);
+
+-- A copy of the dataset, so that the project outlives it.
+CREATE TABLE passages (
+    passage INTEGER PRIMARY KEY,
+    id TEXT NOT NULL,
+    split TEXT NOT NULL,
+    source TEXT NOT NULL,
+    text TEXT NOT NULL,
+    sentences TEXT NOT NULL -- JSON: [[start, end], ...]
+);
+CREATE TABLE turns (
+    turn INTEGER PRIMARY KEY,
+    passage INTEGER NOT NULL REFERENCES passages,
+    review INTEGER NOT NULL, -- whether people vote on it
+    turn_id INTEGER NOT NULL,
+    original_question TEXT NOT NULL,
+    original_answer TEXT NOT NULL,
+    evidence_start INTEGER,
+    evidence_end INTEGER,
+    keep INTEGER NOT NULL,
+    reason TEXT,
+    start INTEGER,
+    end INTEGER,
+    question TEXT NOT NULL,
+    needs_rewrite INTEGER NOT NULL,
+    confidence REAL NOT NULL,
+    decided_by TEXT NOT NULL
+);
+CREATE INDEX turns_of_passage ON turns (passage);
+
+CREATE TABLE people (person INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE memberships (
+    membership INTEGER PRIMARY KEY,
+    person INTEGER NOT NULL REFERENCES people,
+    active INTEGER NOT NULL,
+    at TEXT NOT NULL
+);
+CREATE TABLE assignments (
+    assignment INTEGER PRIMARY KEY,
+    passage INTEGER NOT NULL REFERENCES passages,
+    stage INTEGER NOT NULL,
+    slot INTEGER NOT NULL,
+    person INTEGER REFERENCES people -- null while nobody can take it
+);
+
+CREATE TABLE tasks (
+    task INTEGER PRIMARY KEY,
+    stage INTEGER NOT NULL, -- 0 vote, 1 span, 2 adjudication, 3 audit, 4 the rules' decision
+    turn INTEGER NOT NULL REFERENCES turns,
+    slot INTEGER NOT NULL,
+    person INTEGER NOT NULL REFERENCES people,
+    context TEXT NOT NULL,
+    subject INTEGER REFERENCES answers
+);
+CREATE INDEX tasks_on_answer ON tasks (subject) WHERE subject IS NOT NULL;
+CREATE TABLE answers (
+    answer INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL REFERENCES tasks,
+    batch INTEGER REFERENCES batches,
+    set_aside TEXT, -- why it does not count
+    keep INTEGER,
+    start INTEGER,
+    end INTEGER,
+    question TEXT,
+    verdict INTEGER, -- 0 accept, 1 fix, 2 reject
+    feedback TEXT,
+    done_at TEXT NOT NULL,
+    seconds REAL,
+    origin TEXT NOT NULL
+);
+CREATE INDEX answers_to_task ON answers (task);
+
+CREATE TABLE batches (
+    batch INTEGER PRIMARY KEY,
+    person INTEGER NOT NULL REFERENCES people,
+    stage INTEGER NOT NULL,
+    day TEXT NOT NULL, -- in the project's time zone
+    redone INTEGER NOT NULL
+);
+CREATE TABLE draws (
+    draw INTEGER PRIMARY KEY,
+    batch INTEGER NOT NULL REFERENCES batches,
+    last_answer INTEGER NOT NULL REFERENCES answers, -- later ones had no chance to be drawn
+    share REAL NOT NULL,
+    minimum INTEGER NOT NULL,
+    at TEXT NOT NULL
+);
+CREATE TABLE samples (answer INTEGER PRIMARY KEY REFERENCES answers, draw INTEGER NOT NULL REFERENCES draws);
+
+CREATE TABLE channels (channel INTEGER PRIMARY KEY, stage INTEGER NOT NULL, via TEXT NOT NULL);
+CREATE TABLE servers (server INTEGER PRIMARY KEY, url TEXT NOT NULL);
+CREATE TABLE sheets (sheet INTEGER PRIMARY KEY, name TEXT NOT NULL, stage INTEGER NOT NULL);
+CREATE TABLE sheet_rows (
+    sheet INTEGER NOT NULL REFERENCES sheets,
+    task INTEGER NOT NULL REFERENCES tasks,
+    PRIMARY KEY (sheet, task)
+) WITHOUT ROWID;
+CREATE TABLE pulled_files (sha256 TEXT PRIMARY KEY) WITHOUT ROWID;
