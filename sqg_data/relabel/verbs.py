@@ -36,12 +36,18 @@ COMMON_VERBS = frozenset(_PAST) | word_set("""
     want warn watch witness work worry yell
 """)
 _DOUBLES_LAST_LETTER = word_set("admit drop occur plan prefer stop")
+_UNCERTAIN_ENDING = re.compile(r"(?:[^aeiou][aeiou][^aeiouwxy]|ed|ing|[^s]s|ly)$")  # or not a bare verb at all
 _CONSONANT_Y = re.compile(r"(?<=[^aeiou])y$")
 
 
 def conjugate(verb: str, auxiliary: str) -> str:
     """A verb as it follows "who", in the tense of "do", "does" or "did". Beyond `COMMON_VERBS`, this is a guess."""
     return _past(verb) if auxiliary == "did" else _third_person(verb)
+
+
+def has_plain_forms(verb: str) -> bool:
+    """Whether spelling settles a verb's past tense. "kidnap" doubles its last letter; "visit" does not."""
+    return verb.isalpha() and verb not in BASE_FORMS and not _UNCERTAIN_ENDING.search(verb)
 
 
 def _past(verb: str) -> str:

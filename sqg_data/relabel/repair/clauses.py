@@ -2,10 +2,20 @@
 
 import re
 
-from sqg_data.relabel.lexicon import AUXILIARIES, DO, PREPOSITIONS, QUESTION_WORDS, SOMETHING, word_set
+from sqg_data.relabel.lexicon import (
+    ARTICLES,
+    AUXILIARIES,
+    BE,
+    DO,
+    PREPOSITIONS,
+    PRONOUNS,
+    QUESTION_WORDS,
+    SOMETHING,
+    word_set,
+)
 from sqg_data.relabel.repair import phrases
 from sqg_data.relabel.repair.reading import Question
-from sqg_data.relabel.verbs import COMMON_VERBS, conjugate
+from sqg_data.relabel.verbs import COMMON_VERBS, conjugate, has_plain_forms
 
 _NEGATED = {"can": "can't", "will": "won't"} | {
     auxiliary: f"{auxiliary}n't" for auxiliary in AUXILIARIES - word_set("can will am may might shall must")
@@ -15,14 +25,18 @@ _SINGULAR = {"am": "is", "are": "is", "were": "was", "have": "has"}
 _OPENS_INNER_CLAUSE = QUESTION_WORDS | word_set("""
     if whether because know think say said believe mention mentioned tell told remember sure true given stated
 """)
+_BARS_A_REASON = word_set("why because if whether mention mentioned stated true reason")
+_OPENS_AN_OBJECT = ARTICLES | PRONOUNS | word_set("to with for")
 _MAY_FOLLOW_A_GAP = (PREPOSITIONS - {"of", "like", "than"}) | word_set("there here then today back last")
-_OPEN_ENDED = re.compile(r"\b(?:any\w+|else)\b|\bany(?: (?:others?|of|more)\b|$)")
+_OPEN_ENDED = re.compile(r"\b(?:anywhere|anymore|anytime|else)\b|\bany(?: (?:others?|of|more)\b|$)")
+_ADJECTIVES_AFTER_ANY = word_set("good better worse different longer further closer")
+_ENDS_IN_A_PERSON_KNOWN = re.compile(r"\b(?:know|remember|tell) (?:him|her|them|each other|(?:the|his|her|their) \w+)$")
 _TIMES = word_set("day night morning evening week month year summer winter time")
 
 
 def clause(before: Question, without: range = range(0)) -> list[str]:
     """The words of `before`, less those at `without` and those that only yes/no questions take, such as "ever"."""
-    words = [before.keys[0], *before.words[1:]]
+    words = [before.keys[0], *(_asserted(before, position) for position in range(1, len(before.keys)))]
     return [word for position, word in enumerate(words) if position not in without and not _is_aside(before, position)]
 
 
@@ -42,27 +56,58 @@ def around(before: Question, gap: range) -> list[str] | None:
 def predicate(before: Question, subject_end: int, passage: str) -> list[str] | None:
     """What follows the subject, as it would follow "who": "Did Ann win it?" gives "won it"."""
     auxiliary, rest = before.keys[0], clause(before, without=range(subject_end))
+    if rest[:1] == ["still"]:
+        del rest[0]
     if not rest or rest[0].lower() in ("who", "that", "of"):
         return None
     if auxiliary not in DO:
         return [_SINGULAR.get(auxiliary, auxiliary), *rest]
     verb = conjugate(rest[0].lower(), auxiliary)
     is_attested = rest[0].lower() in COMMON_VERBS or phrases.occurs(verb, passage)
-    return [verb, *rest[1:]] if is_attested and "and" not in rest else None
+    # A word with only an object or nothing after it must be the verb.
+    is_evident = (len(rest) == 1 or rest[1].lower() in _OPENS_AN_OBJECT) and has_plain_forms(rest[0].lower())
+    return [verb, *rest[1:]] if (is_attested or is_evident) and "and" not in rest else None
 
 
 def is_one_clause(before: Question) -> bool:
     inner = before.keys[1:]
     if not SOMETHING.isdisjoint(inner):  # "Did he say anything?" has no inner clause
         inner = [key for key in inner if key not in ("say", "tell", "know")]
+    if _ENDS_IN_A_PERSON_KNOWN.search(before.plain):
+        inner = [key for key in inner if key not in ("know", "remember", "tell")]
+    if before.keys[0] in BE and "given" in inner[:-1]:  # "Was he given a medal?", unlike "Is a date given?"
+        inner = [key for key in inner if key != "given"]
     return _OPENS_INNER_CLAUSE.isdisjoint(inner) and "and" not in inner[2:]
 
 
+def has_a_reason(before: Question) -> bool:
+    """Whether "Why" can go before a question. Unlike "When", it is taken to ask about the outer verb."""
+    asks_the_reader = before.keys[1:3] in (["you", "know"], ["you", "tell"])
+    return not asks_the_reader and _BARS_A_REASON.isdisjoint(before.keys) and "and" not in before.keys[3:]
+
+
 def is_open_ended(before: Question) -> bool:
-    """Whether a question has an "anyone" or an "any other", so that "When" or "Why" cannot simply go before it."""
+    """Whether a question has an "anyone else" or an "any other", so that "When" or "Why" cannot simply go before it."""
     return _OPEN_ENDED.search(before.plain) is not None
 
 
 def _is_aside(before: Question, position: int) -> bool:
     key = before.keys[position]
-    return key in ("ever", "also", "yet", "any") or (key == "too" and position == len(before.keys) - 1)
+    if key == "any":
+        return not _is_before_singular(before, position)
+    return key in ("ever", "also", "yet") or (key == "too" and position == len(before.keys) - 1)
+
+
+def _asserted(before: Question, position: int) -> str:
+    """A word as it stands once the answer is yes: "anyone" is "someone", and "any reward" is "some reward"."""
+    key = before.keys[position]
+    return key.replace("any", "some") if key in ("any", "anyone", "anybody", "anything") else before.words[position]
+
+
+def _is_before_singular(before: Question, position: int) -> bool:
+    """Whether "any" determines a noun that may be unable to stand bare."""
+    nouns = phrases.nouns_from(before, position + 1)
+    if not nouns:
+        return False
+    head = before.keys[nouns[-1]]
+    return not phrases.is_plural(head) and head not in _ADJECTIVES_AFTER_ANY

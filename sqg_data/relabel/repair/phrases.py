@@ -1,5 +1,7 @@
 """The noun phrases of a deleted question. The passage stands in for a tagger: it shows names and compounds."""
 
+from itertools import groupby
+
 from sqg_data.relabel import lexicon
 from sqg_data.relabel.lexicon import POSSESSIVES, SUBJECT_PRONOUNS, word_set
 from sqg_data.relabel.repair.reading import Question
@@ -13,7 +15,7 @@ _ADVERBS = word_set("""
 _CLOSED = (
     (lexicon.ARTICLES | lexicon.PRONOUNS | lexicon.DEMONSTRATIVES | lexicon.AUXILIARIES | lexicon.QUESTION_WORDS)
     | (lexicon.PREPOSITIONS | lexicon.CONJUNCTIONS | lexicon.SOMEONE | lexicon.SOMETHING | lexicon.SOMEWHERE)
-    | (_ADVERBS | _INDEFINITE_ARTICLES | {"be", "been"})
+    | (_ADVERBS | _INDEFINITE_ARTICLES | {"be", "been", "such"})
 )
 _EMPTY_NOUNS = word_set("lot few bit little while couple one ones other others more way kind type part long number")
 _QUANTITIES = word_set("lot few couple many multiple")
@@ -33,15 +35,18 @@ def subject(question: Question, passage: str) -> range | None:
     end = 1
     while end < len(keys) - 1 and is_name(question.words[end], passage):
         end += 1
-    if end == 1 or keys[end - 1].endswith("'s"):
+    is_named = end > 1 and not keys[end - 1].endswith("'s")
+    if not is_named:
         is_determined = end > 1 or keys[1] == "the" or keys[1] in POSSESSIVES
         noun_end = _end_of_compound(keys, max(end, 2) if is_determined else 1, passage)
         if not noun_end or not (is_determined or is_plural(keys[noun_end - 1])):
             return None
         end = noun_end
-    if keys[end] in ("and", "of") or (keys[0] in lexicon.DO and keys[end] not in COMMON_VERBS | _ADVERBS):
+    if keys[end] in ("and", "or", "of"):
         return None
-    return range(1, end)
+    # After a name, any open-class word is the verb. After a noun, it might be the rest of a compound.
+    is_verb_next = keys[end] in COMMON_VERBS | _ADVERBS or (is_named and keys[end] not in _CLOSED)
+    return range(1, end) if keys[0] not in lexicon.DO or is_verb_next else None
 
 
 def indefinite_phrase(question: Question) -> range | None:
@@ -62,6 +67,13 @@ def indefinite_phrase(question: Question) -> range | None:
     return None
 
 
+def names(question: Question, passage: str) -> list[range]:
+    """Each run of words that the passage writes as a name."""
+    runs = groupby(range(len(question.words)), key=lambda position: is_name(question.words[position], passage))
+    named = [list(positions) for are_names, positions in runs if are_names]
+    return [range(positions[0], positions[-1] + 1) for positions in named]
+
+
 def without_article(question: Question, phrase: range) -> list[str]:
     """The words of an indefinite phrase as they follow "the" or "what"."""
     words = question.words[phrase.start : phrase.stop]
@@ -76,7 +88,8 @@ def nouns_from(question: Question, start: int) -> range | None:
         end += 1
     if keys[end : end + 1] == ["of"] and end > start:
         rest = nouns_from(question, end + 1)
-        return range(start, rest.stop) if rest and keys[end - 1] not in _EMPTY_NOUNS else None
+        if rest and keys[end - 1] not in _EMPTY_NOUNS:
+            return range(start, rest.stop)
     if not 0 < end - start <= _LONGEST_PHRASE or keys[end - 1] in _EMPTY_NOUNS or keys[end : end + 1] == ["and"]:
         return None
     return None if _is_past_participle(keys[end - 1]) or keys[start] in _QUANTITIES else range(start, end)

@@ -17,26 +17,28 @@ def repair_questions(conversation: Conversation, decisions: Sequence[Decision], 
     """
     repaired: list[Decision] = []
     kept: list[Kept] = []
+    run: list[Removed] = []  # the deleted turns since the last kept one
     for decision in decisions:
-        previous = repaired[-1] if repaired else None
         # Across a gap in the source's ids, the question followed some turn that we never had.
-        if decision.keep and previous and not previous.keep and previous.turn_id + 1 == decision.turn_id:
-            removed = Removed.read(previous.original_question, previous.original_answer)
-            restored = _restore(Question.read(decision.question), removed, kept, conversation.passage)
+        if repaired and repaired[-1].turn_id + 1 != decision.turn_id:
+            run.clear()
+        if not decision.keep:
+            run.append(Removed.read(decision.turn_id, decision.original_question, decision.original_answer))
+        else:
+            restored = _restore(Question.read(decision.question), run, kept, conversation.passage) if run else None
             if restored is not None:
-                question = restored if rewrite else decision.question
-                decision = replace(decision, needs_rewrite=True, question=question)
-        if decision.keep:
+                decision = replace(decision, needs_rewrite=True, question=restored if rewrite else decision.question)
             kept.append(Kept(decision.original_question, conversation.passage[decision.start : decision.end]))
+            run.clear()
         repaired.append(decision)
     return repaired
 
 
-def _restore(question: Question, removed: Removed, kept: Sequence[Kept], passage: str) -> str | None:
+def _restore(question: Question, run: Sequence[Removed], kept: Sequence[Kept], passage: str) -> str | None:
     """None for a sound question. For a broken one its rewrite, or its own text if no rewrite is safe."""
-    antecedent = lost_antecedent(question, removed, kept, passage)
+    antecedent = lost_antecedent(question, run, kept, passage)
     if antecedent and antecedent.restored:
         return antecedent.restored
-    if leans_on(question, removed):
-        return complete(question, removed, passage) or question.text
+    if leans_on(question, run[-1], kept):
+        return complete(question, run, passage) or question.text
     return question.text if antecedent else None

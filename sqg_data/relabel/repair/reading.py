@@ -32,6 +32,9 @@ class Question:
     def plain(self) -> str:
         return " ".join(self.keys)
 
+    def positions(self, keys: frozenset[str]) -> list[int]:
+        return [position for position, key in enumerate(self.keys) if key in keys]
+
     def replacing(self, positions: range, words: list[str]) -> str:
         """The text with `words` in place of some of its own. The rest stays as it was typed."""
         start, end = self.offsets[positions[0]][0], self.offsets[positions[-1]][1]
@@ -41,6 +44,10 @@ class Question:
     def keeping(self, count: int, then: list[str]) -> str:
         """The first `count` words, and `then` in place of the others."""
         return self.replacing(range(count - 1, len(self.words)), [self.words[count - 1], *then])
+
+    def shortened(self, count: int) -> Self:
+        """The question that the first `count` words make."""
+        return self.read(self.keeping(count, []))
 
     def opening_with(self, first: str, then: list[str]) -> str:
         """Other words altogether, with a capital if the question had one."""
@@ -59,13 +66,15 @@ class Kept(NamedTuple):
 class Removed:
     """A deleted turn."""
 
+    turn_id: int
     question: Question
+    answer: Question
     affirmed: bool
     denied: bool
 
     @classmethod
-    def read(cls, question: str, answer: str) -> Self:
-        return cls(Question.read(question), kinds.affirms(answer), kinds.denies(answer))
+    def read(cls, turn_id: int, question: str, answer: str) -> Self:
+        return cls(turn_id, Question.read(question), Question.read(answer), kinds.affirms(answer), kinds.denies(answer))
 
     @property
     def is_plain(self) -> bool:

@@ -53,6 +53,34 @@ def last_decision(deleted, answer, question, *, earlier="What fell?", turn_id=3,
         ("Does she have an uncle?", "yes", "What is his name?", "What is the uncle's name?"),
         ("Did Mia stay?", "no", "Where did she go?", "Where did Mia go?"),
         ("Is the tree house new?", "no", "When was it built?", "When was the tree house built?"),
+        ("Did they offer any prize?", "yes", "When?", "When did they offer some prize?"),
+        ("Did they offer any prizes?", "yes", "When?", "When did they offer prizes?"),
+        ("Did anyone faint?", "yes", "Where?", "Where did someone faint?"),
+        ("Did anyone flabbergast him?", "yes", "Who?", "Who flabbergasted him?"),
+        ("Did she knit anything special for him?", "yes", "What exactly?", "What did she knit for him?"),
+        ("Did he resign?", "yes", "Why did he do that?", "Why did he resign?"),
+        ("Does she think it is fair?", "no", "Why not?", "Why doesn't she think it is fair?"),
+        ("Did he want to swim?", "no", "Why?", "Why didn't he want to swim?"),
+        ("Did she know the baker?", "yes", "How?", "How did she know the baker?"),
+        ("Was she given a medal?", "yes", "For what?", "For what was she given a medal?"),
+        ("Did they wait a long time?", "yes", "How long?", "How long did they wait?"),
+        ("Was the crater large?", "yes", "How wide?", "How wide was the crater?"),
+        ("Does he keep any tools?", "yes", "Such as?", "What tools does he keep?"),
+        ("Was there a witness?", "yes", "Who was that?", "Who was the witness?"),
+        ("Did she buy a kite?", "yes", "What color?", "What color was the kite?"),
+        ("Do they sell cheese?", "yes", "What kind?", "What kind of cheese?"),
+        ("Did she sing at the fair?", "yes", "What song?", "What song did she sing at the fair?"),
+        ("Was there anybody else?", "yes", "Who?", "Who else?"),
+        ("Any other hobby?", "yes", "Like what?", "What other hobby?"),
+        ("Did he leave on Monday?", "no", "When?", "When did he leave?"),
+        ("Is he from Peru?", "no", "Where then?", "Where is he from?"),
+        ("Is it about pirates?", "no", "What about?", "What is it about?"),
+        ("Did he dance with Mia?", "no", "With whom?", "With whom did he dance?"),
+        ("Does it have ten rooms?", "no", "How many?", "How many rooms does it have?"),
+        ("How many soldiers fled?", "nine", "Who?", "Which soldiers fled?"),
+        ("Did Mia shiver?", "no", "What did she wear?", "What did Mia wear?"),
+        ("Was he hurt?", "Omar was", "Who hurt him?", "Who hurt Omar?"),
+        ("Was the bus late?", "yes", "How long until it got to them?", "How long until the bus got to them?"),
     ],
 )
 def test_lost_words_are_restored(deleted, answer, question, expected):
@@ -63,11 +91,18 @@ def test_lost_words_are_restored(deleted, answer, question, expected):
 @pytest.mark.parametrize(
     ("deleted", "answer", "question"),
     [
-        ("Did he leave on Monday?", "no", "When?"),  # not "When did he leave on Monday?"
+        ("Did he leave after the vote?", "no", "When?"),  # not "When did he leave after the vote?"
+        ("Was she holding a baby?", "yes", "How old?"),
+        ("Is it like chess?", "no", "What is the difference?"),
+        ("Did the twins pass?", "yes", "Which pupils didn't?"),
+        ("Can ice burn?", "yes", "What would cause that?"),
+        ("Did he join a club?", "yes", "Who founded that club?"),
+        ("Was he married?", "yes", "What is her name?"),
+        ("Did they thank Mia?", "yes", "What did she say?"),
         ("Did he come for the cake?", "no", "Why?"),
         ("Did he say that she left?", "yes", "When?"),
         ("Did he take pictures?", "yes", "Of what?"),
-        ("Did anyone flabbergast him?", "yes", "Who?"),  # a verb that we cannot conjugate with certainty
+        ("Did anyone kidnap him?", "yes", "Who?"),  # a verb that we cannot conjugate with certainty
         ("Was someone famous born there?", "yes", "Who?"),
         ("Was it late, after all that?", "yes", "Why?"),
         ("Did he stay?", "unknown", "Why?"),
@@ -88,6 +123,8 @@ def test_without_a_safe_rewrite_the_question_is_only_flagged(deleted, answer, qu
         ("Did Mia stay?", "no", "Where did Ada put her hat?"),
         ("Did the lamps fail?", "yes", "What did they do next?"),
         ("Is the tree house new?", "no", "What time was it?"),
+        ("Did it rain?", "yes", "What town is this?"),
+        ("Did he stay?", "no", "Who wrote this story?"),
         ("By bus?", "no", "How?"),
     ],
 )
@@ -98,6 +135,31 @@ def test_sound_questions_are_left_alone(deleted, answer, question):
 
 def test_an_antecedent_in_the_last_kept_turn_is_not_lost():
     assert not last_decision("Did Mia stay?", "no", "Where did she go?", earlier="What wet Mia?").needs_rewrite
+
+
+def after_opening(deleted, question):
+    """The decision on `question`, when all the turns before it are deleted."""
+    turns = [SourceTurn(turn_id, *turn) for turn_id, turn in enumerate([*deleted, (question, "Rain", RAIN)], 1)]
+    *removed, decision = relabel(Conversation("p", "test", PASSAGE, tuple(turns)), "train")
+    assert not any(each.keep for each in removed)
+    return decision
+
+
+@pytest.mark.parametrize(
+    ("deleted", "question", "expected"),
+    [
+        ([("Did Mia stay?", "no"), ("Was she cold?", "yes")], "Where did she go?", "Where did Mia go?"),
+        ([("Does he have hens?", "yes"), ("How many?", "nine")], "What kind?", "What kind of hens?"),
+        ([("Is farming the work of monks?", "no")], "What is their task?", "What is their task?"),
+    ],
+)
+def test_context_is_sought_in_the_whole_run_of_deleted_turns(deleted, question, expected):
+    decision = after_opening(deleted, question)
+    assert (decision.question, decision.needs_rewrite) == (expected, True)
+
+
+def test_a_pronoun_that_never_had_an_antecedent_has_lost_none():
+    assert not after_opening([("Was she cold?", "yes")], "Where did she go?").needs_rewrite
 
 
 def test_a_gap_in_turn_ids_is_no_deletion():
@@ -115,7 +177,24 @@ DELETED = st.text(max_size=20) | st.builds(
     st.sampled_from(["Did", "Was", "How many"]),
     st.lists(st.sampled_from(WORDS), max_size=5).map(" ".join),
 )
-FRAGMENTS = ["Who?", "What?", "Why?", "Where?", "Which one?", "Who did?", "With whom?", "What is it?", "What goats?"]
+FRAGMENTS = [
+    "When?",
+    "How many?",
+    "How old?",
+    "What kind?",
+    "What about?",
+    "Like what?",
+    "Why did he?",
+    "Who?",
+    "What?",
+    "Why?",
+    "Where?",
+    "Which one?",
+    "Who did?",
+    "With whom?",
+    "What is it?",
+    "What goats?",
+]
 
 
 @given(DELETED, st.sampled_from(FRAGMENTS) | st.text(max_size=20))
