@@ -14,7 +14,7 @@ from sqg_data.errors import SqgError
 from sqg_data.progress import ProgressBar
 from sqg_data.records import Passage, Split
 from sqg_models.hardware import make_accelerator
-from sqg_models.models.base import AnyGenerator
+from sqg_models.models.base import Asks
 from sqg_models.predictions import Prediction, write_predictions
 from sqg_models.run import Checkpoint, Run
 
@@ -32,17 +32,26 @@ def generate(
     settings: Mapping[str, object] | None = None,
 ) -> int:
     """Write a question for each turn of a split to `output`, and return how many. `settings` changes the search."""
-    stored, data = Run(run), Dataset(dataset)
+    data = Dataset(dataset)
     total = data.count(split)
     if not total:
         raise SqgError(f"{data.path} has no passages in its {split} split. Choose another with --split.")
-    accelerator = make_accelerator()
-    model = stored.load_model(checkpoint, stored.decoding_settings(settings or {})).to(accelerator.device)
+    model, accelerator = load_for_asking(run, checkpoint, settings), make_accelerator()
     predictions = _predictions(model, data.passages(split), total, accelerator)
-    return write_predictions(output, predictions) if accelerator.is_main_process else sum(1 for _ in predictions)
+    count = write_predictions(output, predictions) if accelerator.is_main_process else sum(1 for _ in predictions)
+    accelerator.wait_for_everyone()
+    return count
 
 
-def ask_blind(model: AnyGenerator, passages: Sequence[Passage]) -> list[list[str]]:
+def load_for_asking(
+    run: str | Path, checkpoint: Checkpoint = "best", settings: Mapping[str, object] | None = None
+) -> Asks:
+    """A run's model, on the best device. `settings` changes the search."""
+    stored = Run(run)
+    return stored.load_model(checkpoint, stored.decoding_settings(settings or {})).to(make_accelerator().device)
+
+
+def ask_blind(model: Asks, passages: Sequence[Passage]) -> list[list[str]]:
     """The model's questions for each passage. It never sees the reference questions, so they cannot leak."""
     blanked = [
         replace(passage, turns=tuple(replace(turn, question="") for turn in passage.turns))
@@ -55,7 +64,7 @@ def ask_blind(model: AnyGenerator, passages: Sequence[Passage]) -> list[list[str
 
 
 def _predictions(
-    model: AnyGenerator, passages: Iterable[Passage], total: int, accelerator: Accelerator
+    model: Asks, passages: Iterable[Passage], total: int, accelerator: Accelerator
 ) -> Iterator[Prediction]:
     remaining, done = iter(passages), 0
     with ProgressBar("Generating", total, visible=accelerator.is_main_process) as bar:

@@ -1,4 +1,4 @@
-"""Pretrained word vectors, from a GloVe text file or a spaCy model."""
+"""Pretrained word vectors, from a GloVe text file, a spaCy model, or a Hugging Face model's input layer."""
 
 import gzip
 from collections.abc import Collection, Iterator
@@ -12,15 +12,21 @@ from sqg_data.errors import SqgError
 Vector = NDArray[np.float32]
 
 MAX_LINE_CHARACTERS = 100_000
+HUB_PREFIX = "hf:"
 
 
-def read_word_vectors(source: str, wanted: Collection[str], spare: int) -> dict[str, Vector]:
+def read_word_vectors(source: str, wanted: Collection[str], spare: int, size: int) -> dict[str, Vector]:
     """Vectors for the `wanted` lower-case words that `source` has, and for its first `spare` other words.
 
-    Both kinds of source list common words first, and the spare ones serve passages that training never saw.
+    Sources list common words first, and the spare ones serve passages that training never saw.
+    Only a Hugging Face model's vectors are brought to `size`; the others keep their own.
     """
+    if source.startswith(HUB_PREFIX):
+        entries = _input_layer(source.removeprefix(HUB_PREFIX), wanted, size)
+    else:
+        entries = _glove(Path(source)) if Path(source).is_file() else _spacy(source)
     vectors: dict[str, Vector] = {}
-    for form, vector in _glove(Path(source)) if Path(source).is_file() else _spacy(source):
+    for form, vector in entries:
         word = form.lower()
         if word in vectors:
             if form == word:
@@ -67,3 +73,23 @@ def _spacy(name: str) -> Iterator[tuple[str, Vector]]:
     table = np.asarray(vocab.vectors.data, dtype=np.float32)
     for key, row in vocab.vectors.key2row.items():
         yield vocab.strings[key], table[row]
+
+
+def _input_layer(name: str, wanted: Collection[str], size: int) -> Iterator[tuple[str, Vector]]:
+    """A word is the mean of its pieces' embeddings, along their `size` principal components."""
+    from transformers import AutoModel, AutoTokenizer  # slow to import
+
+    from sqg_models.hub import from_pretrained
+
+    tokenizer = from_pretrained(AutoTokenizer, name, "word_vectors")
+    table = from_pretrained(AutoModel, name, "word_vectors").get_input_embeddings().weight.detach().float().numpy()
+    table = table - table.mean(axis=0)
+    _, components = np.linalg.eigh(table.T @ table)  # by rising variance
+    table = table @ components[:, -size:]
+    own_words = [tokenizer.decode([piece]).strip() for piece in range(len(tokenizer))]
+    words = [*filter(str.isascii, own_words), *sorted(wanted)]
+    for word, pieces in zip(
+        words, tokenizer([f" {word}" for word in words], add_special_tokens=False).input_ids, strict=True
+    ):
+        if pieces:
+            yield word, table[pieces].mean(axis=0)

@@ -1,5 +1,5 @@
 """Building blocks that the models share.
 
 One shape vocabulary holds everywhere: B rows, S source words, T target words, V question words, D a hidden size,
-H heads. In every mask, True means a real position that may be attended to.
+H heads, N tokens of all rows end to end. In every mask, True means a real position that may be attended to.
 """

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 import torch
 from accelerate.utils import send_to_device
@@ -21,12 +21,27 @@ class Settings(TrainingSettings, DecodingSettings):
 
     generation_only: ClassVar[tuple[str, ...]] = ()
     """The model's own settings that can change after training, as the search's can."""
+    derived: ClassVar[tuple[str, ...]] = ()
+    """Settings that `create` may overrule, so that the command that made a run need not agree with it on them."""
+
+    def for_validation(self) -> Self:
+        """These settings, made cheap enough to generate with after every epoch."""
+        return self.model_copy(update={"beam_size": 1})
 
 
 S = TypeVar("S", bound=Settings)
 E = TypeVar("E", bound=Example)
 B = TypeVar("B")
 Presets = Mapping[str, Mapping[str, object]]
+
+
+class Asks(Protocol):
+    """What generating needs: a model, or a faster export of one."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def ask(self, passages: Sequence[Passage]) -> list[list[str]]: ...
 
 
 class QuestionGenerator(nn.Module, ABC, Generic[S, E, B]):

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 import torch
@@ -21,9 +21,9 @@ from sqg_models.models.base import B, E, QuestionGenerator, Settings
 
 class WordSettings(Settings):
     embedding_size: PositiveInt = 128
-    """Size of a word's embedding. With word_vectors it is theirs."""
+    """Size of a word's embedding. With GloVe or spaCy vectors it is theirs."""
     word_vectors: str | None = None
-    """A GloVe text file, or a spaCy model's name or folder, to start the embeddings from."""
+    """Where the embeddings start: a GloVe text file, a spaCy model, or hf:NAME for a Hugging Face model's own."""
     freeze_word_vectors: bool = False
     """Keep the embeddings as word_vectors gave them."""
     vocabulary_size: PositiveInt = 20_000
@@ -38,6 +38,8 @@ class WordSettings(Settings):
     """Share of features dropped in training."""
     label_smoothing: float = Field(default=0.0, ge=0, lt=1)
     """Share of each target's probability that is spread over the question words."""
+
+    derived: ClassVar[tuple[str, ...]] = ("embedding_size",)
 
 
 S = TypeVar("S", bound=WordSettings)
@@ -74,7 +76,8 @@ class WordModel(QuestionGenerator[S, E, B]):
         vectors: dict[str, Vector] = {}
         if settings.word_vectors:
             known = {*written, *read}
-            vectors = read_word_vectors(settings.word_vectors, known, spare=settings.vocabulary_size - len(known))
+            spare = settings.vocabulary_size - len(known)
+            vectors = read_word_vectors(settings.word_vectors, known, spare, settings.embedding_size)
             read += vectors
             settings = settings.model_copy(update={"embedding_size": len(next(iter(vectors.values())))})
 

@@ -59,10 +59,13 @@ def load_state(path: Path) -> TrainingState:
 
 def _write(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:
     with atomic_file(path) as draft:
+        draft.touch()
+        usual_mode = draft.stat().st_mode  # safetensors would make the file private
         try:
             save_file({name: tensor.detach().contiguous() for name, tensor in tensors.items()}, draft, metadata)
         except SafetensorError as error:
             raise SqgError(f"{path} could not be written ({error}). The earlier checkpoint is unharmed.") from error
+        draft.chmod(usual_mode)
 
 
 @contextmanager

@@ -117,6 +117,7 @@ def _new_settings(name: str, parent: Run | None, chosen: Mapping[str, object]) -
 
 def _resumed_settings(run: Run, chosen: Mapping[str, object]) -> Settings:
     stored = run.settings
+    chosen = {key: value for key, value in chosen.items() if key not in stored.derived}
     resolved = resolve(type(stored), {**run.record.settings, **chosen})
     for key in sorted(chosen.keys() - BUDGET_SETTINGS):
         if getattr(resolved, key) != getattr(stored, key):

@@ -27,7 +27,7 @@ class Validator:
         """The loss for each token and, unless the loss alone selects, the overlap scores. Empty without passages."""
         model, settings = self._model, self._model.settings
         model.eval()
-        model.settings = settings.model_copy(update={"beam_size": 1})
+        model.settings = settings.for_validation()
         try:
             scores = self._loss()
             return scores | self._overlap() if scores and settings.select_by != "loss" else scores

@@ -14,7 +14,7 @@ PASSAGES = [
         [
             ("What does Mira keep?", "bees"),
             ("Where are the hives?", "behind a barn"),
-            ("When is it sold?", "on Fridays"),
+            ("When does she sell honey?", "on Fridays"),
         ],
         "bees",
     ),
@@ -30,10 +30,19 @@ PASSAGES = [
     ),
 ]
 
-_WORD_MODEL = {"embedding_size": 24, "min_word_count": 1, "dropout": 0.0, "label_smoothing": 0.0, "learning_rate": 0.02}
+_WORD_MODEL = {
+    "word_vectors": None,
+    "embedding_size": 24,
+    "min_word_count": 1,
+    "dropout": 0.0,
+    "label_smoothing": 0.0,
+    "learning_rate": 0.02,
+}
 _SIZES = {
+    "dual-graph": _WORD_MODEL
+    | {"rationale_size": 32, "answer_tag_size": 8, "sentence_size": 10, "graph_size": 8, "learning_rate": 0.005},
     "seq2seq": _WORD_MODEL | {"hidden_size": 32, "layers": 1},
-    "copynet": _WORD_MODEL | {"hidden_size": 24},
+    "copynet": _WORD_MODEL | {"hidden_size": 32, "learning_rate": 0.01},
 }
 
 

@@ -26,7 +26,7 @@ def as_lists(vectors):
 )
 def test_reads_wanted_words_and_the_first_spare_ones(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
-    found = read_word_vectors(str(tmp_path / name), {"the", "bees", "absent"}, spare=1)
+    found = read_word_vectors(str(tmp_path / name), {"the", "bees", "absent"}, spare=1, size=8)
     assert as_lists(found) == {"the": [1, 2, 3], "bees": [2, 4, 6], "zebra": [0, 0, 1]}
 
 
@@ -34,19 +34,19 @@ def test_reads_wanted_words_and_the_first_spare_ones(tmp_path, name, content):
 def test_a_broken_line_is_named(tmp_path, content):
     (tmp_path / "glove.txt").write_text(content)
     with pytest.raises(SqgError, match=r"glove.txt, line 2"):
-        read_word_vectors(str(tmp_path / "glove.txt"), {"the"}, spare=0)
+        read_word_vectors(str(tmp_path / "glove.txt"), {"the"}, spare=0, size=8)
 
 
 def test_reads_a_spacy_model(tmp_path):
     pipeline = spacy.blank("en")
     pipeline.vocab.set_vector("Bees", np.array([1.0, 2.0], dtype="float32"))
     pipeline.to_disk(tmp_path / "model")
-    assert as_lists(read_word_vectors(str(tmp_path / "model"), {"bees"}, spare=0)) == {"bees": [1, 2]}
+    assert as_lists(read_word_vectors(str(tmp_path / "model"), {"bees"}, spare=0, size=8)) == {"bees": [1, 2]}
 
 
 def test_a_missing_source_names_the_remedy():
     with pytest.raises(SqgError, match="spacy download"):
-        read_word_vectors("no_such_vectors", {"the"}, spare=0)
+        read_word_vectors("no_such_vectors", {"the"}, spare=0, size=8)
 
 
 def test_a_model_starts_from_the_vectors_and_knows_spare_words(tmp_path):
@@ -60,5 +60,16 @@ def test_a_model_starts_from_the_vectors_and_knows_spare_words(tmp_path):
 
 
 def test_real_glove_puts_related_words_together(shared):
-    vectors = read_word_vectors(str(shared / "data/glove/glove.6B.50d-subset.txt.gz"), {"he", "she", "water"}, spare=0)
+    vectors = read_word_vectors(
+        str(shared / "data/glove/glove.6B.50d-subset.txt.gz"), {"he", "she", "water"}, spare=0, size=8
+    )
     assert np.linalg.norm(vectors["he"] - vectors["she"]) < np.linalg.norm(vectors["he"] - vectors["water"])
+
+
+def test_a_hub_models_input_layer_gives_vectors_even_for_words_in_several_pieces():
+    wanted = {"monday", "tuesday", "horse", "zebralike"}
+    vectors = read_word_vectors("hf:distilbert/distilbert-base-uncased", wanted, spare=100, size=32)
+    assert len(vectors) == 104
+    assert vectors["zebralike"].shape == (32,)
+    monday, tuesday, horse = (vectors[word] for word in ("monday", "tuesday", "horse"))
+    assert 2 * np.linalg.norm(monday - tuesday) < np.linalg.norm(monday - horse)
