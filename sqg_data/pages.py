@@ -3,7 +3,9 @@
 import base64
 import io
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import matplotlib.style
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -11,6 +13,8 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from sqg_data.atomic import atomic_file
+from sqg_data.errors import SqgError
 from sqg_data.terminal import printable
 
 _PLOT_STYLE = {
@@ -42,10 +46,24 @@ def render_page(package: str, template: str, **values: object) -> str:
 def inline_plot(draw: Callable[[Axes], object], description: str, *, width: float = 9, height: float = 3.2) -> Markup:
     """An `<img>` that holds what `draw` draws, sized in inches. `description` is for those who cannot see it."""
     svg = io.StringIO()
+    with _drawn(draw, width, height) as figure:
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    content = base64.b64encode(printable(svg.getvalue()).encode()).decode()  # XML allows no control codes
+    return Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">').format(description, content)
+
+
+def save_plot(draw: Callable[[Axes], object], path: Path, *, width: float = 9, height: float = 3.2) -> None:
+    """Write what `draw` draws to a file, in the format that its name ends with."""
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise SqgError(f"{path}: a plot's name must end in .png, .svg or .pdf.")
+    with _drawn(draw, width, height) as figure, atomic_file(path) as draft:
+        figure.savefig(draft)
+
+
+@contextmanager
+def _drawn(draw: Callable[[Axes], object], width: float, height: float) -> Iterator[Figure]:
     with matplotlib.style.context(["default", "tableau-colorblind10", _PLOT_STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = Figure(figsize=(width, height), layout="constrained")
         draw(figure.subplots())
-        figure.savefig(svg, format="svg", metadata={"Date": None})
-    content = base64.b64encode(printable(svg.getvalue()).encode()).decode()  # XML allows no control codes
-    return Markup('<img alt="{}" src="data:image/svg+xml;base64,{}">').format(description, content)
+        yield figure

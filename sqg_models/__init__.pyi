@@ -1,5 +1,8 @@
+from .evaluation.comparison import Comparison as Comparison
+from .evaluation.comparison import compare as compare
 from .evaluation.evaluator import Evaluation as Evaluation
 from .evaluation.evaluator import evaluate as evaluate
+from .experiment import run_experiment as run_experiment
 from .generation import generate as generate
 from .predictions import Prediction as Prediction
 from .training.launch import TrainingResult as TrainingResult

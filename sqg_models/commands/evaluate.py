@@ -7,13 +7,14 @@ import click
 
 from sqg_data.commands.options import PATH, dataset_argument, json_option, print_json, split_option
 from sqg_data.records import Split
+from sqg_models.commands.options import meteor_option
 
 
 @click.command()
 @click.argument("predictions", type=PATH)
 @dataset_argument
 @split_option
-@click.option("--meteor/--no-meteor", default=True, help="Whether to compute METEOR, which is slow and needs Java.")
+@meteor_option
 @json_option
 def evaluate(predictions: Path, dataset: Path, split: Split, meteor: bool, as_json: bool) -> None:
     """Score generated questions with BLEU, ROUGE-L and METEOR.

@@ -1,0 +1,117 @@
+"""Several systems side by side, each tested against the first."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqg_data.dataset.store import Dataset
+from sqg_data.errors import SqgError
+from sqg_data.records import Split
+from sqg_models.evaluation.counting import Counts, Predictions, corpus_scores, count_systems, scores_of
+from sqg_models.evaluation.floor import ConstantQuestion
+from sqg_models.evaluation.significance import bootstrap, contributions, interval, p_greater, sum_by
+
+# Few conversations run longer, so later turns are pooled at this position.
+LAST_POSITION = 15
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A figure with its 95% bootstrap interval over passages."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Lead(Estimate):
+    """The first system's score less another's. `p_value` is of the one-sided paired t-test that it is positive."""
+
+    p_value: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SystemScores:
+    """`lead_of_first` is empty for the first system. `by_position` lists each score at turn 1, 2 and so on."""
+
+    scores: dict[str, Estimate]
+    lead_of_first: dict[str, Lead]
+    by_position: dict[str, list[float]]
+    length: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Comparison:
+    systems: dict[str, SystemScores]
+    passages: int
+    turns_by_position: list[int]
+    reference_length: float
+    floor: dict[str, ConstantQuestion] | None
+    meteor_unavailable: str | None
+    signature: str
+
+
+def compare(
+    systems: Mapping[str, Predictions],
+    dataset: str | Path | Dataset = "sqg-dataset",
+    split: Split = "test",
+    *,
+    meteor: bool = True,
+) -> Comparison:
+    """Score each named system's predictions on a split, and test the first one's lead over each of the others."""
+    if not systems:
+        raise SqgError("There is nothing to compare. Name at least one system's predictions.")
+    counted = count_systems(list(systems.values()), dataset, split, meteor=meteor)
+    passages = len(set(counted.passage_ids))
+    if passages < 2:
+        raise SqgError(f"The {split} split has turns in one passage only, and intervals need more. Use sqg evaluate.")
+    positions = _positions(counted.passage_ids)
+    by_passage = [sum_by(counts, counted.passage_ids) for counts in counted.counts]
+    return Comparison(
+        systems={
+            name: SystemScores(
+                scores=_estimates(by_passage[index]),
+                lead_of_first=_leads(by_passage[0], by_passage[index]) if index else {},
+                by_position={score: row.tolist() for score, row in scores_of(sum_by(counts, positions)).items()},
+                length=counted.lengths[index],
+            )
+            for index, (name, counts) in enumerate(zip(systems, counted.counts, strict=True))
+        },
+        passages=passages,
+        turns_by_position=[turns for _, turns in sorted(Counter(positions).items())],
+        reference_length=counted.reference_length,
+        floor=counted.floor,
+        meteor_unavailable=counted.meteor_unavailable,
+        signature=counted.signature,
+    )
+
+
+def _estimates(by_passage: Counts) -> dict[str, Estimate]:
+    resampled = bootstrap(by_passage)
+    return {name: Estimate(score, *interval(resampled[name])) for name, score in corpus_scores(by_passage).items()}
+
+
+def _leads(first: Counts, other: Counts) -> dict[str, Lead]:
+    scores, other_scores = corpus_scores(first), corpus_scores(other)
+    resampled, other_resampled = bootstrap(first), bootstrap(other)
+    shares, other_shares = contributions(first), contributions(other)
+    return {
+        name: Lead(
+            scores[name] - other_scores[name],
+            *interval(resampled[name] - other_resampled[name]),
+            p_value=p_greater(shares[name], other_shares[name]),
+        )
+        for name in scores
+    }
+
+
+def _positions(passage_ids: Sequence[str]) -> list[int]:
+    """Each turn's place among its passage's kept turns, from 1."""
+    seen: Counter[str] = Counter()
+    positions = []
+    for passage_id in passage_ids:
+        seen[passage_id] += 1
+        positions.append(min(seen[passage_id], LAST_POSITION))
+    return positions

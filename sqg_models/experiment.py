@@ -1,0 +1,127 @@
+"""Experiments: a file that lists runs, each trained, generated from and scored. Finished work is never redone."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from sqg_data.atomic import write_text
+from sqg_data.dataset.store import Dataset
+from sqg_data.errors import SqgError
+from sqg_data.progress import note
+from sqg_data.records import Split
+from sqg_data.sources.validation import validate
+from sqg_models.evaluation.comparison import Comparison, compare
+from sqg_models.evaluation.comparison_report import format_comparison, plot_by_position
+from sqg_models.generation import generate
+from sqg_models.hardware import is_main_process
+from sqg_models.models import model_class
+from sqg_models.run import LAST_FILE, Run
+from sqg_models.settings import read_yaml_mapping, resolve
+from sqg_models.training.launch import train
+
+
+class PlannedRun(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field(pattern=r"^\w[\w+.-]{0,63}$")
+    """Its row in the table, and its folder."""
+    model: str
+    preset: str | None = None
+    settings: dict[str, Any] = {}
+    init: str | None = None
+    """An earlier run's name, or the folder of any run."""
+    dataset: Path | None = None
+    """What to train on, if not the experiment's dataset."""
+    score: bool = True
+    """false for a run that only serves as another's `init`."""
+
+
+class Experiment(BaseModel):
+    """An experiment file. The first scored run is tested against the others."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    dataset: Path = Path("sqg-dataset")
+    split: Split = "test"
+    settings: dict[str, Any] = {}
+    """For every run; a run's own override them."""
+    runs: list[PlannedRun] = Field(min_length=1, max_length=1000)
+
+    @model_validator(mode="after")
+    def _runs_are_distinct_and_one_is_scored(self) -> Self:
+        if len({run.name.casefold() for run in self.runs}) < len(self.runs):
+            raise ValueError("two runs have the same name")
+        if not any(run.score for run in self.runs):
+            raise ValueError("no run is scored")
+        return self
+
+
+def run_experiment(
+    file: str | Path,
+    *,
+    output: str | Path | None = None,
+    dataset: str | Path | None = None,
+    split: Split | None = None,
+    settings: Mapping[str, object] | None = None,
+    meteor: bool = True,
+) -> Comparison:
+    """Carry out an experiment file, in the folder `output`, by default runs/NAME. Repeating the call resumes it.
+
+    `dataset`, `split` and `settings` override the file's.
+    """
+    file = Path(file)
+    experiment = read_experiment(file, settings or {})
+    output = Path(output or Path("runs") / file.stem)
+    data, split = Dataset(dataset or experiment.dataset), split or experiment.split
+    trained_on = [Dataset(run.dataset) if run.dataset else data for run in experiment.runs]
+
+    folders: dict[str, Path] = {}
+    predictions: dict[str, Path] = {}
+    for number, (run, training_data) in enumerate(zip(experiment.runs, trained_on, strict=True), 1):
+        note(f"Run {number} of {len(experiment.runs)}: {run.name}")
+        init = folders.get(run.init, run.init) if run.init else None
+        folder = folders[run.name] = output / "runs" / run.name
+        train(
+            training_data.path,
+            model=run.model,
+            output=folder,
+            preset=run.preset,
+            settings=run.settings,
+            init=init,
+            resume=True,
+        )
+        if run.score:
+            predictions[run.name] = _predictions(Run(folder), data, split, output / split / f"{run.name}.jsonl")
+
+    comparison = compare(predictions, data, split, meteor=meteor)
+    if is_main_process():
+        write_text(output / split / "table.md", format_comparison(comparison) + "\n")
+        write_text(output / split / "scores.json", json.dumps(asdict(comparison), indent=2) + "\n")
+        plot_by_position(comparison, output / split / "by-position.png")
+    return comparison
+
+
+def read_experiment(file: Path, overrides: Mapping[str, object]) -> Experiment:
+    """The experiment, with each run's settings merged and checked, so that no typo waits hours to be found."""
+    experiment = validate(read_yaml_mapping(file), Experiment, str(file), "an experiment, with a list of runs")
+    for run in experiment.runs:
+        run.settings = {**experiment.settings, **run.settings, **overrides}
+        try:
+            kind = model_class(run.model)
+            resolve(
+                kind.settings_type, {**kind.preset("default"), **kind.preset(run.preset or "default"), **run.settings}
+            )
+        except SqgError as error:
+            raise SqgError(f"{file}, run '{run.name}': {error}") from error
+    return experiment
+
+
+def _predictions(run: Run, data: Dataset, split: Split, file: Path) -> Path:
+    sources = [run.path / LAST_FILE, *data.path.glob("*.parquet")]
+    if not file.exists() or file.stat().st_mtime_ns < max(source.stat().st_mtime_ns for source in sources):
+        generate(run.path, data.path, split=split, output=file)
+    return file

@@ -1,0 +1,90 @@
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+
+import cli
+from sqg_models import experiment
+from sqg_models.run import Run
+from tests.helpers import make_dataset, refusal, run
+from tests.sqg_models.tiny import PASSAGES, tiny_settings
+
+SHIPPED = sorted((Path(__file__).parents[2] / "benchmarks" / "experiments").glob("*.yaml"))
+
+
+@pytest.fixture
+def plan(tiny_dataset, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    make_dataset(tmp_path / "other", PASSAGES[:1])
+    copynet = {"model": "copynet", "settings": tiny_settings("copynet")}
+    return {
+        "dataset": str(tiny_dataset),
+        "settings": {"epochs": 2},
+        "runs": [
+            {"name": "base", "dataset": "other", "score": False, **copynet},
+            {"name": "tuned", "init": "base", **copynet},
+            {"name": "plain", "model": "seq2seq", "settings": tiny_settings("seq2seq", epochs=3)},
+        ],
+    }
+
+
+def command(plan, *options):
+    Path("trial.yaml").write_text(yaml.safe_dump(plan))
+    return ["experiment", "trial.yaml", "--no-meteor", *options]
+
+
+def written(pattern):
+    return {file: file.stat().st_mtime_ns for file in Path("runs/trial").rglob(pattern)}
+
+
+def test_it_resumes_where_it_stopped_and_writes_the_table(plan, monkeypatch):
+    train = experiment.train
+
+    def stop_at_the_last_run(dataset, **options):
+        if options["model"] == "seq2seq":
+            raise experiment.SqgError("stopped")
+        return train(dataset, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(experiment, "train", stop_at_the_last_run)
+        refusal(cli.sqg, *command(plan))
+    before = written("*.safetensors") | written("tuned.jsonl")
+    assert len(before) == 5
+
+    table = run(cli.sqg, *command(plan)).stdout
+
+    assert before.items() < (written("*.safetensors") | written("*.jsonl")).items()
+    assert table == Path("runs/trial/test/table.md").read_text()
+    assert list(json.loads(Path("runs/trial/test/scores.json").read_text())["systems"]) == ["tuned", "plain"]
+    assert Path("runs/trial/test/by-position.png").read_bytes().startswith(b"\x89PNG")
+    assert [Run(f"runs/trial/runs/{name}").settings.epochs for name in ("tuned", "plain")] == [2, 3]
+
+
+def test_a_run_trained_further_is_generated_from_again(plan):
+    run(cli.sqg, *command(plan))
+    before = written("tuned.jsonl")
+    run(cli.sqg, *command(plan, "--set", "epochs=4"))
+    assert written("tuned.jsonl") != before
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"settings": {"hiden_size": 3}}, "run 'plain': Unknown setting 'hiden_size'"),
+        ({"model": "gpt"}, "Unknown model"),
+        ({"name": "../outside"}, "name"),
+        ({"name": "TUNED"}, "same name"),
+        ({"dataset": "absent"}, "absent does not exist"),
+        ({"epochs": 3}, "epochs"),
+    ],
+)
+def test_a_fault_in_the_last_run_is_found_before_any_training(plan, change, message):
+    plan["runs"][-1] |= change
+    assert message in refusal(cli.sqg, *command(plan))
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize("file", SHIPPED, ids=lambda file: file.name)
+def test_the_shipped_experiments_are_valid(file):
+    assert len(experiment.read_experiment(file, {}).runs) > 1
