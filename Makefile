@@ -3,14 +3,18 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install demo test lint schemas constraints
+.PHONY: install label-studio demo test lint schemas constraints
 
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,meteor,dawid-skene,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,fast,meteor,dawid-skene,dev]"
 	touch $@
+
+# In an environment of its own, in your cache. Without it, the tests against a real server skip.
+label-studio: install
+	$(BIN)/python -c "from annotation.label_studio.server import install_server; install_server()"
 
 demo: install
 	$(BIN)/sqg-data build-from-coqa --demo -o demo/dataset

@@ -27,6 +27,7 @@ MODEL_COMMANDS = {
     "train": "sqg_models.commands.train:train",
     "generate": "sqg_models.commands.generate:generate",
     "evaluate": "sqg_models.commands.evaluate:evaluate",
+    "export": "sqg_models.commands.export:export",
     "compare": "sqg_models.commands.compare:compare",
     "experiment": "sqg_models.commands.experiment:experiment",
     "models": "sqg_models.commands.models:models",

@@ -3,6 +3,7 @@ from .evaluation.comparison import compare as compare
 from .evaluation.evaluator import Evaluation as Evaluation
 from .evaluation.evaluator import evaluate as evaluate
 from .experiment import run_experiment as run_experiment
+from .exporting.writer import export as export
 from .generation import generate as generate
 from .predictions import Prediction as Prediction
 from .training.launch import TrainingResult as TrainingResult

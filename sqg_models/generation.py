@@ -16,7 +16,7 @@ from sqg_data.records import Passage, Split
 from sqg_models.hardware import make_accelerator
 from sqg_models.models.base import Asks
 from sqg_models.predictions import Prediction, write_predictions
-from sqg_models.run import Checkpoint, Run
+from sqg_models.run import EXPORT_FOLDER, Checkpoint, Run
 
 # Enough passages for batches of like length, and few enough to hold.
 PASSAGES_AT_ONCE = 128
@@ -46,9 +46,15 @@ def generate(
 def load_for_asking(
     run: str | Path, checkpoint: Checkpoint = "best", settings: Mapping[str, object] | None = None
 ) -> Asks:
-    """A run's model, on the best device. `settings` changes the search."""
-    stored = Run(run)
-    return stored.load_model(checkpoint, stored.decoding_settings(settings or {})).to(make_accelerator().device)
+    """A run's model on the best device, or on a CPU its int8 export if it has one. `settings` changes the search."""
+    stored, device = Run(run), make_accelerator().device
+    resolved = stored.decoding_settings(settings or {})
+    if checkpoint == "best" and device.type == "cpu" and (stored.path / EXPORT_FOLDER).exists():
+        from sqg_models.exporting.int8 import load_int8  # slow to import
+
+        if exported := load_int8(stored, resolved):
+            return exported
+    return stored.load_model(checkpoint, resolved).to(device)
 
 
 def ask_blind(model: Asks, passages: Sequence[Passage]) -> list[list[str]]:

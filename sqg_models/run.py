@@ -13,7 +13,7 @@ from sqg_models.decoding.settings import DecodingSettings
 from sqg_models.models import model_class
 from sqg_models.models.base import AnyGenerator, Settings
 from sqg_models.settings import resolve
-from sqg_models.training.checkpoints import load_weights, save_checkpoint
+from sqg_models.training.checkpoints import load_state, load_weights, save_checkpoint
 from sqg_models.training.state import TrainingState
 
 FORMAT_VERSION = 1
@@ -24,7 +24,8 @@ LAST_FILE = "last.safetensors"
 SCORES_FILE = "scores.jsonl"
 ASSETS_FOLDER = "assets"
 TENSORBOARD_FOLDER = "tensorboard"
-_OWNED = (RECORD_FILE, BEST_FILE, LAST_FILE, SCORES_FILE, ASSETS_FOLDER, TENSORBOARD_FOLDER)
+EXPORT_FOLDER = "export"
+_OWNED = (RECORD_FILE, BEST_FILE, LAST_FILE, SCORES_FILE, ASSETS_FOLDER, TENSORBOARD_FOLDER, EXPORT_FOLDER)
 
 Checkpoint = Literal["best", "last"]
 
@@ -71,6 +72,10 @@ class Run:
     @property
     def settings(self) -> Settings:
         return resolve(model_class(self.record.model).settings_type, self.record.settings)
+
+    @property
+    def state(self) -> TrainingState:
+        return load_state(self.path / LAST_FILE)
 
     def store_settings(self, settings: Settings) -> None:
         self.record = self.record.model_copy(update={"settings": settings.model_dump()})

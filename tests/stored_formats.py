@@ -5,6 +5,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from annotation.label_studio.results import ServerTask
+from annotation.records import Settings
 from sqg_data.dataset.exports import CoqaExport, SquadExport
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.records import Decision, Passage
@@ -15,7 +17,9 @@ from sqg_data.sources.passage_lines import PassageLine
 from sqg_data.sources.quac import QuacFile
 from sqg_data.sources.squad_layout import HubQuestion, SquadFile
 from sqg_models.experiment import Experiment
+from sqg_models.exporting.int8 import ExportOrigin
 from sqg_models.inputs.vocabulary import StoredVocabulary
+from sqg_models.models.pretrained import StoredBackbone
 from sqg_models.predictions import Prediction
 from sqg_models.run import RunRecord
 from sqg_models.training.state import Validation
@@ -37,7 +41,11 @@ RECORDS = {
     "dataset-decision": Decision,
     "dataset-manifest": Manifest,
     "experiment": Experiment,
+    "project-settings": Settings,
+    "label-studio-export": list[ServerTask],
     "run": RunRecord,
+    "run-backbone": StoredBackbone,
+    "run-export-origin": ExportOrigin,
     "run-scores": Validation,
     "run-vocabulary": StoredVocabulary,
 }

@@ -106,8 +106,8 @@ class EncoderLayer(nn.Module):
         if self.answer_heads is not None:
             attended = attended + self.answer_heads(normed, layout, *answers)
         x = x + self.dropout(attended)
-        transformed: Tensor = self.dropout(self.feed_forward(self.feed_forward_norm(x)))
-        return x + transformed
+        output: Tensor = x + self.dropout(self.feed_forward(self.feed_forward_norm(x)))
+        return output
 
 
 class Encoder(nn.Module):

@@ -14,7 +14,7 @@ from sqg_models.hardware import mixed_precision
 from sqg_models.inputs.batches import Example, shuffled_batches
 from sqg_models.models.base import AnyGenerator, Settings
 from sqg_models.run import BEST_FILE, LAST_FILE, TENSORBOARD_FOLDER, Run
-from sqg_models.training.checkpoints import load_optimizer, load_state, save_checkpoint, save_weights
+from sqg_models.training.checkpoints import load_optimizer, save_checkpoint, save_weights
 from sqg_models.training.interruption import stop_requests
 from sqg_models.training.optimization import learning_rate, make_optimizer
 from sqg_models.training.reporting import Reporter
@@ -40,7 +40,7 @@ class Trainer:
         self.run, self.model, self.examples = run, model, examples
         self.validator, self.accelerator = validator, accelerator
         self.settings: Settings = model.settings
-        self.state = load_state(run.path / LAST_FILE)
+        self.state = run.state
 
         optimizer = make_optimizer(model, self.settings)
         load_optimizer(run.path / LAST_FILE, optimizer)

@@ -1,6 +1,10 @@
 """A corpus and settings small enough for a model to learn in seconds."""
 
+import atexit
+import shutil
+import tempfile
 from dataclasses import replace
+from functools import cache
 
 import torch
 
@@ -39,6 +43,7 @@ _WORD_MODEL = {
     "learning_rate": 0.02,
 }
 _SIZES = {
+    "pretrained": {"freeze_embeddings": False, "learning_rate": 0.03},
     "dual-graph": _WORD_MODEL
     | {"rationale_size": 32, "answer_tag_size": 8, "sentence_size": 10, "graph_size": 8, "learning_rate": 0.005},
     "seq2seq": _WORD_MODEL | {"hidden_size": 32, "layers": 1},
@@ -46,8 +51,23 @@ _SIZES = {
 }
 
 
+@cache
+def tiny_backbone():
+    """The folder of an untrained T5 of a few features, with the real tokeniser."""
+    from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
+
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    torch.manual_seed(0)
+    config = T5Config(d_model=32, d_kv=8, d_ff=64, num_layers=1, num_heads=4, decoder_start_token_id=0)
+    T5ForConditionalGeneration(config).save_pretrained(folder)
+    AutoTokenizer.from_pretrained("google/flan-t5-small").save_pretrained(folder)
+    return folder
+
+
 def tiny_settings(name, **changes):
-    return _SIZES[name] | {"max_question_length": 10} | changes
+    backbone = {"backbone": tiny_backbone()} if name == "pretrained" else {}
+    return _SIZES[name] | backbone | {"max_question_length": 12} | changes
 
 
 def tiny_model(name, passages=PASSAGES, **changes):

@@ -1,0 +1,15 @@
+"""`sqg export`."""
+
+from pathlib import Path
+
+import click
+
+import sqg_models
+from sqg_models.commands.options import run_argument
+
+
+@click.command()
+@run_argument
+def export(run: Path) -> None:
+    """Write a pretrained RUN as a Hugging Face folder, with an int8 model that `ask` and `generate` then use."""
+    click.echo(f"Wrote {sqg_models.export(run)}")

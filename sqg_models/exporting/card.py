@@ -1,0 +1,73 @@
+"""The model card of an exported run."""
+
+import yaml
+
+from sqg_data.records import Passage, Turn
+from sqg_data.text import split_sentences
+from sqg_models.inputs.prompts import MARK, PromptSettings, prompts
+from sqg_models.models.pretrained import PretrainedSettings
+from sqg_models.run import Run
+from sqg_models.training.state import merit
+
+_TEXT = "Mira keeps bees behind a barn."
+_EXAMPLE = Passage(
+    "", "", _TEXT, split_sentences(_TEXT), (Turn(1, "", "Mira", 0, 4, 0), Turn(2, "", "bees", 11, 15, 0))
+)
+
+_CARD = """\
+---
+{front_matter}---
+
+# A sequential question generator
+
+Given a passage and a series of answers in it, this model asks one conversational question for each answer.
+It was fine-tuned with sqg-toolkit, which also builds its prompts: `sqg ask RUN passage.txt`.
+
+## Use
+
+A prompt gives neighbouring answers, the answer, and the passage around it with the answer between `{mark}` marks.
+
+```python
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+tokenizer = AutoTokenizer.from_pretrained(FOLDER)
+model = AutoModelForSeq2SeqLM.from_pretrained(FOLDER)
+prompt = "{prompt}"
+print(tokenizer.decode(model.generate(**tokenizer(prompt, return_tensors="pt"))[0], skip_special_tokens=True))
+```
+
+Its prompts were built with:
+
+```yaml
+{prompt_settings}```
+
+## Training
+
+{steps:,} updates of {batch_size} questions. {scores}
+
+## Limits
+
+English only. A question may state what the passage does not. The licences of the backbone and of the training data,
+which the dataset's card lists, apply to this model.
+"""
+
+
+def model_card(run: Run, settings: PretrainedSettings) -> str:
+    state = run.state
+    best = max(state.validations, key=lambda validation: merit(validation, settings), default=None)
+    scores = ", ".join(f"{name} {score:.2f}" for name, score in best.scores.items()) if best else ""
+    front_matter = {
+        "base_model": settings.backbone,
+        "language": "en",
+        "library_name": "transformers",
+        "tags": ["question-generation"],
+    }
+    return _CARD.format(
+        front_matter=yaml.safe_dump(front_matter),
+        mark=MARK,
+        prompt=prompts(_EXAMPLE, settings)[-1],
+        prompt_settings=yaml.safe_dump(settings.model_dump(include=set(PromptSettings.model_fields))),
+        steps=best.step if best else state.step,
+        batch_size=settings.batch_size,
+        scores=f"On validation passages, decoding greedily: {scores}." if scores else "It was not validated.",
+    )

@@ -1,0 +1,205 @@
+"""Any Hugging Face sequence-to-sequence model, fine-tuned to ask about a marked answer in a window of its passage."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
+
+import torch
+import torch.nn.functional as F
+from pydantic import BaseModel, Field, PositiveInt
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
+from transformers.activations import NewGELUActivation
+
+from sqg_data.atomic import write_text
+from sqg_data.errors import SqgError
+from sqg_data.records import Passage
+from sqg_data.sources.json_files import read_json
+from sqg_models.hub import from_pretrained
+from sqg_models.inputs.batches import sorted_batches
+from sqg_models.inputs.prompts import PromptSettings, prompts, tidy_question
+from sqg_models.models.base import Presets, QuestionGenerator, Settings
+
+IGNORED = -100  # the label that transformers takes for padding
+
+
+class PretrainedSettings(Settings, PromptSettings):
+    backbone: str = "google/flan-t5-small"
+    """A Hugging Face sequence-to-sequence model, by name or folder."""
+    max_prompt_tokens: PositiveInt = 256
+    """A longer prompt loses its end."""
+    dropout: float = Field(default=0.0, ge=0, lt=1)
+    """Replaces each of the backbone's dropout rates."""
+    freeze_embeddings: bool = True
+    """Leave the input and output embeddings as they are, which saves time and memory."""
+    use_export: bool = True
+    """Generate with the int8 model of `sqg export`, if the run has one."""
+
+    generation_only: ClassVar[tuple[str, ...]] = ("use_export",)
+
+
+class StoredBackbone(BaseModel):
+    """A run's backbone.json: what the backbone's own config.json does not reliably say."""
+
+    tied_embeddings: bool
+
+
+@dataclass(frozen=True, slots=True)
+class PromptExample:
+    prompt: list[int]
+    target: list[int]
+    questions: int = 1
+
+    @property
+    def length(self) -> int:
+        return len(self.prompt)
+
+    @property
+    def target_tokens(self) -> int:
+        return len(self.target)
+
+
+class PromptBatch(NamedTuple):
+    prompts: Tensor  # (B, S)
+    mask: Tensor  # (B, S)
+    targets: Tensor  # (B, T)
+
+
+def prompt_examples(passages: Sequence[Passage], tokenizer: Any, settings: PretrainedSettings) -> list[PromptExample]:
+    texts = [prompt for passage in passages for prompt in prompts(passage, settings)]
+    if not texts:
+        return []
+    questions = [tidy_question(turn.question) for passage in passages for turn in passage.turns]
+    read = tokenizer(texts, truncation=True, max_length=settings.max_prompt_tokens).input_ids
+    written = tokenizer(text_target=questions, truncation=True, max_length=settings.max_question_length).input_ids
+    return list(map(PromptExample, read, written))
+
+
+def ask_by_prompts(
+    passages: Sequence[Passage],
+    tokenizer: Any,
+    settings: PretrainedSettings,
+    write: Callable[[list[PromptExample]], list[list[int]]],
+) -> list[list[str]]:
+    """Each passage's questions, where `write` gives the tokens of a batch's."""
+    examples = prompt_examples(passages, tokenizer, settings)
+    written: dict[int, list[int]] = {}
+    for indices in sorted_batches(examples, settings.generation_batch_size):
+        written.update(zip(indices, write([examples[index] for index in indices]), strict=True))
+    texts = (tokenizer.decode(written[index], skip_special_tokens=True) for index in range(len(examples)))
+    return [[tidy_question(next(texts)) for _ in passage.turns] for passage in passages]
+
+
+class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatch]):
+    settings_type = PretrainedSettings
+    presets: ClassVar[Presets] = {
+        "default": {
+            "epochs": 3,
+            "batch_size": 16,
+            "learning_rate": 4e-4,
+            "max_gradient_norm": 1.0,
+            "validation_questions": 400,
+            "checkpoint_minutes": 5.0,
+            "beam_size": 1,
+            "no_repeat_ngram": 3,
+        },
+        "gpu": {
+            "backbone": "google/flan-t5-large",
+            "window_words": 200,
+            "previous_answers": 3,
+            "max_prompt_tokens": 512,
+            "batch_size": 32,
+            "learning_rate": 1e-4,
+            "dropout": 0.1,
+            "validation_questions": 2000,
+            "beam_size": 4,
+        },
+    }
+    large_matrices = True
+    BACKBONE_FILE = "backbone.json"
+
+    def __init__(self, settings: PretrainedSettings, backbone: Any, tokenizer: Any) -> None:
+        super().__init__(settings)
+        self.backbone, self.tokenizer = backbone, tokenizer
+        for embeddings in (backbone.get_input_embeddings(), backbone.get_output_embeddings()):
+            embeddings.requires_grad_(not settings.freeze_embeddings)
+        _fuse_activations(backbone)
+
+    @classmethod
+    def create(cls, settings: PretrainedSettings, passages: Sequence[Passage], parent: Self | None = None) -> Self:
+        if parent is None:
+            backbone = from_pretrained(AutoModelForSeq2SeqLM, settings.backbone, "backbone", dtype=torch.float32)
+            return cls(settings, backbone, from_pretrained(AutoTokenizer, settings.backbone, "backbone"))
+        if settings.backbone != parent.settings.backbone:
+            raise SqgError(f"--init: that run's backbone is {parent.settings.backbone}. Leave out the setting.")
+        return cls(settings, parent.backbone, parent.tokenizer)
+
+    @classmethod
+    def restore(cls, settings: PretrainedSettings, folder: Path) -> Self:
+        stored = read_json(folder / cls.BACKBONE_FILE, StoredBackbone)
+        config = from_pretrained(AutoConfig, str(folder), "backbone")
+        rates = [key for key, value in config.to_dict().items() if "dropout" in key and isinstance(value, float)]
+        config.update(dict.fromkeys(rates, settings.dropout))
+        backbone = AutoModelForSeq2SeqLM.from_config(config, dtype=torch.float32, trust_remote_code=False)
+        if not stored.tied_embeddings:
+            output = backbone.get_output_embeddings()
+            output.weight = nn.Parameter(torch.empty_like(output.weight))
+        return cls(settings, backbone, from_pretrained(AutoTokenizer, str(folder), "backbone"))
+
+    def save_assets(self, folder: Path) -> None:
+        self.backbone.config.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+        tied = self.backbone.get_output_embeddings().weight is self.backbone.get_input_embeddings().weight
+        write_text(folder / self.BACKBONE_FILE, StoredBackbone(tied_embeddings=tied).model_dump_json())
+
+    def examples(self, passages: Sequence[Passage]) -> list[PromptExample]:
+        return prompt_examples(passages, self.tokenizer, self.settings)
+
+    def collate(self, examples: Sequence[PromptExample]) -> PromptBatch:
+        read = _pad([example.prompt for example in examples], IGNORED)
+        mask = read != IGNORED
+        targets = _pad([example.target for example in examples], IGNORED)
+        return PromptBatch(read.masked_fill(~mask, self.tokenizer.pad_token_id), mask, targets)
+
+    def forward(self, batch: PromptBatch, progress: float) -> dict[str, Tensor]:
+        previous = self.backbone.prepare_decoder_input_ids_from_labels(batch.targets)
+        output = self.backbone(batch.prompts, attention_mask=batch.mask, decoder_input_ids=previous, use_cache=False)
+        logits = output.logits.float().flatten(0, 1)  # (B * T, V)
+        return {"likelihood": F.cross_entropy(logits, batch.targets.flatten(), ignore_index=IGNORED, reduction="sum")}
+
+    def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
+        return ask_by_prompts(passages, self.tokenizer, self.settings, self._write)
+
+    def generation_config(self) -> GenerationConfig:
+        """The search as our settings have it, in place of whatever task the backbone was last tuned for."""
+        settings, config = self.settings, self.backbone.config
+        return GenerationConfig(
+            num_beams=settings.beam_size,
+            length_penalty=settings.length_penalty if settings.beam_size > 1 else None,
+            no_repeat_ngram_size=settings.no_repeat_ngram,
+            min_new_tokens=1,
+            max_new_tokens=settings.max_question_length,
+            decoder_start_token_id=config.decoder_start_token_id,
+            eos_token_id=config.eos_token_id,
+            pad_token_id=config.pad_token_id,
+        )
+
+    def _write(self, examples: list[PromptExample]) -> list[list[int]]:
+        batch = self.batch(examples)
+        self.backbone.generation_config = self.generation_config()
+        written: list[list[int]] = self.backbone.generate(batch.prompts, attention_mask=batch.mask).tolist()
+        return written
+
+
+def _pad(rows: Sequence[list[int]], value: int) -> Tensor:
+    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=value)
+
+
+def _fuse_activations(backbone: nn.Module) -> None:
+    """The same function in one kernel, where transformers spells it out in eight."""
+    for module in list(backbone.modules()):
+        for name, child in list(module.named_children()):
+            if isinstance(child, NewGELUActivation):
+                setattr(module, name, nn.GELU(approximate="tanh"))
