@@ -6,7 +6,6 @@ from fractions import Fraction
 from typing import Any, Literal
 
 import pandas as pd
-from scipy.special import bdtr, betaincinv
 
 from annotation.records import NONE, Stage, Verdict
 from annotation.store import Project
@@ -58,6 +57,8 @@ class Batch:
         """The exact (Clopper-Pearson) 95% interval of the person's accuracy."""
         if not self.judged:
             return None
+        from scipy.special import betaincinv  # slow to import
+
         right, wrong = self.right, self.judged - self.right
         low = betaincinv(right, wrong + 1, 0.025) if right else 0
         high = betaincinv(right + 1, wrong, 0.975) if wrong else 1
@@ -99,11 +100,15 @@ def read_batches(project: Project, answers: pd.DataFrame, samples: pd.DataFrame)
 
 def batch_items(answers: pd.DataFrame) -> pd.DataFrame:
     """The answers that make up the batches. One that its author changed within the batch is there once."""
-    return answers[answers["batch"] != NONE].drop_duplicates(["batch", "task"], keep="last")
+    items = answers.loc[answers["batch"] != NONE, ["answer", "task", "batch", "turn"]]
+    changed = items[items["task"].duplicated(keep=False)]  # few, which keeps the comparison of pairs quick
+    return items.drop(changed.index[changed.duplicated(["batch", "task"], keep="last")])
 
 
 def chance_to_pass(accuracy: float, sample_size: int) -> float:
     """How often a person of this accuracy passes a sample of this size."""
+    from scipy.special import bdtr  # slow to import
+
     errors_allowed = math.ceil((1 - PASS_MARK) * sample_size) - 1
     return float(bdtr(errors_allowed, sample_size, 1 - accuracy))
 

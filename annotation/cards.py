@@ -94,7 +94,9 @@ class Cards:
         turn = dialogue.decisions[task.turn - dialogue.first_turn]
         about, proposal, note = task.stage, Answer(), self._why_returned(task)
         if task.stage == Stage.SPAN:
-            proposal = Answer(True, turn.start, turn.end, turn.question)
+            # The rules' rewrite makes up for a turn that they deleted. If people kept that turn, it is not needed.
+            is_restored = task.context.endswith("k") and not dialogue.decisions[len(task.context) - 1].keep
+            proposal = Answer(True, turn.start, turn.end, turn.original_question if is_restored else turn.question)
         elif task.stage == Stage.ADJUDICATION:
             note = f"Votes: {task.context}"
         elif task.stage == Stage.AUDIT:

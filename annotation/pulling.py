@@ -8,7 +8,8 @@ from pathlib import Path
 
 from annotation.cards import Cards
 from annotation.editing import Rewrite, over_edited
-from annotation.label_studio.exchange import Link, read_export, server_url
+from annotation.label_studio.exchange import Link, read_export
+from annotation.pushing import last_channel
 from annotation.recording import record
 from annotation.records import Stage, Submission
 from annotation.sheets import exchange as sheets
@@ -34,7 +35,7 @@ class Pulled:
 def pull(
     project: ProjectPath, files: Sequence[ProjectPath] = (), *, url: str | None = None, day: date | None = None
 ) -> Pulled:
-    """Store the new answers in `files`; by default, in the project's sheets folder and on its server, if it has one.
+    """Store the new answers in `files`; by default, in the project's sheets folder and on the server that is in use.
 
     `day` is the day on which the work was done, if the files' dates are not to be trusted. Every readable answer is
     stored even if others are not; then `SqgError` names the first of those.
@@ -42,7 +43,7 @@ def pull(
     with open_project(project) as opened:
         named = [file for path in map(Path, files) for file in (sheets.sheets_in(path) if path.is_dir() else [path])]
         own = [] if files else sheets.sheets_in(opened.path / sheets.FOLDER)
-        asks_server = url or (not files and server_url(opened))
+        asks_server = url or (not files and any(last_channel(opened, stage) == "label-studio" for stage in Stage))
         return take_in(opened, [*named, *own], server_stages=list(Stage) if asks_server else [], url=url, day=day)
 
 

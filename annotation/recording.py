@@ -13,6 +13,7 @@ from annotation.store import ANSWER_COLUMNS, Project, answer_from, timestamp
 
 RETURNED = "the audit had returned the task, which must be done again on its new sheet or screen"
 TAKEN = "somebody else had done the task"
+OLDER = "dated before the answer that is stored; to make it count, save it again"
 
 _ANNOTATORS_STAGES = (Stage.VOTE, Stage.SPAN)
 
@@ -55,9 +56,10 @@ class _Recorder:
         query = f"SELECT set_aside, done_at, {ANSWER_COLUMNS} FROM answers WHERE task = ? ORDER BY answer"
         earlier = [(reason, time, answer_from(cells)) for reason, time, *cells in self._project.rows(query, task.id)]
         counted = [(time, answer) for reason, time, answer in earlier if reason is None]
-        if counted and (counted[-1][1] == submission.answer or counted[-1][0] > done_at):
+        is_older = bool(counted) and counted[-1][0] > done_at
+        if submission.answer in [answer for _, answer in (counted if is_older else counted[-1:])]:
             return  # the same again, or an old copy
-        reason = submission.fault or self._objection(task)
+        reason = submission.fault or (OLDER if is_older else self._objection(task))
         if reason and any(was_aside and answer == submission.answer for was_aside, _, answer in earlier):
             return
         number = self._project.add(

@@ -44,7 +44,7 @@ def write_report(project: ProjectPath, output: ProjectPath | None = None) -> Pat
         matrix=_matrix(agreement),
         accuracy=len(judged) and inline_plot(partial(_draw_accuracy, days), "Accuracy by person and day", height=2.8),
         pace=len(days) and inline_plot(partial(_draw_pace, days), "Turns by person and day", height=2.8),
-        batches=[[*headings, "Seconds a turn"], *([*row, pace] for row, pace in zip(batch_rows, paces, strict=True))],
+        batches=[[*headings, "s/turn"], *([*row, pace] for row, pace in zip(batch_rows, paces, strict=True))],
         feedback=feedback,
         listed=_ROWS_LISTED,
     )

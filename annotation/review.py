@@ -52,32 +52,35 @@ class Adjudication:
 
 def audit(
     target: ProjectPath,
-    sample: float = 0.1,
+    sample: float | None = None,
     *,
     min_sample: int = 1,
     auditor: str = MANAGER,
     via: Desk | None = None,
     url: str | None = None,
-    limit: int | None = 1000,
+    limit: int | None = 1500,
     verdicts: Sequence[ProjectPath] = (),
 ) -> Audit:
     """Take in the verdicts given so far, sample the work that is new, and hand the auditor what is left to judge.
 
-    `target` is a project; or a dataset, whose rules' decisions are then audited in a folder beside it. `verdicts` are
-    filled sheets that are not where they were written. `via` is by default as last time, and at first `xlsx`.
+    `target` is a project; or a dataset, whose rules' decisions are then audited in a folder beside it. `sample` is
+    the share of each batch to examine: by default 0.1, leaving alone the samples already drawn. `verdicts` are filled
+    sheets that are not where they were written. `via` is by default as last time, and at first `xlsx`.
     """
-    if not 0 < sample <= 1:
+    if sample is not None and not 0 < sample <= 1:
         raise SqgError(f"A sample of {sample} is no share of the work. Give more than 0 and at most 1, such as 0.1.")
     with open_project(target if is_project(target) else project_for_rules(Path(target))) as project:
         person = person_named(project, auditor)
         _take_in(project, Stage.AUDIT, verdicts, url)
         with project.transaction():
             drawn = draw_samples(project, State(project), sample, min_sample)
-        warnings = _warnings(State(project).batches, person)
+        batches = State(project).batches
+        warnings = _warnings(batches, person)
         for warning in warnings:
             note(f"Warning: {printable(warning)}")
         handouts = _hand_to(project, person, Stage.AUDIT, partial(waiting_verdicts, auditor=person), via, url, limit)
-        batches = State(project).batches
+        if via == "terminal":
+            batches = State(project).batches
     return Audit(project.path, batches, drawn, handouts, warnings)
 
 
@@ -102,7 +105,9 @@ def adjudicate(
 
 def _take_in(project: Project, stage: Stage, files: Sequence[ProjectPath], url: str | None) -> None:
     server_stages = [stage] if last_channel(project, stage) == "label-studio" else []
-    take_in(project, [*sheets_of(project, stage), *map(Path, files)], server_stages=server_stages, url=url)
+    pulled = take_in(project, [*sheets_of(project, stage), *map(Path, files)], server_stages=server_stages, url=url)
+    for reason, count in pulled.set_aside.items():
+        note(printable(f"Set aside, to be asked again: {count:,} ({reason})."))
 
 
 def _hand_to(

@@ -8,18 +8,22 @@ from annotation.state import State
 from annotation.store import Project, timestamp
 from annotation.voting import Integers
 
+PAPERS_SHARE = 0.1
 
-def draw_samples(project: Project, state: State, share: float, minimum: int) -> int:
+
+def draw_samples(project: Project, state: State, share: float | None, minimum: int) -> int:
     """Bring every unfinished batch's sample up to `share` of it, and to `minimum`. Returns how many items were drawn.
 
-    A rejected batch is closed, or drawing could go on until it passed. A valid one is opened only by late work.
+    A rejected batch is closed, or drawing could go on until it passed. A valid one is opened only by late work. With no
+    `share` and no `minimum`, new work gets the paper's share, and samples that are being judged stay as they are.
     """
+    enlarges, share = share is not None or minimum > 1, share or PAPERS_SHARE
     items = batch_items(state.answers).sort_values(["turn", "answer"])
     undrawn = items[~items["answer"].isin(state.samples["answer"])]
     answers, rows_of_batch = undrawn["answer"].to_numpy(), undrawn.groupby("batch").indices
     total = 0
     for batch in state.batches:
-        if batch.needs_draw or batch.standing == "in audit":
+        if batch.needs_draw or (enlarges and batch.standing == "in audit"):
             candidates = answers[rows_of_batch.get(batch.id, [])]
             if drawn := _draw(batch, candidates, share, minimum, state.settings.seed):
                 last_answer = max(int(candidates.max()), batch.last_answer)

@@ -19,9 +19,12 @@ CONTEXT_LETTERS = {KEEP: "k", DELETE: "d", UNDECIDED: "?"}
 _ANSWERS = f"""
     SELECT answer, task, stage, turn, slot, person, context, ifnull(subject, {NONE}) AS subject,
            ifnull(batch, {NONE}) AS batch, ifnull(keep, {NONE}) AS keep, ifnull(verdict, {NONE}) AS verdict
-    FROM answers JOIN tasks USING (task) WHERE set_aside IS NULL ORDER BY answer
+    FROM answers JOIN tasks USING (task) WHERE answer > ? AND set_aside IS NULL ORDER BY answer
 """
-_ASSIGNMENTS = f"SELECT passage, stage, slot, ifnull(person, {NONE}) AS person FROM assignments ORDER BY assignment"
+_ASSIGNMENTS = f"""
+    SELECT assignment, passage, stage, slot, ifnull(person, {NONE}) AS person
+    FROM assignments WHERE assignment > ? ORDER BY assignment
+"""
 
 
 class State:
@@ -37,9 +40,9 @@ class State:
             self.names = project.names()
             self.members = project.members()
             self.passage_count: int = project.value("SELECT count(*) FROM passages")
-            turns = project.frame("SELECT passage, review, keep FROM turns ORDER BY turn")
-            self.assignments = project.frame(_ASSIGNMENTS)
-            self.answers = project.frame(_ANSWERS, text_columns=["context"])
+            turns = project.growing_frame("SELECT turn, passage, review, keep FROM turns WHERE turn > ? ORDER BY turn")
+            self.assignments = project.growing_frame(_ASSIGNMENTS)
+            self.answers = project.growing_frame(_ANSWERS, text_columns=["context"])
             self.verdicts = self._of(Stage.AUDIT).drop_duplicates("subject", keep="last")
             self.samples = self._with_verdicts(project.frame("SELECT answer FROM samples")["answer"])
             self.batches: list[Batch] = read_batches(project, self.answers, self.samples)

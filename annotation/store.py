@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
-from annotation.records import Answer, Settings, Verdict
+from annotation.records import NONE, Answer, Settings, Verdict
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.errors import SqgError, require_readable_version
 from sqg_data.records import Decision, Passage, Span, Split
@@ -48,6 +48,7 @@ class Project:
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
         self._connection = connection
+        self._frames: dict[str, pd.DataFrame] = {}
         settings, manifest = self.rows("SELECT settings, manifest FROM project")[0]
         self.settings = Settings.model_validate_json(settings)
         self.manifest = Manifest.model_validate_json(manifest)
@@ -59,8 +60,12 @@ class Project:
             yield
             return
         self._connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
-        with self._connection:
-            yield
+        try:
+            with self._connection:
+                yield
+        except BaseException:
+            self._frames.clear()  # they may hold rows that were rolled back
+            raise
 
     def rows(self, query: str, *parameters: object) -> list[Any]:
         return self._connection.execute(query, parameters).fetchall()
@@ -70,12 +75,24 @@ class Project:
         row = self._connection.execute(query, parameters).fetchone()
         return None if row is None else row[0]
 
-    def frame(self, query: str, text_columns: Sequence[str] = ()) -> pd.DataFrame:
+    def frame(self, query: str, *parameters: object, text_columns: Sequence[str] = ()) -> pd.DataFrame:
         """A result whose other columns are integers, never null. This takes half the time of `pandas.read_sql`."""
-        cursor = self._connection.execute(query)
+        cursor = self._connection.execute(query, parameters)
         types = [(name, object if name in text_columns else np.int64) for name, *_ in cursor.description]
         table = np.fromiter(cursor, dtype=types)
         return pd.DataFrame({name: pd.Series(table[name], dtype=kind) for name, kind in types})
+
+    def growing_frame(self, query: str, text_columns: Sequence[str] = ()) -> pd.DataFrame:
+        """As `frame`, but each row is read only once, since rows are only ever added.
+
+        The first column must be the table's rising key, and the query must select, in order, the keys above `?`.
+        """
+        known = self._frames.get(query)
+        last_key = NONE if known is None or known.empty else int(known.iloc[:, 0].max())
+        added = self.frame(query, last_key, text_columns=text_columns)
+        if known is None or len(added):
+            self._frames[query] = pd.concat([known, added], ignore_index=True)
+        return self._frames[query]
 
     def add(self, table: str, **row: object) -> int:
         """Append a row, and return its number."""

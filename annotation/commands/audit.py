@@ -19,9 +19,7 @@ _BATCHES_LISTED = 30
 @click.option(
     "--sample",
     type=click.FloatRange(0, 1, min_open=True),
-    default=0.1,
-    show_default=True,
-    help="The share of each batch to examine, rounded up.",
+    help="The share of each batch to examine, rounded up.  [default: 0.1 of new work]",
 )
 @click.option("--min-sample", type=click.IntRange(1), default=1, help="Examine at least this many items of a batch.")
 @click.option("--auditor", default="manager", show_default=True, help="Who judges. Never sent their own work.")
@@ -31,7 +29,7 @@ _BATCHES_LISTED = 30
     help="Where to judge.  [default: the terminal; without one, as last time, or xlsx]",
 )
 @url_option
-@click.option("--limit", type=click.IntRange(1), default=1000, show_default=True, help="Items to hand over at a time.")
+@click.option("--limit", type=click.IntRange(1), default=1500, show_default=True, help="Items to hand over at a time.")
 @click.option("--verdicts", multiple=True, type=PATH, metavar="FILE", help="A filled sheet that was saved elsewhere.")
 @json_option
 def audit(target: Path | None, as_json: bool, **options: Any) -> None:
@@ -53,4 +51,6 @@ def audit(target: Path | None, as_json: bool, **options: Any) -> None:
         print_lines([f"The last {_BATCHES_LISTED} of {len(rows):,} batches. The report and --json have them all."])
     print_lines([aligned([headings, *rows[-_BATCHES_LISTED:]]) if rows else "No work has been pulled yet."])
     if result.handouts:
-        print_lines(["", *handout_lines(result.handouts), "Give your verdicts there, and run this command again."])
+        waiting = sum(batch.sampled - batch.judged for batch in result.batches)
+        advice = f"{waiting:,} sampled items wait in all. Give your verdicts there, and run this command again."
+        print_lines(["", *handout_lines(result.handouts), advice])

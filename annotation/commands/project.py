@@ -10,6 +10,7 @@ import click
 
 import annotation
 from annotation.commands.options import (
+    DEFAULT_PROJECT,
     annotators_option,
     desk,
     handout_lines,
@@ -92,8 +93,10 @@ def pull(project: Path, files: tuple[Path, ...], url: str | None, day: datetime 
     """Collect finished work.
 
     A FILE is a filled sheet, a folder of them, or a JSON export from Label Studio. With none, the project's sheets
-    folder is read, and its server if it has one.
+    folder is read, and the server if one is in use.
     """
+    if project.is_file():  # PROJECT was left out
+        project, files = DEFAULT_PROJECT, (project, *files)
     pulled = annotation.pull(project, files, url=url, day=day.date() if day else None)
     if as_json:
         print_json(asdict(pulled) | {"over_edited": [rewrite._asdict() for rewrite in pulled.over_edited]})

@@ -152,4 +152,4 @@ def _refusal(status: int | None, body: object) -> str:
 
 
 def _paragraphs(lines: Sequence[str]) -> str:
-    return "".join(f"<p>{html.escape(line)}</p>" for line in lines)
+    return "".join(f'<p style="margin-bottom:0.7em">{html.escape(line)}</p>' for line in lines)

@@ -1,5 +1,6 @@
 """Tasks and annotations as Label Studio exports them. Only the fields that we read are declared."""
 
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field
@@ -26,7 +27,7 @@ class Region(BaseModel):
 class Annotation(BaseModel):
     completed_by: Account = None
     updated_by: Account = None
-    updated_at: AwareDatetime
+    updated_at: AwareDatetime = Field(gt=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))
     lead_time: float | None = Field(default=None, allow_inf_nan=False)
     was_cancelled: bool = False
     result: list[Region]

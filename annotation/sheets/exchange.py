@@ -53,6 +53,7 @@ def sheets_of(project: Project, stage: Stage) -> list[Path]:
 def read_sheet(cards: Cards, path: Path, problems: list[str]) -> Iterator[Submission]:
     """The answers in a sheet, dated when it was last saved. Each row that cannot be read adds to `problems`."""
     saved_at = min(datetime.fromtimestamp(path.stat().st_mtime, UTC), datetime.now(UTC))
+    origin = path.name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
     first_of_task: dict[int, tuple[int, Submission]] = {}
     checked_stages: set[Stage] = set()
     for row in read_table(path, forms.COLUMNS):
@@ -65,7 +66,7 @@ def read_sheet(cards: Cards, path: Path, problems: list[str]) -> Iterator[Submis
                 _require_columns(row, card.task.stage)
                 checked_stages.add(card.task.stage)
             if is_filled:
-                submission = Submission(card.task, forms.read_row(card, row), saved_at, path.name)
+                submission = Submission(card.task, forms.read_row(card, row), saved_at, origin)
                 number, first = first_of_task.setdefault(card.task.id, (row.number, submission))
                 if first != submission:
                     raise Unreadable(f"row {number} answers the same task otherwise. Keep one of them")

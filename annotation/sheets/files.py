@@ -3,7 +3,6 @@
 import csv
 import math
 import re
-import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,7 +47,8 @@ def write_sheet(path: Path, fields: Sequence[Field], lines: Sequence[Line]) -> N
 
 def reading_lines(key: str, field: Field, text: str) -> list[Line]:
     """`text` in the column `field`, cut into as many rows as it takes to show all of it."""
-    pieces = textwrap.wrap(" ".join(text.split()), field.width * (_LINES_PER_ROW - 3), break_on_hyphens=False)
+    longest = field.width * (_LINES_PER_ROW - 3)
+    pieces = re.findall(rf"\S.{{0,{longest}}}(?!\S)|\S{{{longest}}}", " ".join(text.split()))
     return [Line(key, {field.title: piece}, is_task=False) for piece in pieces]
 
 
@@ -85,7 +85,7 @@ def _write_workbook(path: Path, fields: Sequence[Field], lines: Sequence[Line]) 
     _lay_out(sheet, fields, len(lines))
 
     def cell(text: str, style: str) -> Any:
-        if not text and style == "given":
+        if not text and style != "asked":
             return None
         made = WriteOnlyCell(sheet, text or None)
         made.style = style

@@ -34,14 +34,14 @@ COLUMNS = (Column(KEY), *(Column(title, required=False) for title in ASKED))
 
 _HOW_TO_VOTE = "Under 'vote', write keep or delete (k or d will do). The [brackets] show where the answer was found."
 _HOW_TO_SPAN = (
-    "Under 'span', write the right words from the passage, or 'no span'. If the words occur twice, put them in "
+    "write under 'span' the right words from the passage, or 'no span'. If the words occur twice, put them in "
     "brackets between their neighbours: saw [Tom] run. Under 'rewrite', write the whole new question, if one is needed."
 )
 _HOW_TO_FILL = {
     Stage.VOTE: _HOW_TO_VOTE,
-    Stage.SPAN: f"If the words in [brackets] are right, write ok under 'span'. Otherwise: {_HOW_TO_SPAN}",
+    Stage.SPAN: f"If the words in [brackets] are right, write ok under 'span'. If not, {_HOW_TO_SPAN}",
     Stage.ADJUDICATION: _HOW_TO_VOTE,
-    Stage.AUDIT: f"Under 'verdict', write accept, fix or reject (a, f or r will do). To fix a span: {_HOW_TO_SPAN}",
+    Stage.AUDIT: f"Under 'verdict', write accept, fix or reject (a, f or r will do). To fix a span, {_HOW_TO_SPAN}",
 }
 
 
@@ -83,7 +83,7 @@ def _task_line(card: Card) -> Line:
     span = card.proposal.span
     if card.task.stage == Stage.SPAN:
         cells["text"] = excerpt(card.text, span) if span else "No span is suggested."
-        if card.proposal.question != card.turn.original_question:
+        if card.proposal.question not in (None, card.turn.original_question):
             cells["question"] = card.turn.question
             cells["note"] = f"{card.note} The rules rewrote this from: {card.turn.original_question}".strip()
     elif shown := span or card.evidence:

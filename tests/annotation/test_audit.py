@@ -115,6 +115,11 @@ def test_a_larger_share_does_not_reopen_finished_batches(project):
     assert annotation.audit(project, 0.5).drawn == 0
 
 
+def test_a_rerun_without_a_share_leaves_the_samples_alone(project):
+    vote_by_sheet(project)
+    assert [annotation.audit(project, share).drawn for share in (0.05, None, 0.1)] == [3, 0, 3]
+
+
 def test_days_are_those_of_the_projects_time_zone(make_project):
     project = make_project(timezone="Asia/Tokyo")
     for hour, sheet in zip((14, 15), sheets_by_person(project, "vote", via="csv").values(), strict=False):

@@ -44,7 +44,8 @@ def test_all_five_steps(tmp_path, monkeypatch, via):
     for sheet in sheets.values():
         fill(sheet, vote)
     fill(sheets["a3"], lambda row: row["question"] == "Who kept goats?" and {"vote": "d"})
-    assert figures("project", "pull")["new"] == 3 * 222
+    assert figures("project", "pull", sheets["a1"])["new"] == 222
+    assert figures("project", "pull")["new"] == 2 * 222
     assert [each["item"] for each in figures("agreement")["disputed"]] == ["demo-01:1"]
 
     fill(places(figures("project", "adjudicate"), "adjudication")["manager"], vote)

@@ -10,6 +10,7 @@ from openpyxl import load_workbook
 import annotation
 from annotation.editing import is_over_edited
 from annotation.excerpts import excerpt, locate
+from annotation.recording import OLDER
 from annotation.records import Unreadable
 from sqg_data import Span, SqgError
 from sqg_data.dataset.manifest import Manifest
@@ -95,7 +96,10 @@ def test_the_latest_vote_counts_once_and_an_old_copy_undoes_nothing(solo, sheet,
     assert annotation.pull(solo, [shutil.copy(old, tmp_path / "mailed-again.csv")]).changed == 0
     write_rows(old, read_rows(old)[::-1])
     os.utime(old, (0, 1e9))
-    assert annotation.pull(solo, [old]).changed == 0
+    assert annotation.pull(solo, [old]).set_aside == {}
+    fill(old, voting(["p0.1", "p0.3"]))  # a change from a slow clock does not vanish in silence
+    os.utime(old, (0, 1e9))
+    assert annotation.pull(solo, [old]).set_aside == {OLDER: 1}
     assert annotation.measure_agreement(solo).votes == 10
     assert exported(solo, include_unaudited=True)["p0.1"].keep
     assert [batch.size for batch in annotation.audit(solo).batches] == [10]
@@ -139,21 +143,23 @@ def test_text_stays_text_and_names_stay_in_their_folder(tmp_path, via):
     assert "&lt;script&gt;a b c" in page
 
 
-def test_a_rewrite_by_the_rules_is_what_ok_confirms(tmp_path):
-    passage = make_passage("Ann ran.", [("Who ran?", "Ann"), ("What did Ann do?", "ran")])
-    first, second = (keeping(passage, turn) for turn in passage.turns)
+@pytest.mark.parametrize(("vote", "question"), [("delete", "What did Ann do?"), ("keep", "What did she do?")])
+def test_a_rewrite_by_the_rules_is_suggested_while_the_turn_that_it_makes_up_for_is_deleted(tmp_path, vote, question):
+    passage = make_passage("Ann ran.", [("Who ran?", "Ann"), ("What did Ann do?", "ran"), ("Who?", "Ann")])
+    first, second, third = (keeping(passage, turn) for turn in passage.turns)
+    first = replace(first, keep=False, reason="not_a_span", start=None, end=None, confidence=0.1)
+    second = replace(second, original_question="What did she do?", needs_rewrite=True)
+    project = tmp_path / "project"
     with write_dataset(tmp_path / "dataset", Manifest()) as writer:
-        writer.add(passage, "train", [first, replace(second, original_question="What did she do?", needs_rewrite=True)])
-    workload = annotation.create_project(tmp_path / "project", tmp_path / "dataset", ["a1"], votes=1, review_share=0)
-    assert (workload.in_review, workload.saved_share) == (1, 0.5)
-    vote_by_sheet(tmp_path / "project")
-    span_by_sheet(tmp_path / "project")
-    decision = exported(tmp_path / "project", include_unaudited=True)["p.2"]
-    assert (decision.question, decision.needs_rewrite, decision.decided_by) == (
-        "What did Ann do?",
-        True,
-        "vote:a1 span:a1",
-    )
+        writer.add(passage, "train", [first, second, third])
+    workload = annotation.create_project(project, tmp_path / "dataset", ["a1"], votes=1, review_share=0.1)
+    assert (workload.in_review, workload.saved_share) == (2, pytest.approx(1 / 3))
+    fill(sheets_by_person(project, "vote", via="csv")["a1"], lambda row: {"vote": vote if row["turn"] == "1" else "k"})
+    annotation.pull(project)
+    span_by_sheet(project, lambda row: row["turn"] == "2" and {"span": "ok"})
+    decision = exported(project, include_unaudited=True)["p.2"]
+    assert (decision.question, decision.decided_by) == (question, "vote:a1 span:a1")
+    assert decision.needs_rewrite == (vote == "delete")
 
 
 @pytest.mark.parametrize(
