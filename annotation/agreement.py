@@ -55,6 +55,7 @@ class Agreement:
     items: int
     annotators: int
     votes: int
+    labels: dict[str, int]
     votes_per_item: int
     items_left_out: int
     raw_agreement: float | None
@@ -163,6 +164,7 @@ def _measure(
         items=len(counts),
         annotators=votes["annotator"].nunique(),
         votes=len(votes),
+        labels=dict(zip(map(str, label_names), counts.sum(axis=0).tolist(), strict=True)),
         votes_per_item=size,
         items_left_out=len(counts) - len(complete),
         raw_agreement=coefficients.raw_agreement(counts),

@@ -1,6 +1,7 @@
 """Making an answer of what a person typed, ticked or dragged. What makes no sense raises `Unreadable`."""
 
 import reprlib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeVar
@@ -31,6 +32,12 @@ class Edit:
     question: str = ""
 
 
+def plain_word(typed: str) -> str:
+    """A keyword as it was meant: in any case or width, with stray spaces or a full stop."""
+    word = " ".join(unicodedata.normalize("NFKC", typed).casefold().split())
+    return word.rstrip(".!") or word
+
+
 def typed_vote(typed: str) -> Answer:
     return Answer(keep=_meaning(typed, VOTE_WORDS, "keep or delete"))
 
@@ -41,7 +48,7 @@ def typed_verdict(typed: str) -> Verdict:
 
 def typed_edit(card: Card, span: str, question: str) -> Edit:
     """`span` is empty or `ok` to leave the span alone, `no span`, or words of the passage."""
-    word = _plain(span)
+    word = plain_word(span)
     if not span or word in _CONFIRMING:
         return Edit(question=question)
     if word in _REFUSING:
@@ -86,10 +93,6 @@ def judged(card: Card, verdict: Verdict, edit: Edit, feedback: str) -> Answer:
 
 
 def _meaning(typed: str, meanings: Mapping[str, T], expected: str) -> T:
-    if (word := _plain(typed)) not in meanings:
+    if (word := plain_word(typed)) not in meanings:
         raise Unreadable(f"{reprlib.repr(typed)} is not understood. Write {expected}")
     return meanings[word]
-
-
-def _plain(typed: str) -> str:
-    return " ".join(typed.casefold().split()).rstrip(".!")

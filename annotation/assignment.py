@@ -55,7 +55,7 @@ class _Roster:
     def level(self) -> None:
         for panel in reversed(self._panels):  # the end of the queue is the least likely to be in somebody's hands
             movable = [seat for seat in panel if self._holders[seat] != NONE and seat not in self._begun]
-            for seat in sorted(movable, key=lambda seat: -self._loads[self._holders[seat]]):
+            for seat in sorted(movable, key=lambda seat: -self._loads[self._holders.item(seat)]):
                 holder, relief = self._holders[seat], self._least_busy(seat)
                 if self._loads[holder] - self._loads[relief] > self._left[seat] > 0:
                     self._loads[holder] -= self._left[seat]

@@ -2,11 +2,12 @@
 
 import re
 import reprlib
+import unicodedata
 from pathlib import Path
 
 import pandas as pd
 
-from annotation.answers import VOTE_WORDS
+from annotation.answers import VOTE_WORDS, plain_word
 from annotation.state import State
 from annotation.voting import DELETE, KEEP
 from sqg_data.errors import SqgError
@@ -28,16 +29,16 @@ def read_votes(path: Path) -> pd.DataFrame:
     """A file's votes, in its order. An empty label is no vote, and the case of a label does not matter."""
     votes = []
     for row in read_table(path, COLUMNS):
-        item, annotator, label = (row.text(column.name) for column in COLUMNS)
+        item, annotator, label = (unicodedata.normalize("NFKC", row.text(column.name)) for column in COLUMNS)
         if label.casefold() in _NO_VOTE:
             continue
         if not item or not annotator:
             raise SqgError(f"{row.place}: the {'annotator' if item else 'item'} is empty. Fill it in on every row.")
-        votes.append((item, annotator, label))
+        votes.append((item, annotator, _WHOLE_AS_FLOAT.sub(r"\1", plain_word(label))))
     if not votes:
         raise SqgError(f"{path} holds no votes. Give a row for each vote, with its item, annotator and label.")
     table = pd.DataFrame(votes, columns=[column.name for column in COLUMNS])
-    labels = table["label"].str.casefold().str.replace(_WHOLE_AS_FLOAT.pattern, r"\1", regex=True)
+    labels = table["label"]
     found = set(labels.unique())
     if len(found) > _MOST_LABELS:
         raise SqgError(

@@ -25,7 +25,8 @@ def agreement(source: Path, dawid_skene: bool, top: int, seed: int, as_json: boo
     if as_json:
         print_json(result.figures())
         return
-    print_lines([aligned(result.table()), *result.caveats()])
+    labels = ", ".join(f"{label} ({count:,})" for label, count in result.labels.items())  # a misspelt one shows here
+    print_lines([aligned(result.table()), "", f"Labels: {labels or 'none'}", *result.caveats()])
     if result.pairs and top:
         print_lines(["", aligned(result.pair_table(top))])
     if result.disputed and top:

@@ -64,8 +64,8 @@ def test_the_interval_is_that_of_resampling_items():
 
 
 def test_kappa_is_undefined_when_everyone_keeps_everything(tmp_path):
-    result = figures_of(tmp_path, "1,a1,Keep", "1,a2,K", "2,a1, keep ", "2,a2,keep")
-    assert result["raw_agreement"] == 1
+    result = figures_of(tmp_path, "1,a1,Keep", "1,a2,K", "2,a1, keep ", "２,a2,ｋｅｅｐ.")
+    assert (result["raw_agreement"], result["labels"], result["items"]) == (1, {"keep": 4}, 2)
     assert [result[key] for key in ("fleiss_kappa", "fleiss_interval", "krippendorff_alpha")] == [None] * 3
     assert result["pairs"][0]["cohen_kappa"] is None
     assert "Kappa is undefined" in run(sqg_data, "agreement", tmp_path / "votes.csv").stdout
