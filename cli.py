@@ -26,6 +26,7 @@ DATA_COMMANDS = {
 MODEL_COMMANDS = {
     "train": "sqg_models.commands.train:train",
     "generate": "sqg_models.commands.generate:generate",
+    "ask": "sqg_models.commands.ask:ask",
     "evaluate": "sqg_models.commands.evaluate:evaluate",
     "export": "sqg_models.commands.export:export",
     "compare": "sqg_models.commands.compare:compare",

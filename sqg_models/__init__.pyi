@@ -1,3 +1,6 @@
+from .asking.asker import Asker as Asker
+from .asking.records import Asked as Asked
+from .asking.records import Exchange as Exchange
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.comparison import compare as compare
 from .evaluation.evaluator import Evaluation as Evaluation

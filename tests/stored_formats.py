@@ -16,6 +16,7 @@ from sqg_data.sources.marco import MarcoQuery
 from sqg_data.sources.passage_lines import PassageLine
 from sqg_data.sources.quac import QuacFile
 from sqg_data.sources.squad_layout import HubQuestion, SquadFile
+from sqg_models.asking.records import Asked
 from sqg_models.experiment import Experiment
 from sqg_models.exporting.int8 import ExportOrigin
 from sqg_models.inputs.vocabulary import StoredVocabulary
@@ -28,6 +29,7 @@ FOLDER = Path(__file__).resolve().parents[1] / "schemas"
 
 RECORDS = {
     "prediction": Prediction,
+    "asked": Asked,
     "source-coqa-official": OfficialFile,
     "source-coqa-hub-row": HubConversation,
     "source-squad-official": SquadFile,

@@ -1,0 +1,1 @@
+"""Questions about anyone's own text: finding or picking answers, asking, and checking what was asked."""

@@ -1,0 +1,62 @@
+"""Choosing answers among the candidates: the best of each part of the text, with no overlap or repeat."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from sqg_data.records import Span
+from sqg_models.asking.candidates import Candidate, find_candidates
+
+CHARACTERS_PER_ANSWER = 200  # about 35 words
+FEWEST_BY_DEFAULT = 3
+_GOLDEN_RATIO = 0.618034
+
+
+class Picker:
+    """Keeps up to `count` answers picked: one for each of as many equal parts of the text, where it can."""
+
+    def __init__(self, text: str, stretches: Sequence[Span], count: int | None = None) -> None:
+        length = sum(stretch.end - stretch.start for stretch in stretches)
+        self.count = count or max(round(length / CHARACTERS_PER_ANSWER), FEWEST_BY_DEFAULT)
+        found = [candidate for stretch in stretches for candidate in find_candidates(text, stretch)]
+        self._best_first = deque(sorted(found, key=lambda candidate: -candidate.score))
+        self._part_count = min(self.count, len(found))
+        self._covered = bytearray(len(text))
+        self._said: set[tuple[str, ...]] = set()
+        self._picked: set[Span] = set()
+        self._parts: list[deque[Candidate]] = [deque() for _ in range(self._part_count)]
+        for candidate in self._best_first:
+            self._parts[self._part_of(candidate.span)].append(candidate)
+
+    def fill(self) -> list[Span]:
+        """New answers in reading order: as many as `count` lacks, or as are left."""
+        before = set(self._picked)
+        vacant = set(range(self._part_count)) - {self._part_of(span) for span in before}
+        # Visiting the parts in a scattered order keeps the gaps even if a repetitive text runs out of candidates.
+        for part in sorted(vacant, key=lambda part: part * _GOLDEN_RATIO % 1):
+            if len(self._picked) < self.count:
+                self._pick_from(self._parts[part])
+        while self._best_first and len(self._picked) < self.count:
+            self._pick_from(self._best_first)
+        return sorted(self._picked - before)
+
+    def reject(self, answer: Span) -> None:
+        """Make room for another answer. This one is not picked again."""
+        self._picked.remove(answer)
+        self._cover(answer, False)
+
+    def _pick_from(self, candidates: deque[Candidate]) -> None:
+        while candidates:
+            candidate = candidates.popleft()
+            span = candidate.span
+            if candidate.content not in self._said and not any(self._covered[span.start : span.end]):
+                self._picked.add(span)
+                self._cover(span, True)
+                # After "Tom Seaton", "Seaton" is a repeat too.
+                self._said.update([candidate.content, *((word,) for word in candidate.content)])
+                return
+
+    def _cover(self, span: Span, is_covered: bool) -> None:
+        self._covered[span.start : span.end] = [is_covered] * (span.end - span.start)
+
+    def _part_of(self, span: Span) -> int:
+        return span.start * self._part_count // len(self._covered)

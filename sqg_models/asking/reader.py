@@ -1,0 +1,80 @@
+"""An extractive question-answering model, and CoQA's measure of how well one answer matches another."""
+
+import re
+import string
+from collections import Counter
+from collections.abc import Sequence
+
+import torch
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+
+from sqg_data.errors import SqgError
+from sqg_data.records import Span
+from sqg_models.hub import from_pretrained
+
+DEFAULT_READER = "distilbert/distilbert-base-cased-distilled-squad"
+MAX_TOKENS = 384  # of a question and its context together, as SQuAD models are trained
+MAX_ANSWER_TOKENS = 30
+BATCH_SIZE = 16
+
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+_ARTICLE = re.compile(r"\b(?:a|an|the)\b")
+
+
+class Reader:
+    """A Hugging Face model that answers a question with a span of its context. `setting` is what named it."""
+
+    def __init__(
+        self, name: str = DEFAULT_READER, device: torch.device | str = "cpu", setting: str = "qa_model"
+    ) -> None:
+        model, loading = from_pretrained(AutoModelForQuestionAnswering, name, setting, output_loading_info=True)
+        if loading["missing_keys"]:  # they would be drawn at random, and so would the answers
+            raise SqgError(
+                f"{setting} '{name}' was not trained to answer questions. Name one that was, such as {DEFAULT_READER}."
+            )
+        self._model = model.to(device).eval()
+        self._tokenizer = from_pretrained(AutoTokenizer, name, setting)
+
+    def answer(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Span]:
+        """Each question's likeliest answer, as offsets into its context. What exceeds `MAX_TOKENS` is not read."""
+        by_length = sorted(range(len(questions)), key=lambda index: len(questions[index]) + len(contexts[index]))
+        found: dict[int, Span] = {}
+        for first in range(0, len(by_length), BATCH_SIZE):
+            batch = by_length[first : first + BATCH_SIZE]
+            spans = self._answer_batch([questions[index] for index in batch], [contexts[index] for index in batch])
+            found.update(zip(batch, spans, strict=True))
+        return [found[index] for index in range(len(questions))]
+
+    @torch.inference_mode()
+    def _answer_batch(self, questions: list[str], contexts: list[str]) -> list[Span]:
+        inputs = self._tokenizer(
+            questions,
+            contexts,
+            truncation=True,
+            max_length=MAX_TOKENS,
+            padding=True,
+            return_offsets_mapping=True,
+            return_tensors="pt",
+        )
+        offsets = inputs.pop("offset_mapping").tolist()
+        in_context = torch.tensor([[part == 1 for part in inputs.sequence_ids(row)] for row in range(len(questions))])
+        output = self._model(**inputs.to(self._model.device))
+        starts = output.start_logits.cpu().masked_fill(~in_context, -torch.inf)  # (B, T)
+        ends = output.end_logits.cpu().masked_fill(~in_context, -torch.inf)
+        length = starts.size(1)
+        is_span = torch.ones(length, length, dtype=torch.bool).triu().tril(MAX_ANSWER_TOKENS - 1)
+        scores = (starts[:, :, None] + ends[:, None, :]).masked_fill(~is_span, -torch.inf)  # (B, T, T)
+        edges = [divmod(best, length) for best in scores.flatten(1).argmax(1).tolist()]
+        return [Span(tokens[first][0], tokens[last][1]) for tokens, (first, last) in zip(offsets, edges, strict=True)]
+
+
+def answer_f1(found: str, intended: str) -> float:
+    """CoQA's F1 over words, from 0 to 1. Case, ASCII punctuation and articles do not count."""
+    ours, theirs = _words(found), _words(intended)
+    if not ours or not theirs:
+        return float(ours == theirs)
+    return 2 * (ours & theirs).total() / (ours.total() + theirs.total())
+
+
+def _words(answer: str) -> Counter[str]:
+    return Counter(_ARTICLE.sub(" ", answer.lower().translate(_NO_PUNCTUATION)).split())
