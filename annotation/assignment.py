@@ -1,7 +1,7 @@
 """Sharing out the work, a passage at a time, so that everybody has about as many turns left."""
 
 import random
-from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from itertools import chain
 
 import numpy as np
@@ -41,29 +41,34 @@ class _Roster:
         self._panels = [[(passage, slot) for slot in range(self._holders.shape[1])] for passage in passages]
         work = state.work[state.work["stage"] == stage]
         self._begun = set(zip(state.passage_of[work["turn"]].tolist(), work["slot"].tolist(), strict=True))
-        # A former holder's answers can still arrive, so a second slot in the passage could give them two votes.
-        self._slots_held: defaultdict[int, dict[int, int]] = defaultdict(dict)
-        history = state.assignments[state.assignments["stage"] == stage]
-        for passage, slot, person in history[["passage", "slot", "person"]].to_numpy().tolist():
-            self._slots_held[passage][person] = slot
+        self._slots_taken = state.slots_taken(stage)
+        history = state.assignments.loc[state.assignments["stage"] == stage, ["passage", "person", "slot"]]
+        self._last_slots = {(passage, person): slot for passage, person, slot in history.to_numpy().tolist()}
 
     def fill_vacancies(self) -> None:
-        for seat in chain.from_iterable(self._panels):
+        for seat in chain.from_iterable(sorted(panel, key=lambda seat: -self._left[seat]) for panel in self._panels):
             if self._holders[seat] not in self._loads:
-                self._give(seat, self._least_busy(seat))
+                # A former holder of another slot is the last resort: their late answers to that one would not count.
+                free = self._free_for(seat, self._slots_taken, self._loads)
+                self._give(seat, self._least_busy(self._free_for(seat, self._last_slots, free) or free))
 
     def level(self) -> None:
         for panel in reversed(self._panels):  # the end of the queue is the least likely to be in somebody's hands
             movable = [seat for seat in panel if self._holders[seat] != NONE and seat not in self._begun]
             for seat in sorted(movable, key=lambda seat: -self._loads[self._holders.item(seat)]):
-                holder, relief = self._holders[seat], self._least_busy(seat)
+                free = self._free_for(seat, self._slots_taken, self._loads)
+                holder, relief = self._holders[seat], self._least_busy(self._free_for(seat, self._last_slots, free))
                 if self._loads[holder] - self._loads[relief] > self._left[seat] > 0:
                     self._loads[holder] -= self._left[seat]
                     self._give(seat, relief)
 
-    def _least_busy(self, seat: Seat) -> int:
+    @staticmethod
+    def _free_for(seat: Seat, slots: Mapping[tuple[int, int], int], people: Iterable[int]) -> list[int]:
+        """Those of `people` for whom `slots` has no other slot of the seat's passage."""
         passage, slot = seat
-        eligible = [person for person in self._loads if self._slots_held[passage].get(person, slot) == slot]
+        return [person for person in people if slots.get((passage, person), slot) == slot]
+
+    def _least_busy(self, eligible: list[int]) -> int:
         self._random.shuffle(eligible)  # so that every pair of people shares some passages
         return min(eligible, key=self._loads.__getitem__, default=NONE)
 
@@ -73,7 +78,7 @@ class _Roster:
             self._holders[seat] = person
         if person != NONE:
             self._loads[person] += self._left[seat]
-            self._slots_held[seat[0]][person] = seat[1]
+            self._slots_taken[seat[0], person] = self._last_slots[seat[0], person] = seat[1]
 
 
 def _turns_left(state: State, stage: Stage) -> Integers:

@@ -13,6 +13,7 @@ from annotation.store import ANSWER_COLUMNS, Project, answer_from, timestamp
 
 RETURNED = "the audit had returned the task, which must be done again on its new sheet or screen"
 TAKEN = "somebody else had done the task"
+RESEATED = "the annotator has another task for the same turn, on a newer sheet or screen"
 OLDER = "dated before the answer that is stored; to make it count, save it again"
 
 _ANNOTATORS_STAGES = (Stage.VOTE, Stage.SPAN)
@@ -85,8 +86,14 @@ class _Recorder:
             return None
         if task.id in self._returned_tasks:
             return RETURNED
-        sitter = self._sitters.setdefault((task.stage, task.turn, task.slot, task.context), task.person)
-        return None if sitter == task.person else TAKEN
+        seat = (task.stage, task.turn, task.slot, task.context)
+        if self._sitters.get(seat, task.person) != task.person:
+            return TAKEN
+        panelist = (self._state.passage_of.item(task.turn), task.person)
+        if task.stage == Stage.VOTE and self._slots_taken.setdefault(panelist, task.slot) != task.slot:
+            return RESEATED
+        self._sitters[seat] = task.person
+        return None
 
     def _batch(self, submission: Submission) -> int | None:
         task = submission.task
@@ -112,6 +119,10 @@ class _Recorder:
         work = self._state.work[~self._state.work["failed"]]
         seats = zip(*(work[column].tolist() for column in ("stage", "turn", "slot", "context")), strict=True)
         return dict(zip(seats, work["person"].tolist(), strict=True))
+
+    @cached_property
+    def _slots_taken(self) -> dict[tuple[int, int], int]:
+        return self._state.slots_taken(Stage.VOTE)
 
     @cached_property
     def _open_batches(self) -> dict[tuple[int, Stage, str, bool], int]:

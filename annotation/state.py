@@ -149,6 +149,15 @@ class State:
         holders[latest["passage"], latest["slot"]] = latest["person"]
         return holders
 
+    def slots_taken(self, stage: Stage) -> dict[tuple[int, int], int]:
+        """By (passage, person): the slot that they hold or have worked in. Nobody gets a second, or a second vote."""
+        holders, work = self.holders(stage), self._of(stage)
+        passages, slots = (holders != NONE).nonzero()
+        held = pd.DataFrame({"passage": passages, "person": holders[passages, slots], "slot": slots})
+        worked = work[["person", "slot"]].assign(passage=self.passage_of[work["turn"]])
+        rows = pd.concat([held, worked]).drop_duplicates().to_numpy().tolist()
+        return {(passage, person): slot for passage, person, slot in rows}
+
     def fixes(self, stage: Stage) -> pd.DataFrame:
         """The auditors' corrections to work of `stage`. They are the auditors' own, and outlast a failed batch."""
         fixes = self.verdicts[self.verdicts["verdict"] == Verdict.FIX]

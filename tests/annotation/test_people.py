@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import annotation
+from annotation.recording import RESEATED
 from annotation.records import NONE, Stage
 from annotation.state import State
 from annotation.store import open_project
@@ -118,6 +119,22 @@ def test_a_newcomer_takes_over_passages_and_the_old_sheets_are_replaced(make_pro
         *((sheet.name,) for sheet in old.values()),
         (),
     ]
+
+
+def test_replacing_an_annotator_leaves_every_turn_three_votes_by_three_people(make_project):
+    project = make_project(passages=8)
+    old = sheets_by_person(project, "vote", via="csv")
+    annotation.join(project, ["a4"])
+    annotation.leave(project, ["a2"])
+    assert loads(project) == [40, 0, 40, 40]
+    fill(old["a1"], voting())
+    pulled = annotation.pull(project)
+    assert (pulled.new, pulled.set_aside) == (30, {RESEATED: 10})
+    for handout in annotation.push(project):
+        fill(handout.place, voting())
+    annotation.pull(project)
+    agreement = annotation.measure_agreement(project)
+    assert (agreement.votes, agreement.items_left_out, loads(project)) == (120, 0, [0] * 4)
 
 
 def test_a_leavers_late_work_counts_until_the_successor_has_done_it(make_project):
