@@ -38,7 +38,8 @@ def export_project(project: ProjectPath, output: ProjectPath, *, include_unaudit
     with open_project(project) as opened:
         # Answers are never changed, so those that this state names can be read later without a transaction.
         state = State(opened, audited_only=not include_unaudited)
-        unaudited = int((~state.work["valid"] & ~state.work["failed"] & (state.work["stage"] != Stage.RULES)).sum())
+        latest = state.work.drop_duplicates("task", keep="last")
+        unaudited = int((~latest["valid"] & ~latest["failed"] & (latest["stage"] != Stage.RULES)).sum())
         chosen = opened.settings.model_dump(exclude={"uid"}) | {"include_unaudited": include_unaudited}
         manifest = opened.manifest.model_copy(update={"settings": opened.manifest.settings | {"annotation": chosen}})
         decider, decided = _Decider(opened, state), Counter[bool]()

@@ -52,12 +52,16 @@ class State:
 
     @cached_property
     def work(self) -> pd.DataFrame:
-        """The annotators' answers, with what the audit made of each: `failed`, `valid`, or neither yet."""
+        """The annotators' answers, with what the audit made of each: `failed`, `valid`, or neither yet.
+
+        An answer that fails takes with it those that it replaced: their author withdrew them.
+        """
         work = self.answers[self.answers["batch"] != NONE]
         rejected_batches = [batch.id for batch in self.batches if batch.standing == "rejected"]
         rejected_items = self.verdicts["subject"][self.verdicts["verdict"] == Verdict.REJECT]
         valid_up_to = {batch.id: batch.last_answer for batch in self.batches if batch.standing == "valid"}
         failed = work["batch"].isin(rejected_batches) | work["answer"].isin(rejected_items)
+        failed = work["answer"] <= work["task"].map(work[failed].groupby("task")["answer"].max())
         return work.assign(failed=failed, valid=~failed & (work["answer"] <= work["batch"].map(valid_up_to)))
 
     @cached_property

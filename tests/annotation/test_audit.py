@@ -168,6 +168,18 @@ def test_a_rejected_item_of_a_valid_batch_is_done_again_alone(make_project):
     assert [name_of(row) for row in task_rows(sheets_by_person(project, "vote")["a1"])] == ["p3.1"]
 
 
+@pytest.mark.parametrize("day", [MONDAY, TUESDAY])
+def test_rejecting_a_changed_answer_does_not_revive_the_one_that_it_replaced(make_project, day):
+    project = make_project(passages=10, annotators=["a1"], votes=1)
+    sheet = vote_by_sheet(project)["a1"]
+    fill(sheet, voting(["p3.1"]))
+    annotation.pull(project, day=day)
+    assert annotation.export_project(project, project.with_name("early")).unaudited == 50
+    assert standings(audit_by_sheet(project))[0] == ("a1", "valid")
+    assert exported(project, include_unaudited=True)["p3.1"].decided_by == "rules"
+    assert progress_of(project, "a1").redo == 1
+
+
 def test_a_fix_is_an_error_yet_stands_as_the_auditors_own_work(make_project):
     project = make_project(passages=1, annotators=["a1"], votes=1)
     vote_by_sheet(project, a1=["p0.5"])
