@@ -20,7 +20,21 @@ CONFIRMED, NO_SPAN = "ok", "no span"
 _VERDICT_WORDS = {word: verdict for verdict in Verdict for word in (verdict.name.lower(), verdict.name[0].lower())}
 _CONFIRMING = {CONFIRMED, "okay", "yes", "y", "keep", "k", "✓"}
 _REFUSING = {NO_SPAN, "no span fits"}
-_AMBIGUOUS = {"no", "none", "n", "x", "delete", "d"}  # a refusal, or words of the passage?
+_AMBIGUOUS = {"no", "none", "n", "x", "delete", "del", "d"}  # a refusal, or words of the passage?
+_NO_REWRITE = _CONFIRMING | {
+    "no",
+    "none",
+    "n",
+    "na",
+    "n/a",
+    "same",
+    "unchanged",
+    "no change",
+    "no rewrite",
+    "-",
+    "–",
+    "—",
+}
 
 
 @dataclass(frozen=True)
@@ -48,13 +62,16 @@ def typed_verdict(typed: str) -> Verdict:
 
 def typed_edit(card: Card, span: str, question: str) -> Edit:
     """`span` is empty or `ok` to leave the span alone, `no span`, or words of the passage."""
-    word = plain_word(span)
+    word, question = plain_word(span), _typed_question(question)
     if not span or word in _CONFIRMING:
         return Edit(question=question)
     if word in _REFUSING:
         return Edit(no_span=True)
-    if word in _AMBIGUOUS:
-        raise Unreadable(f"{span!r} is unclear. Write {NO_SPAN!r} to delete the turn, or [{span}] for that word")
+    if word in _AMBIGUOUS or not (_has_words(word) or word.startswith("[")):
+        raise Unreadable(
+            f"{reprlib.repr(span)} is unclear. Write {CONFIRMED} to leave the span, {NO_SPAN!r} to delete the turn, "
+            "or put it in [brackets] if it is the answer"
+        )
     return Edit(span=locate(card.text, span, [card.proposal.span, card.evidence]), question=question)
 
 
@@ -90,6 +107,20 @@ def judged(card: Card, verdict: Verdict, edit: Edit, feedback: str) -> Answer:
         raise Unreadable("the verdict is accept, but the work is changed. Make the verdict fix, or undo the change")
     fix = corrected if verdict == Verdict.FIX else Answer()
     return fix._replace(verdict=verdict, feedback=feedback.strip() or None)
+
+
+def _typed_question(typed: str) -> str:
+    """People mark a box that they mean to leave empty, and such a mark must not become the question."""
+    word = plain_word(typed)
+    if not word or word in _NO_REWRITE:
+        return ""
+    if word in _REFUSING | _AMBIGUOUS or not _has_words(word):
+        raise Unreadable(f"the rewrite {reprlib.repr(typed)} is no question. Write the whole question, or nothing")
+    return typed
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def _meaning(typed: str, meanings: Mapping[str, T], expected: str) -> T:

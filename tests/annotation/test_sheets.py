@@ -164,7 +164,14 @@ def test_a_rewrite_by_the_rules_is_suggested_while_the_turn_that_it_makes_up_for
 
 @pytest.mark.parametrize(
     ("cells", "said"),
-    [({"span": "none"}, "'none' is unclear"), ({"span": "thing"}, "not in the passage"), ({"rewrite": "Why?"}, None)],
+    [
+        ({"span": "none"}, "'none' is unclear"),
+        ({"span": "."}, r"'\.' is unclear"),
+        ({"span": "thing"}, "not in the passage"),
+        ({"rewrite": "no span"}, "'no span' is no question"),
+        ({"span": "ok", "rewrite": "?"}, "is no question"),
+        ({"rewrite": "Why?"}, None),
+    ],
 )
 def test_span_cells(solo, cells, said):
     vote_by_sheet(solo)
@@ -173,6 +180,13 @@ def test_span_cells(solo, cells, said):
             span_by_sheet(solo, lambda row: cells)
     else:
         assert len(span_by_sheet(solo, lambda row: cells).over_edited) == 8
+
+
+def test_a_mark_for_no_rewrite_does_not_become_the_question(solo):
+    vote_by_sheet(solo)
+    marks = iter(["OK", "-", "n/a", "None", "no", "Same.", "no change", "—"])
+    assert span_by_sheet(solo, lambda row: {"span": "ok", "rewrite": next(marks)}).new == 8
+    assert all(each.question == each.original_question for each in exported(solo, include_unaudited=True).values())
 
 
 @pytest.mark.parametrize(
