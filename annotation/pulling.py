@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 from annotation.cards import Cards
@@ -20,6 +20,7 @@ from sqg_data.sources.files import first_bytes
 from sqg_data.terminal import printable
 
 _PROBLEMS_LISTED = 20
+_EARLIEST_DAY = date(2000, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ def pull(
     stored even if others are not; then `SqgError` names the first of those.
     """
     with open_project(project) as opened:
-        named = [file for path in map(Path, files) for file in (sheets.sheets_in(path) if path.is_dir() else [path])]
+        if day and not _EARLIEST_DAY <= day <= date.today() + timedelta(days=2):  # it is tomorrow somewhere
+            raise SqgError(f"No work can have been done on {day}. Check --day.")
+        named = [file for path in map(Path, files) for file in _files_at(path)]
         own = [] if files else sheets.sheets_in(opened.path / sheets.FOLDER)
         asks_server = url or (not files and any(last_channel(opened, stage) == "label-studio" for stage in Stage))
         return take_in(opened, [*named, *own], server_stages=list(Stage) if asks_server else [], url=url, day=day)
@@ -62,11 +65,17 @@ def take_in(
         reader.read(_from_server(project, url, server_stages))
     with project.transaction():
         receipt = record(project, reader.submissions, day)
-        project.add_all("pulled_files", ["sha256"], [[digest] for digest in reader.digests if reader.is_new(digest)])
+        project.add_all("pulled_files", ("place", "sha256"), reader.digests.items())
     if reader.problems:
         raise _refusal(reader.problems, receipt.new + receipt.changed)
     flagged = over_edited(project, receipt.answers) if receipt.answers else []
     return Pulled(receipt.new, receipt.changed, dict(receipt.set_aside), flagged)
+
+
+def _files_at(path: Path) -> list[Path]:
+    if not (files := sheets.sheets_in(path) if path.is_dir() else [path]):
+        raise SqgError(f"{path} holds no sheets. Name a project, a sheet (XLSX or CSV), or a folder of sheets.")
+    return files
 
 
 class _Reader:
@@ -75,9 +84,11 @@ class _Reader:
     def __init__(self, project: Project) -> None:
         self.submissions: list[Submission] = []
         self.problems: list[str] = []
-        self.digests: set[str] = set()
+        self.digests: dict[str, str | None] = {}  # by place, where they have changed
         self._project = project
         self._cards = Cards(project)
+        pulled = project.rows("SELECT place, sha256 FROM pulled_files ORDER BY file")
+        self._last_digests, self._known_digests = dict(pulled), {digest for _, digest in pulled}
 
     def read(self, submissions: Iterator[Submission]) -> None:
         try:
@@ -88,22 +99,25 @@ class _Reader:
     def read_file(self, path: Path) -> None:
         self.read(self._in_file(path))
 
-    def is_new(self, digest: str) -> bool:
-        return self._project.value("SELECT 1 FROM pulled_files WHERE sha256 = ?", digest) is None
-
     def _in_file(self, path: Path) -> Iterator[Submission]:
-        """A file that was read whole before is skipped, so that a fresh copy of an old sheet undoes no correction."""
+        """A file that was read whole before is skipped, so that a fresh copy of an old sheet undoes no correction.
+
+        One that was changed back to what it once held is not: that is a correction itself.
+        """
         is_export = first_bytes(path).lstrip().startswith((b"[", b"{")) or path.suffix == ".json"
         with path.open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        if self.is_new(digest):
-            problems_before = len(self.problems)
+        place, problems_before = path.resolve().as_uri(), len(self.problems)
+        if self._last_digests.get(place) == digest:
+            return
+        self.digests[place] = None
+        if place in self._last_digests or digest not in self._known_digests:
             if is_export:
                 yield from read_export(self._project, path)
             else:
                 yield from sheets.read_sheet(self._cards, path, self.problems)
-            if len(self.problems) == problems_before:
-                self.digests.add(digest)
+        if len(self.problems) == problems_before:
+            self.digests[place] = digest
 
 
 def _from_server(project: Project, url: str | None, stages: Collection[Stage]) -> Iterator[Submission]:

@@ -14,7 +14,7 @@ from annotation.store import ANSWER_COLUMNS, Project, answer_from, timestamp
 RETURNED = "the audit had returned the task, which must be done again on its new sheet or screen"
 TAKEN = "somebody else had done the task"
 RESEATED = "the annotator has another task for the same turn, on a newer sheet or screen"
-OLDER = "dated before the answer that is stored; to make it count, save it again"
+OLDER = "dated before the answer that is stored; to make it count, enter it again in the newest copy"
 
 _ANNOTATORS_STAGES = (Stage.VOTE, Stage.SPAN)
 

@@ -99,4 +99,8 @@ CREATE TABLE sheet_rows (
     task INTEGER NOT NULL REFERENCES tasks,
     PRIMARY KEY (sheet, task)
 ) WITHOUT ROWID;
-CREATE TABLE pulled_files (sha256 TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE pulled_files (
+    file INTEGER PRIMARY KEY,
+    place TEXT NOT NULL,
+    sha256 TEXT -- null if some of it could not be read
+);

@@ -95,8 +95,10 @@ def pull(project: Path, files: tuple[Path, ...], url: str | None, day: datetime 
     A FILE is a filled sheet, a folder of them, or a JSON export from Label Studio. With none, the project's sheets
     folder is read, and the server if one is in use.
     """
-    if project.is_file():  # PROJECT was left out
-        project, files = DEFAULT_PROJECT, (project, *files)
+    from annotation.store import is_project  # slow to import
+
+    if project.exists() and not is_project(project) and (project.is_file() or is_project(DEFAULT_PROJECT)):
+        project, files = DEFAULT_PROJECT, (project, *files)  # PROJECT was left out
     pulled = annotation.pull(project, files, url=url, day=day.date() if day else None)
     if as_json:
         print_json(asdict(pulled) | {"over_edited": [rewrite._asdict() for rewrite in pulled.over_edited]})

@@ -14,11 +14,14 @@ from annotation.sheets import forms
 from annotation.sheets.files import KEY, file_name, write_sheet
 from annotation.store import Project
 from sqg_data.errors import SqgError
+from sqg_data.progress import note
 from sqg_data.sources.tables import Row, read_table
+from sqg_data.terminal import printable
 
 FOLDER = "sheets"
 
 _SUFFIXES = (".xlsx", ".csv", ".tsv")
+_OTHER_SPREADSHEETS = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers")
 _NOT_SHEETS = (".", "~$")  # drafts, and the lock files of spreadsheet programs
 
 
@@ -40,14 +43,18 @@ def send(project: Project, stage: Stage, person: int, tasks: Sequence[Task], suf
 
 
 def sheets_in(folder: Path) -> list[Path]:
-    files = (file for file in folder.rglob("*") if file.suffix.lower() in _SUFFIXES and file.is_file())
-    return sorted(file for file in files if not file.name.startswith(_NOT_SHEETS))
+    """The sheets under `folder`. One in a format that cannot be read is named, so that its work is not overlooked."""
+    files = sorted(file for file in folder.rglob("*") if not file.name.startswith(_NOT_SHEETS))
+    for file in files:
+        if file.suffix.lower() in _OTHER_SPREADSHEETS:
+            note(printable(f"Warning: {file} is not read. Save it as XLSX or as CSV UTF-8."))
+    return [file for file in files if file.suffix.lower() in _SUFFIXES and file.is_file()]
 
 
 def sheets_of(project: Project, stage: Stage) -> list[Path]:
-    """The sheets of one stage that are where they were written."""
-    names = project.rows("SELECT name FROM sheets WHERE stage = ?", stage)
-    return [path for (name,) in names if (path := project.path / FOLDER / name).is_file()]
+    """The sheets of one stage in the project's folder, and their copies, such as `manager-audit-004 (1).csv`."""
+    stems = [Path(name).stem for (name,) in project.rows("SELECT name FROM sheets WHERE stage = ?", stage)]
+    return [file for file in sheets_in(project.path / FOLDER) if any(stem in file.name for stem in stems)]
 
 
 def read_sheet(cards: Cards, path: Path, problems: list[str]) -> Iterator[Submission]:

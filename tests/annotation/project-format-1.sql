@@ -49,12 +49,16 @@ INSERT INTO "people" VALUES(3,'a3');
 INSERT INTO "people" VALUES(4,'manager');
 CREATE TABLE project (settings TEXT NOT NULL, manifest TEXT NOT NULL);
 INSERT INTO "project" VALUES('{"uid":"a218600f41be44de948e091b88ac6ffb","votes":3,"decide":"majority","review_share":1.0,"timezone":"UTC","seed":0}','{"format":"sqg-dataset","format_version":1,"origin":"Made up for tests.","inputs":[],"settings":{}}');
-CREATE TABLE pulled_files (sha256 TEXT PRIMARY KEY) WITHOUT ROWID;
-INSERT INTO "pulled_files" VALUES('1480e29dbaa84fabc66a56307fa9fb4b68a26866df396fb1b2ed5e7f64371797');
-INSERT INTO "pulled_files" VALUES('8c0264bb80e483c4e761a054a42d9b15848cbc8a35b8885ab77ee758aefb72e4');
-INSERT INTO "pulled_files" VALUES('92f295551ebc2c8d29b69b765e954d3eb04a05c7ea2d5b7a6ad6eb7f4c307e2a');
-INSERT INTO "pulled_files" VALUES('cc28a9a1aa7dda0cb4bc40d0a5a9107a616dbd3b85518e357fbd111e55d05403');
-INSERT INTO "pulled_files" VALUES('d4bd9100ca2d3c4bf6e88b36091f3473ae92ee8b2ac749a41252e3982f8d4a65');
+CREATE TABLE pulled_files (
+    file INTEGER PRIMARY KEY,
+    place TEXT NOT NULL,
+    sha256 TEXT -- null if some of it could not be read
+);
+INSERT INTO "pulled_files" VALUES(1,'1.csv','1480e29dbaa84fabc66a56307fa9fb4b68a26866df396fb1b2ed5e7f64371797');
+INSERT INTO "pulled_files" VALUES(2,'2.csv','8c0264bb80e483c4e761a054a42d9b15848cbc8a35b8885ab77ee758aefb72e4');
+INSERT INTO "pulled_files" VALUES(3,'3.csv','92f295551ebc2c8d29b69b765e954d3eb04a05c7ea2d5b7a6ad6eb7f4c307e2a');
+INSERT INTO "pulled_files" VALUES(4,'4.csv','cc28a9a1aa7dda0cb4bc40d0a5a9107a616dbd3b85518e357fbd111e55d05403');
+INSERT INTO "pulled_files" VALUES(5,'5.csv','d4bd9100ca2d3c4bf6e88b36091f3473ae92ee8b2ac749a41252e3982f8d4a65');
 CREATE TABLE samples (answer INTEGER PRIMARY KEY REFERENCES answers, draw INTEGER NOT NULL REFERENCES draws);
 INSERT INTO "samples" VALUES(1,1);
 INSERT INTO "samples" VALUES(2,1);

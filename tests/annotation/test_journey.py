@@ -117,6 +117,8 @@ def test_a_bare_dataset_is_audited_beside_itself(tmp_path, monkeypatch):
         (["project", "leave", "project", "--annotators", "a11"], "Did you mean 'a1'?"),
         (["project", "push", "project", "--via", "label-studio"], "has no server yet"),
         (["project", "pull", "project", "lost.xlsx"], "lost.xlsx: no such file"),
+        (["project", "pull", "project", "dataset"], "dataset holds no sheets"),
+        (["project", "pull", "project", "--day", "2924-03-04"], "Check --day"),
         (["project", "export", "project", "-o", "project"], "holds the project"),
     ],
 )

@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -12,6 +13,7 @@ from annotation.editing import is_over_edited
 from annotation.excerpts import excerpt, locate
 from annotation.recording import OLDER
 from annotation.records import Unreadable
+from cli import sqg_data
 from sqg_data import Span, SqgError
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.dataset.writer import write_dataset
@@ -29,7 +31,7 @@ from tests.annotation.simulation import (
     voting,
     write_rows,
 )
-from tests.helpers import keeping, make_dataset, make_passage
+from tests.helpers import keeping, make_dataset, make_passage, run
 
 
 @pytest.fixture
@@ -103,6 +105,35 @@ def test_the_latest_vote_counts_once_and_an_old_copy_undoes_nothing(solo, sheet,
     assert annotation.measure_agreement(solo).votes == 10
     assert exported(solo, include_unaudited=True)["p0.1"].keep
     assert [batch.size for batch in annotation.audit(solo).batches] == [10]
+
+
+@pytest.mark.parametrize("slip", [None, "kep"])
+def test_a_sheet_that_is_changed_back_is_read_again(solo, sheet, slip):
+    fill(sheet, voting())
+    annotation.pull(solo)
+    fill(sheet, lambda row: {"vote": slip} if slip and name_of(row) == "p1.1" else voting(["p0.1"])(row))
+    with pytest.raises(SqgError, match="1 readable") if slip else nullcontext():
+        annotation.pull(solo)
+    fill(sheet, voting())
+    assert (annotation.pull(solo).changed, annotation.pull(solo).changed) == (1, 0)
+
+
+def test_sheets_saved_in_other_formats_are_read_or_named(solo, sheet, capsys):
+    (sheet.parent / "a1.ods").write_bytes(b"PK")
+    vote_by_sheet(solo)
+    assert "a1.ods is not read. Save it as XLSX" in capsys.readouterr().err
+    [handout] = annotation.audit(solo).handouts
+    verdicts = [row | {"verdict": "accept"} for row in task_rows(handout.place)]
+    write_rows(handout.place.replace(".xlsx", " (1).csv"), verdicts)
+    assert [batch.standing for batch in annotation.audit(solo).batches] == ["valid"]
+
+
+def test_a_folder_of_sheets_is_pulled_into_the_default_project(solo, sheet, monkeypatch):
+    monkeypatch.chdir(solo.parent)
+    fill(sheet, voting())
+    sheet.parent.rename("returned")
+    solo.rename("sqg-project")
+    assert "Stored 10 new" in run(sqg_data, "project", "pull", "returned").stdout
 
 
 def test_push_never_touches_a_sheet_and_replaces_a_lost_one(solo, sheet):
