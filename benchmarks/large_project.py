@@ -78,5 +78,5 @@ def main(passages: int, days: int, repeats: int, keep: Path | None) -> None:
 
 
 if __name__ == "__main__":
-    sys.path[0] = str(Path(__file__).resolve().parents[1])  # or this file would hide the package of its name
+    sys.path.append(str(Path(__file__).resolve().parents[1]))  # the simulated annotators are in `tests`
     main()
