@@ -49,11 +49,12 @@ def with_task_ids(project: Project, stage: Stage, waiting: pd.DataFrame) -> pd.D
 def issue(project: Project, state: State, stage: Stage, waiting: pd.DataFrame, limit: int | None) -> list[Task]:
     """The tasks for `waiting`, in its order. Those that are out already are returned again, so this can be repeated.
 
-    Each person is topped up to `limit` tasks, and then to the end of the passage.
+    Each person is topped up to `limit` tasks, and an annotator then to the end of the passage.
     """
     tasks = with_task_ids(project, stage, waiting)
     if limit is not None:
-        tasks = tasks[_within_limit(tasks, state.passage_of[tasks["turn"]], limit)]
+        bundles = np.arange(len(tasks)) if stage == Stage.AUDIT else state.passage_of[tasks["turn"]]
+        tasks = tasks[_within_limit(tasks, bundles, limit)]
     is_new = tasks["task"].isna()
     last_id = project.value("SELECT ifnull(max(task), 0) FROM tasks")
     ids = tasks["task"].fillna(last_id + is_new.cumsum()).astype(int).tolist()
@@ -81,9 +82,10 @@ def _frame(
     return pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True)))
 
 
-def _within_limit(tasks: pd.DataFrame, passages: Integers, limit: int) -> "pd.Series[bool]":
+def _within_limit(tasks: pd.DataFrame, bundles: Integers, limit: int) -> "pd.Series[bool]":
+    """A person's tasks of one bundle go out together or not at all."""
     is_out, people = tasks["task"].notna(), tasks["person"]
     new = (~is_out).astype(int)
     new_before = new.groupby(people).cumsum() - new
-    new_before_passage = new_before.groupby([people, pd.Series(passages, index=tasks.index)]).transform("min")
-    return is_out | (is_out.groupby(people).transform("sum") + new_before_passage < limit)
+    new_before_bundle = new_before.groupby([people, pd.Series(bundles, index=tasks.index)]).transform("min")
+    return is_out | (is_out.groupby(people).transform("sum") + new_before_bundle < limit)

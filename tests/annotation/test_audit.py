@@ -120,6 +120,13 @@ def test_a_rerun_without_a_share_leaves_the_samples_alone(project):
     assert [annotation.audit(project, share).drawn for share in (0.05, None, 0.1)] == [3, 0, 3]
 
 
+def test_the_auditor_gets_no_more_than_the_limit_and_the_oldest_batch_first(project):
+    vote_by_sheet(project)
+    [handout] = annotation.audit(project, 1.0, via="csv", limit=22).handouts
+    fill(handout.place, judging)
+    assert [batch.judged for batch in annotation.audit(project).batches] == [20, 2, 0]
+
+
 def test_days_are_those_of_the_projects_time_zone(make_project):
     project = make_project(timezone="Asia/Tokyo")
     for hour, sheet in zip((14, 15), sheets_by_person(project, "vote", via="csv").values(), strict=False):
