@@ -19,11 +19,11 @@ CONTEXT_LETTERS = {KEEP: "k", DELETE: "d", UNDECIDED: "?"}
 _ANSWERS = f"""
     SELECT answer, task, stage, turn, slot, person, context, ifnull(subject, {NONE}) AS subject,
            ifnull(batch, {NONE}) AS batch, ifnull(keep, {NONE}) AS keep, ifnull(verdict, {NONE}) AS verdict
-    FROM answers JOIN tasks USING (task) WHERE answer > ? AND set_aside IS NULL ORDER BY answer
+    FROM answers JOIN tasks USING (task) WHERE answer > ? AND set_aside IS NULL
 """
 _ASSIGNMENTS = f"""
     SELECT assignment, passage, stage, slot, ifnull(person, {NONE}) AS person
-    FROM assignments WHERE assignment > ? ORDER BY assignment
+    FROM assignments WHERE assignment > ?
 """
 
 
@@ -40,7 +40,7 @@ class State:
             self.names = project.names()
             self.members = project.members()
             self.passage_count: int = project.value("SELECT count(*) FROM passages")
-            turns = project.growing_frame("SELECT turn, passage, review, keep FROM turns WHERE turn > ? ORDER BY turn")
+            turns = project.growing_frame("SELECT turn, passage, review, keep FROM turns WHERE turn > ?")
             self.assignments = project.growing_frame(_ASSIGNMENTS)
             self.answers = project.growing_frame(_ANSWERS, text_columns=["context"])
             self.verdicts = self._of(Stage.AUDIT).drop_duplicates("subject", keep="last")

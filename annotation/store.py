@@ -76,16 +76,28 @@ class Project:
         return None if row is None else row[0]
 
     def frame(self, query: str, *parameters: object, text_columns: Sequence[str] = ()) -> pd.DataFrame:
-        """A result whose other columns are integers, never null. This takes half the time of `pandas.read_sql`."""
-        cursor = self._connection.execute(query, parameters)
-        types = [(name, object if name in text_columns else np.int64) for name, *_ in cursor.description]
-        table = np.fromiter(cursor, dtype=types)
-        return pd.DataFrame({name: pd.Series(table[name], dtype=kind) for name, kind in types})
+        """A result of integers and one-line texts, never null, in the order of its first column.
+
+        SQLite joins each column into one string, which takes half the time of making an object of every cell.
+        """
+        names = [name for name, *_ in self._connection.execute(f"{query} LIMIT 0", parameters).description]
+        joins = [
+            f"group_concat({name} || char(10), '')" if name in text_columns else f"group_concat({name})"
+            for name in names
+        ]
+        joined = self.rows(f"SELECT {', '.join(joins)} FROM ({query})", *parameters)[0]
+        columns = {
+            name: pd.Series((cells or "").splitlines(), dtype=object)
+            if name in text_columns
+            else np.fromstring(cells or "", np.int64, sep=",")
+            for name, cells in zip(names, joined, strict=True)
+        }
+        return pd.DataFrame(columns, copy=False).sort_values(names[0], kind="stable", ignore_index=True)
 
     def growing_frame(self, query: str, text_columns: Sequence[str] = ()) -> pd.DataFrame:
         """As `frame`, but each row is read only once, since rows are only ever added.
 
-        The first column must be the table's rising key, and the query must select, in order, the keys above `?`.
+        The first column must be the table's rising key, and the query must select the keys above `?`.
         """
         known = self._frames.get(query)
         last_key = NONE if known is None or known.empty else int(known.iloc[:, 0].max())
