@@ -1,5 +1,6 @@
 """Sharing out the work, and deciding turns, as people come and go."""
 
+import shutil
 from collections import Counter
 
 import numpy as np
@@ -161,12 +162,17 @@ def test_a_leavers_rejected_work_goes_to_somebody_else_or_is_not_waited_for(proj
     assert progress_of(project, "a4").votes_left == 20
 
 
+@pytest.fixture(scope="module")
+def untouched_project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("untouched")
+    annotation.create_project(folder / "project", make_shelves(folder / "dataset", 6, 2), FIVE[:3])
+    return folder / "project"
+
+
 @settings(max_examples=12)
 @given(st.lists(st.sampled_from([*FIVE, "work"]), max_size=7))
-def test_nobody_ever_has_two_votes_on_a_turn(tmp_path_factory, events):
-    folder = tmp_path_factory.mktemp("churn")
-    project, active = folder / "project", set(FIVE[:3])
-    annotation.create_project(project, make_shelves(folder / "dataset", 6, 2), sorted(active))
+def test_nobody_ever_has_two_votes_on_a_turn(tmp_path_factory, untouched_project, events):
+    project, active = shutil.copytree(untouched_project, tmp_path_factory.mktemp("churn") / "project"), set(FIVE[:3])
     for event in events:
         if event == "work":
             work_a_day(project, MONDAY, 3, {})

@@ -151,7 +151,7 @@ def test_push_never_touches_a_sheet_and_replaces_a_lost_one(solo, sheet):
 @pytest.mark.parametrize("via", ["xlsx", "csv"])
 def test_text_stays_text_and_names_stay_in_their_folder(tmp_path, via):
     passage = make_passage(
-        "=1+1 is two.\x07 \ufffe" + "Long. " * 9000, [('=HYPERLINK("x")', "=1+1"), ("@once?", "two")]
+        "=1+1 is two.\x07 \ufffe" + "Lengthiness " * 3000, [('=HYPERLINK("x")', "=1+1"), ("@once?", "two")]
     )
     project, names = tmp_path / "project", ["../../escaped", "<script>alert(1)</script>", "=a3"]
     annotation.create_project(project, make_dataset(tmp_path / "dataset", train=[passage]), names)
@@ -162,7 +162,7 @@ def test_text_stays_text_and_names_stay_in_their_folder(tmp_path, via):
             assert {cell.data_type for row in load_workbook(sheet).active for cell in row if cell.value} == {"s"}
         else:
             assert not any(cell.startswith(("=", "@")) for row in read_rows(sheet) for cell in row.values())
-        assert sum(row["text"].count("Long.") for row in read_rows(sheet) if row["task"] == "passage") == 9000
+        assert sum(row["text"].count("Lengthiness") for row in read_rows(sheet) if row["task"] == "passage") == 3000
         fill(sheet, voting())
     annotation.pull(project)
     span_by_sheet(project, lambda row: {"span": "'=1+1 is", "rewrite": "<script>a b c d e f g h i</script>"})
