@@ -78,6 +78,8 @@ def _turn_faults(passage: Passage, turn: Turn) -> Iterator[str]:
     span = Span(turn.start, turn.end)
     if not _fits(span, passage.passage) or span.of(passage.passage) != turn.answer:
         yield f"the answer {turn.answer!r} is not the text from {turn.start} to {turn.end}"
+    elif turn.answer.isspace():
+        yield "the answer is only white space"
     if not passage.sentences or turn.sentence != sentence_at(passage.sentences, turn.start):
         yield f"the answer does not begin in sentence {turn.sentence}"
 

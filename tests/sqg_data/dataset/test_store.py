@@ -91,6 +91,11 @@ def test_validation_finds_an_edit(path, table, column, value, fault):
     assert fault in "\n".join(validate(path))
 
 
+def test_validation_finds_an_answer_without_a_word(tmp_path):
+    dataset = make_dataset(tmp_path / "dataset", train=[make_passage("Ann left.", [("Who left?", " ")])])
+    assert validate(dataset) == ["train.parquet, passage 'p': turn 1: the answer is only white space"]
+
+
 def test_validation_finds_a_leak_between_splits(tmp_path):
     assert validate(make_dataset(tmp_path / "dataset", train=[PASSAGE], test=[PASSAGE])) == [
         "test.parquet, passage 'p': another passage has this id",
