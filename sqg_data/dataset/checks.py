@@ -6,13 +6,11 @@ from dataclasses import fields
 from itertools import pairwise
 from os import PathLike
 
-from sqg_data.dataset.layout import CARD_FILE, DECISIONS_FILE, SPLIT_FILES
+from sqg_data.dataset.layout import CARD_FILE, DECISIONS_FILE, OPTIONAL_IN_DECISION, SPLIT_FILES
 from sqg_data.dataset.splits import fingerprint
 from sqg_data.dataset.store import Dataset
 from sqg_data.records import REASONS, SPLITS, Decision, Passage, Span, Split, Turn
 from sqg_data.text import sentence_at
-
-_OPTIONAL_IN_DECISION = {"evidence_start", "evidence_end", "reason", "start", "end"}
 
 
 def validate(path: str | PathLike[str]) -> list[str]:
@@ -20,7 +18,7 @@ def validate(path: str | PathLike[str]) -> list[str]:
 
     A file that cannot be read at all raises `SqgError`.
     """
-    return list(_faults(Dataset(path)))
+    return list(_faults(Dataset(path, allow_missing_values=True)))
 
 
 def _faults(dataset: Dataset) -> Iterator[str]:
@@ -47,7 +45,7 @@ def _faults(dataset: Dataset) -> Iterator[str]:
 
 
 def _decision_faults(decision: Decision) -> Iterator[str]:
-    if empty := _empty_fields(decision) - _OPTIONAL_IN_DECISION:
+    if empty := _empty_fields(decision) - OPTIONAL_IN_DECISION:
         yield f"{min(empty)} has no value"
         return
     if not 0 <= decision.confidence <= 1:

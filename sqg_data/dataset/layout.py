@@ -43,6 +43,7 @@ DECISION_SCHEMA = pa.schema(
         "decided_by": _TEXT,
     }
 )
+OPTIONAL_IN_DECISION = frozenset({"evidence_start", "evidence_end", "reason", "start", "end"})
 
 
 def require_outside(output: Path, dataset: Path) -> None:

@@ -1,6 +1,6 @@
 """Reading a dataset folder."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -18,10 +18,14 @@ _REBUILD = "Build the dataset again."
 
 
 class Dataset:
-    """A dataset folder. Rows are read as they are asked for, so it can be larger than memory."""
+    """A dataset folder. Rows are read as they are asked for, so it can be larger than memory.
 
-    def __init__(self, path: str | PathLike[str]) -> None:
+    A row that lacks a required value is refused, unless `allow_missing_values`, which serves to list every fault.
+    """
+
+    def __init__(self, path: str | PathLike[str], *, allow_missing_values: bool = False) -> None:
         self.path = Path(path)
+        self._allow_missing_values = allow_missing_values
         manifest_file = self.path / layout.MANIFEST_FILE
         if not manifest_file.is_file():
             problem = f"is not a folder with a {layout.MANIFEST_FILE}" if self.path.exists() else "does not exist"
@@ -43,7 +47,7 @@ class Dataset:
     def passages(self, split: Split) -> Iterator[Passage]:
         """The passages of a split, with their kept turns. A passage may have none."""
         file = self._split_file(split)
-        for number, row in enumerate(_rows(file, layout.PASSAGE_SCHEMA), 1):
+        for number, row in enumerate(self._rows(file, layout.PASSAGE_SCHEMA), 1):
             try:
                 passage = layout.passage_from(row)
             except TypeError as error:
@@ -52,19 +56,30 @@ class Dataset:
 
     def decisions(self) -> Iterator[Decision]:
         """One decision for every source turn. Those of a passage are together, in the source's order."""
-        return map(layout.decision_from, _rows(self.path / layout.DECISIONS_FILE, layout.DECISION_SCHEMA))
+        rows = self._rows(self.path / layout.DECISIONS_FILE, layout.DECISION_SCHEMA, layout.OPTIONAL_IN_DECISION)
+        return map(layout.decision_from, rows)
 
     def _split_file(self, split: Split) -> Path:
         if split not in SPLITS:
             raise SqgError(f"There is no split {split!r}. Choose from {', '.join(SPLITS)}.")
         return self.path / layout.SPLIT_FILES[split]
 
+    def _rows(self, file: Path, schema: pa.Schema, optional: Collection[str] = ()) -> Iterator[layout.Row]:
+        required = [] if self._allow_missing_values else [name for name in schema.names if name not in optional]
+        with _open_table(file, schema) as table:
+            for stored in table.iter_batches(_ROWS_PER_READ, columns=schema.names, use_threads=False):
+                # The cast admits a table that another library saved again with wider types, or with further fields.
+                batch = stored.cast(schema)
+                for name in required:
+                    if _lacks_a_value(batch[name]):
+                        raise SqgError(f"{file}: column {name!r} lacks a value. Run: sqg-data validate {self.path}")
+                yield from batch.to_pylist()
 
-def _rows(file: Path, schema: pa.Schema) -> Iterator[layout.Row]:
-    with _open_table(file, schema) as table:
-        for batch in table.iter_batches(_ROWS_PER_READ, columns=schema.names, use_threads=False):
-            # The cast admits a table that another library saved again with wider types, or with further fields.
-            yield from batch.cast(schema).to_pylist()
+
+def _lacks_a_value(column: pa.Array) -> bool:
+    """The only nested columns are lists of flat records."""
+    fields = column.flatten().flatten() if pa.types.is_list(column.type) else []
+    return any(values.null_count for values in (column, *fields))
 
 
 @contextmanager

@@ -91,6 +91,22 @@ def test_validation_finds_an_edit(path, table, column, value, fault):
     assert fault in "\n".join(validate(path))
 
 
+@pytest.mark.parametrize(
+    ("table", "column", "value"),
+    [
+        ("train", "passage", None),
+        ("train", "sentences", [[{"start": 0, "end": None}]]),
+        ("decisions", "needs_rewrite", None),
+    ],
+)
+def test_a_missing_value_is_refused_by_readers_and_placed_by_validation(path, table, column, value):
+    file = path / f"{table}.parquet"
+    pd.read_parquet(file).assign(**{column: value}).to_parquet(file)
+    with pytest.raises(SqgError, match=f"{table}.parquet: column '{column}' lacks a value"):
+        measure(path)
+    assert "has no value" in validate(path)[0]
+
+
 def test_validation_finds_an_answer_without_a_word(tmp_path):
     dataset = make_dataset(tmp_path / "dataset", train=[make_passage("Ann left.", [("Who left?", " ")])])
     assert validate(dataset) == ["train.parquet, passage 'p': turn 1: the answer is only white space"]
