@@ -12,7 +12,6 @@ from annotation.store import Dialogue, Project
 from sqg_data.records import Decision, Span
 
 _KEY = re.compile(r"T(\d{1,18})-[0-9A-F]{4}")
-_LATEST_FEEDBACK_SHOWN = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,18 +103,6 @@ class Cards:
             about, proposal = Stage(self._project.value(query, task.subject)), self._project.answer(task.subject)
             note = "Heavily edited." if is_over_edited(turn.original_question, proposal.question) else ""
         return Card(self.key(task.id), task, dialogue, about, proposal, note)
-
-    def feedback_for(self, person: int, stage: Stage) -> list[str]:
-        """The auditors' latest remarks on this person's work."""
-        query = """
-            SELECT original_question, verdicts.feedback FROM answers AS verdicts
-            JOIN tasks AS audits USING (task) JOIN turns USING (turn)
-            JOIN answers AS work ON work.answer = audits.subject JOIN tasks ON tasks.task = work.task
-            WHERE verdicts.feedback IS NOT NULL AND verdicts.set_aside IS NULL AND tasks.person = ? AND tasks.stage = ?
-            GROUP BY verdicts.feedback ORDER BY max(verdicts.answer) DESC LIMIT ?
-        """
-        remarks = self._project.rows(query, person, stage, _LATEST_FEEDBACK_SHOWN)
-        return [f"On “{question}”: {feedback}" for question, feedback in remarks]
 
     def _why_returned(self, task: Task) -> str:
         if task.subject == NONE or task.stage == Stage.AUDIT:

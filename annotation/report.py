@@ -12,10 +12,10 @@ from matplotlib.ticker import PercentFormatter
 
 from annotation.agreement import Agreement, project_agreement, shown
 from annotation.batches import PASS_MARK, Batch, batch_table
-from annotation.records import Stage, Verdict
+from annotation.feedback import latest_remarks
 from annotation.state import State
 from annotation.status import status_of
-from annotation.store import Project, ProjectPath, open_project
+from annotation.store import ProjectPath, open_project
 from sqg_data.atomic import write_text
 from sqg_data.pages import inline_plot, render_page
 
@@ -29,7 +29,7 @@ def write_report(project: ProjectPath, output: ProjectPath | None = None) -> Pat
         state = State(opened)
         status, agreement = status_of(opened, state), project_agreement(opened, state)
         seconds = dict(opened.rows("SELECT batch, avg(seconds) FROM answers WHERE seconds NOT NULL GROUP BY batch"))
-        feedback = _feedback(opened)
+        feedback = latest_remarks(opened, _ROWS_LISTED)
     days = _by_person_and_day(state.batches)
     judged = days[days["judged"] > 0]
     headings, *batch_rows = batch_table(state.batches)
@@ -59,18 +59,6 @@ def _matrix(agreement: Agreement) -> list[list[str]]:
         cells[pair.first, pair.second] = cells[pair.second, pair.first] = f"{shown(pair.cohen_kappa)} ({pair.items:,})"
     names = sorted({first for first, _ in cells})
     return [["", *names], *([first, *(cells.get((first, second), "-") for second in names)] for first in names)]
-
-
-def _feedback(project: Project) -> list[list[str]]:
-    query = """
-        SELECT name, day, original_question, verdicts.verdict, verdicts.feedback FROM answers AS verdicts
-        JOIN tasks USING (task) JOIN turns USING (turn) JOIN answers AS work ON work.answer = subject
-        JOIN batches ON batches.batch = work.batch JOIN people ON people.person = batches.person
-        WHERE tasks.stage = ? AND verdicts.feedback NOT NULL AND verdicts.set_aside IS NULL
-        ORDER BY verdicts.answer DESC LIMIT ?
-    """
-    rows = project.rows(query, Stage.AUDIT, _ROWS_LISTED)
-    return [[name, day, question, Verdict(verdict).name.lower(), text] for name, day, question, verdict, text in rows]
 
 
 def _by_person_and_day(batches: Sequence[Batch]) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from annotation.cards import Card, Cards
+from annotation.feedback import feedback_for
 from annotation.label_studio import screens
 from annotation.label_studio.accounts import fault_of, match_accounts
 from annotation.label_studio.client import TOKEN_VARIABLE, Client, Queue, checked_url
@@ -38,7 +39,7 @@ class Link:
     def send(self, stage: Stage, person: int, tasks: Sequence[Task]) -> list[Handout]:
         """Make a person's server project hold `tasks`, each once, and no other that is not begun."""
         name, mark = self._project.names()[person], f"{self._mark(stage)}{person}"
-        instructions = screens.instructions_of(stage, self._cards.feedback_for(person, stage))
+        instructions = screens.instructions_of(stage, feedback_for(self._project, person, stage))
         queue = Queue(mark, f"{stage.label.title()}: {name}", screens.config_of(stage), instructions)
         number = next((number for found, number in self._queues if found == mark), None)
         if number is not None:

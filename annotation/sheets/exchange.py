@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from annotation.cards import Cards
+from annotation.feedback import feedback_for
 from annotation.records import Handout, Stage, Submission, Task, Unreadable
 from annotation.sheets import forms
 from annotation.sheets.files import KEY, file_name, write_sheet
@@ -110,6 +111,6 @@ def _write(project: Project, stage: Stage, person: int, tasks: Sequence[Task], s
         project.add("sheets", sheet=number, name=path.name, stage=stage)
         project.add_all("sheet_rows", ("sheet", "task"), [(number, task.id) for task in tasks])
     cards = Cards(project)
-    lines = forms.sheet_lines(stage, [cards.of(task) for task in tasks], cards.feedback_for(person, stage))
+    lines = forms.sheet_lines(stage, [cards.of(task) for task in tasks], feedback_for(project, person, stage))
     write_sheet(path, forms.FIELDS[stage], list(lines))
     return path

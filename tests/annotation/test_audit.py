@@ -217,6 +217,19 @@ def test_a_mistaken_verdict_can_be_taken_back(project):
     assert {handout.stage for handout in annotation.push(project)} == {"span"}
 
 
+def test_feedback_that_was_taken_back_is_shown_to_nobody(make_project):
+    project = make_project(passages=1, annotators=["a1"], votes=1)
+    vote_by_sheet(project)
+    [handout] = annotation.audit(project, via="csv").handouts
+    for feedback in ("Wrong person.", "Read it again."):
+        fill(handout.place, lambda row, feedback=feedback: {"verdict": "reject", "feedback": feedback})
+        annotation.audit(project)
+    sheet = sheets_by_person(project, "vote")["a1"]
+    for shown in (sheet, annotation.write_report(project)):
+        text = shown.read_text(encoding="utf-8")
+        assert ("Read it again." in text, "Wrong person." in text) == (True, False)
+
+
 def test_nobody_audits_their_own_work(project):
     vote_by_sheet(project)
     result = audit_by_sheet(project, auditor="A1")
