@@ -1,6 +1,7 @@
 """The people of a project: their names, and annotators who join and leave."""
 
 import reprlib
+import unicodedata
 from collections.abc import Sequence
 
 from annotation.assignment import share_out
@@ -49,7 +50,7 @@ def enrol(project: Project, annotators: Sequence[str]) -> None:
 def person_named(project: Project, name: str) -> int:
     """The number of the person with this name, in any case. Somebody new is added."""
     name = name.strip()
-    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or name.casefold() == RULES:
+    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or _folded(name) == RULES:
         raise SqgError(
             f"{reprlib.repr(name)} cannot be a person's name. "
             f"Use 1 to {_LONGEST_NAME} printable characters, other than {RULES!r}."
@@ -59,8 +60,12 @@ def person_named(project: Project, name: str) -> int:
 
 
 def _find(project: Project, name: str) -> int | None:
-    wanted = name.strip().casefold()
-    return next((person for person, known in project.names().items() if known.casefold() == wanted), None)
+    return next((person for person, known in project.names().items() if _folded(known) == _folded(name)), None)
+
+
+def _folded(name: str) -> str:
+    """Names that look alike are one person, or somebody could audit their own work."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _listed(annotators: Sequence[str]) -> Sequence[str]:

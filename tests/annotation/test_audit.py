@@ -230,9 +230,10 @@ def test_feedback_that_was_taken_back_is_shown_to_nobody(make_project):
         assert ("Read it again." in text, "Wrong person." in text) == (True, False)
 
 
-def test_nobody_audits_their_own_work(project):
+@pytest.mark.parametrize("spelling", ["A1", "ａ１"])
+def test_nobody_audits_their_own_work(project, spelling):
     vote_by_sheet(project)
-    result = audit_by_sheet(project, auditor="A1")
+    result = audit_by_sheet(project, auditor=spelling)
     assert standings(result) == [("a1", "in audit"), ("a2", "valid"), ("a3", "valid")]
     assert "that of a1 waits for another --auditor" in result.warnings[-1]
     assert standings(audit_by_sheet(project, auditor="a2"))[0] == ("a1", "valid")
