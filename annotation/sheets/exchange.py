@@ -21,6 +21,7 @@ from sqg_data.terminal import printable
 
 FOLDER = "sheets"
 
+_FIRST_ROW = 2
 _SUFFIXES = (".xlsx", ".csv", ".tsv")
 _OTHER_SPREADSHEETS = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers")
 _NOT_SHEETS = (".", "~$")  # drafts, and the lock files of spreadsheet programs
@@ -64,7 +65,13 @@ def read_sheet(cards: Cards, path: Path, problems: list[str]) -> Iterator[Submis
     origin = path.name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
     first_of_task: dict[int, tuple[int, Submission]] = {}
     checked_stages: set[Stage] = set()
-    for row in read_table(path, forms.COLUMNS):
+    for index, row in enumerate(read_table(path, forms.COLUMNS)):
+        if index == 0 and row.number > _FIRST_ROW:  # a sort can move the titles down
+            note(
+                printable(
+                    f"Warning: {row.place} is the first that is read. If tasks are above it, move the titles to row 1."
+                )
+            )
         key, is_filled = row.text(KEY), forms.is_filled(row)
         if key in forms.READING_KEYS or (not is_filled and (checked_stages or not key)):
             continue

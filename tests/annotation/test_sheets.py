@@ -72,6 +72,14 @@ def test_an_unreadable_cell_is_named_by_row_and_costs_no_other(solo, sheet, cell
     assert progress_of(solo, "a1").votes_done == 9
 
 
+def test_titles_that_were_sorted_among_the_rows_are_pointed_out(solo, sheet, capsys):
+    fill(sheet, voting())
+    titles, *lines = sheet.read_text(encoding="utf-8").splitlines()
+    sheet.write_text("\n".join([*lines[:-1], titles, lines[-1]]), encoding="utf-8")
+    assert annotation.pull(solo).new == 1
+    assert "move the titles to row 1" in capsys.readouterr().err
+
+
 def test_faults_of_a_whole_sheet(solo, sheet, tmp_path):
     fill(sheet, voting())
     rows = task_rows(sheet)
