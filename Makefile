@@ -20,10 +20,10 @@ demo: install
 	$(BIN)/sqg-data build-from-coqa --demo -o demo/dataset
 	$(BIN)/sqg-data stats demo/dataset
 	$(BIN)/sqg-data audit demo/dataset --sample 0.1 --via xlsx
-	$(BIN)/sqg train demo/dataset --model copynet -o demo/run --overwrite --set epochs=40 --set batch_size=16
+	$(BIN)/sqg train demo/dataset -o demo/run --overwrite --minutes 6 --set epochs=4 --set batch_size=8
 	$(BIN)/sqg generate demo/run demo/dataset -o demo/predictions.jsonl
 	$(BIN)/sqg evaluate demo/predictions.jsonl demo/dataset
-	head demo/predictions.jsonl
+	$(BIN)/sqg ask demo/run sqg_data/demo/lighthouse.txt
 
 test: install
 	$(BIN)/pytest
