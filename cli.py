@@ -1,6 +1,7 @@
 """The entry points `sqg-data` and `sqg`. Commands load on demand, and errors become one line here."""
 
 import errno
+import re
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
@@ -67,6 +68,11 @@ class LazyGroup(click.Group):
             if extra is None:
                 raise
             raise _one_line(str(missing_extra("This command", extra))) from error
+        except (MemoryError, RuntimeError) as error:
+            # torch has no one exception type for this on every device.
+            if isinstance(error, RuntimeError) and not re.search("can't allocate memory|out of memory", str(error)):
+                raise
+            raise _one_line("Out of memory. Use a smaller batch_size, a smaller model or less input.") from error
         except OSError as error:
             if error.errno == errno.EPIPE:  # click ends quietly when a pager or `head` closes the pipe
                 raise

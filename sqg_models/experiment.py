@@ -1,5 +1,6 @@
 """Experiments: a file that lists runs, each trained, generated from and scored. Finished work is never redone."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -19,9 +20,9 @@ from sqg_models.evaluation.comparison_report import format_comparison, plot_by_p
 from sqg_models.generation import generate
 from sqg_models.hardware import is_main_process
 from sqg_models.models import model_class
-from sqg_models.run import LAST_FILE, Run
-from sqg_models.settings import read_yaml_mapping, resolve
-from sqg_models.training.launch import train
+from sqg_models.run import Run
+from sqg_models.settings import read_yaml_mapping
+from sqg_models.training.launch import new_settings, train
 
 
 class PlannedRun(BaseModel):
@@ -78,6 +79,10 @@ def run_experiment(
     output = Path(output or Path("runs") / file.stem)
     data, split = Dataset(dataset or experiment.dataset), split or experiment.split
     trained_on = [Dataset(run.dataset) if run.dataset else data for run in experiment.runs]
+    if data.count(split) < 2:
+        raise SqgError(
+            f"{data.path} has too few passages in its {split} split to compare runs on. Use another --split."
+        )
 
     folders: dict[str, Path] = {}
     predictions: dict[str, Path] = {}
@@ -85,15 +90,9 @@ def run_experiment(
         note(f"Run {number} of {len(experiment.runs)}: {run.name}")
         init = folders.get(run.init, run.init) if run.init else None
         folder = folders[run.name] = output / "runs" / run.name
-        train(
-            training_data.path,
-            model=run.model,
-            output=folder,
-            preset=run.preset,
-            settings=run.settings,
-            init=init,
-            resume=True,
-        )
+        # With every setting spelled out, a stored run that no longer matches the file is refused, not tabled.
+        in_full = new_settings(run.model, Run(init) if init else None, run.settings).model_dump()
+        train(training_data.path, model=run.model, output=folder, settings=in_full, init=init, resume=True)
         if run.score:
             predictions[run.name] = _predictions(Run(folder), data, split, output / split / f"{run.name}.jsonl")
 
@@ -108,20 +107,25 @@ def run_experiment(
 def read_experiment(file: Path, overrides: Mapping[str, object]) -> Experiment:
     """The experiment, with each run's settings merged and checked, so that no typo waits hours to be found."""
     experiment = validate(read_yaml_mapping(file), Experiment, str(file), "an experiment, with a list of runs")
+    earlier: set[str] = set()
     for run in experiment.runs:
-        run.settings = {**experiment.settings, **run.settings, **overrides}
         try:
-            kind = model_class(run.model)
-            resolve(
-                kind.settings_type, {**kind.preset("default"), **kind.preset(run.preset or "default"), **run.settings}
-            )
+            preset = model_class(run.model).preset(run.preset) if run.preset else {}
+            run.settings = {**preset, **experiment.settings, **run.settings, **overrides}
+            new_settings(run.model, Run(run.init) if run.init and run.init not in earlier else None, run.settings)
         except SqgError as error:
             raise SqgError(f"{file}, run '{run.name}': {error}") from error
+        earlier.add(run.name)
     return experiment
 
 
 def _predictions(run: Run, data: Dataset, split: Split, file: Path) -> Path:
-    sources = [run.path / LAST_FILE, *data.path.glob("*.parquet")]
-    if not file.exists() or file.stat().st_mtime_ns < max(source.stat().st_mtime_ns for source in sources):
+    """Generate, unless the file is there and came from these settings, weights and passages."""
+    digest = hashlib.sha256(f"{run.record.model_dump_json()} {run.weights_sha256()}".encode())
+    for passage in data.passages(split):
+        digest.update(ascii(passage).encode())
+    stamp = file.with_suffix(".sha256")
+    if not (file.exists() and stamp.exists() and stamp.read_text(encoding="utf-8") == digest.hexdigest()):
         generate(run.path, data.path, split=split, output=file)
+        write_text(stamp, digest.hexdigest())
     return file

@@ -9,6 +9,7 @@ import torch
 from accelerate import Accelerator
 from accelerate.utils import gather_object
 
+from sqg_data.dataset.layout import require_outside
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
 from sqg_data.progress import ProgressBar
@@ -33,6 +34,8 @@ def generate(
 ) -> int:
     """Write a question for each turn of a split to `output`, and return how many. `settings` changes the search."""
     data = Dataset(dataset)
+    require_outside(Path(output), data.path)
+    Run(run).require_outside(Path(output))
     total = data.count(split)
     if not total:
         raise SqgError(f"{data.path} has no passages in its {split} split. Choose another with --split.")

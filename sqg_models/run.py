@@ -1,5 +1,6 @@
 """A run's folder: resolved settings, the model's assets, weights, resumable state and a log of scores."""
 
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -9,7 +10,6 @@ from pydantic import BaseModel
 from sqg_data.atomic import atomic_folder, write_text
 from sqg_data.errors import SqgError, require_readable_version
 from sqg_data.sources.json_files import read_json
-from sqg_models.decoding.settings import DecodingSettings
 from sqg_models.models import model_class
 from sqg_models.models.base import AnyGenerator, Settings
 from sqg_models.settings import resolve
@@ -42,6 +42,8 @@ class RunRecord(_Versioned):
     """Every setting, so that a later change of defaults changes no stored run."""
     data_sha256: str
     """Of the training and validation passages. A run resumes only on the same ones."""
+    init_sha256: str | None = None
+    """Of the weights that the run started from, if they were another run's."""
 
 
 class Run:
@@ -57,10 +59,14 @@ class Run:
         self.record = read_json(file, RunRecord)
 
     @classmethod
-    def create(cls, path: Path, name: str, model: AnyGenerator, data_sha256: str) -> Self:
+    def create(cls, path: Path, name: str, model: AnyGenerator, data_sha256: str, parent: "Run | None") -> Self:
         """Write a run at step 0, in place of any that is at `path`."""
         record = RunRecord(
-            format_version=FORMAT_VERSION, model=name, settings=model.settings.model_dump(), data_sha256=data_sha256
+            format_version=FORMAT_VERSION,
+            model=name,
+            settings=model.settings.model_dump(),
+            data_sha256=data_sha256,
+            init_sha256=parent.weights_sha256() if parent else None,
         )
         with atomic_folder(path, _OWNED) as draft:
             write_text(draft / RECORD_FILE, record.model_dump_json(indent=2) + "\n")
@@ -87,17 +93,30 @@ class Run:
     def decoding_settings(self, changes: Mapping[str, object]) -> Settings:
         """The run's settings with `changes`, which may concern the search alone."""
         settings = resolve(type(self.settings), {**self.record.settings, **changes})
-        changeable = [*DecodingSettings.model_fields, *settings.generation_only]
+        changeable = settings.changeable_after_training()
         if fixed := [key for key in changes if key not in changeable]:
             raise SqgError(f"'{fixed[0]}' is fixed once a run is trained. These can change: {', '.join(changeable)}.")
         return settings
 
     def load_model(self, checkpoint: Checkpoint = "best", settings: Settings | None = None) -> AnyGenerator:
-        """The model, on the CPU and in evaluation mode. Until the first validation, the last weights are the best."""
+        """The model, on the CPU and in evaluation mode."""
         model = model_class(self.record.model).restore(settings or self.settings, self.path / ASSETS_FOLDER)
-        best = self.path / BEST_FILE
-        load_weights(best if checkpoint == "best" and best.exists() else self.path / LAST_FILE, model)
+        load_weights(self._weights_file(checkpoint), model)
         return model.eval()
+
+    def weights_sha256(self) -> str:
+        with self._weights_file("best").open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def require_outside(self, output: Path) -> None:
+        """Refuse to write over one of the run's own files."""
+        if any(output.resolve().is_relative_to((self.path / name).resolve()) for name in _OWNED):
+            raise SqgError(f"{output} is part of the run {self.path}. Name another file.")
+
+    def _weights_file(self, checkpoint: Checkpoint) -> Path:
+        """Until the first validation, the last weights are the best."""
+        best = self.path / BEST_FILE
+        return best if checkpoint == "best" and best.exists() else self.path / LAST_FILE
 
 
 def is_run(path: Path) -> bool:

@@ -30,6 +30,8 @@ def compare(
     files = list(predictions)
     if files[-1].is_dir():
         dataset = files.pop()
+    if len(set(files)) < len(files):
+        raise click.UsageError("A prediction file is named twice.")
     stems_differ = len({file.stem for file in files}) == len(files)
     systems = {file.stem if stems_differ else str(file): file for file in files}
     comparison = sqg_models.compare(systems, dataset, split, meteor=meteor)

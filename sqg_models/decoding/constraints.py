@@ -7,6 +7,7 @@ from sqg_models.decoding.settings import DecodingSettings
 from sqg_models.inputs.vocabulary import END, PAD, SEPARATOR, START, UNKNOWN
 
 NEVER = float("-inf")
+_UNLIKELY = -1e4
 
 
 def constrain(log_probs: Tensor, said: Tensor, questions: Tensor, settings: DecodingSettings) -> Tensor:
@@ -14,6 +15,7 @@ def constrain(log_probs: Tensor, said: Tensor, questions: Tensor, settings: Deco
 
     log_probs: (B, V) for the next word. said: (B, T), the words so far from START on. questions: (B,) wanted.
     """
+    log_probs = log_probs.nan_to_num(nan=_UNLIKELY, neginf=NEVER)  # even a broken model must come to an end
     opens_question = (said == START) | (said == SEPARATOR)  # (B, T)
     begun = opens_question.sum(1)  # (B,)
     in_this_question = (opens_question.cumsum(1) == begun[:, None]) & ~opens_question  # (B, T)
@@ -21,7 +23,7 @@ def constrain(log_probs: Tensor, said: Tensor, questions: Tensor, settings: Deco
 
     # Models count poorly, so [sep] and [end] both mean "this question is over", and the count picks between them.
     close = torch.logaddexp(log_probs[:, SEPARATOR], log_probs[:, END])
-    close = close.clamp(min=-1e4).masked_fill(length == 0, NEVER)
+    close = close.clamp(min=_UNLIKELY).masked_fill(length == 0, NEVER)
 
     allowed = log_probs.masked_fill((length >= settings.max_question_length)[:, None], NEVER)
     if 0 < settings.no_repeat_ngram <= said.size(1):

@@ -24,6 +24,10 @@ class Settings(TrainingSettings, DecodingSettings):
     derived: ClassVar[tuple[str, ...]] = ()
     """Settings that `create` may overrule, so that the command that made a run need not agree with it on them."""
 
+    @classmethod
+    def changeable_after_training(cls) -> tuple[str, ...]:
+        return (*DecodingSettings.model_fields, *cls.generation_only)
+
     def for_validation(self) -> Self:
         """These settings, made cheap enough to generate with after every epoch."""
         return self.model_copy(update={"beam_size": 1})

@@ -53,15 +53,13 @@ def train(
     to start from. A run already in `output` is carried on if `resume`, replaced if `overwrite`, and else refused.
     """
     started, output = time.monotonic(), Path(output)
-    resuming = resume and is_run(output)
-    if not resuming:
+    resumed = Run(output) if resume and is_run(output) else None
+    if resumed is None:
         _require_room(output, overwrite)
-    earlier = Run(output) if resuming else Run(init) if init else None
-    name = model or (earlier.record.model if earlier else DEFAULT_MODEL)
+    parent = Run(init) if init else None
+    name = _model_name(model, resumed or parent)
     chosen = {**(model_class(name).preset(preset) if preset else {}), **(settings or {})}
-    if earlier and earlier.record.model != name:
-        raise SqgError(f"{earlier.path} is a run of {earlier.record.model}, not of {name}. Leave out --model.")
-    resolved = _resumed_settings(earlier, chosen) if earlier and resuming else _new_settings(name, earlier, chosen)
+    resolved = _resumed_settings(resumed, chosen) if resumed else new_settings(name, parent, chosen)
 
     data = Dataset(dataset)
     training = [passage for passage in data.passages("train") if passage.turns]
@@ -69,16 +67,18 @@ def train(
     if not training:
         raise SqgError(f"{data.path} has no turns in its train split. Build it from at least one training file.")
     digest = _digest(training + validation)
-    if earlier and resuming and earlier.record.data_sha256 != digest:
-        raise SqgError(f"{output} was trained on other data than {data.path}. Name that dataset, or use --init.")
+    if resumed and resumed.record.data_sha256 != digest:
+        raise SqgError(f"{output} was trained on other data than {data.path}. Name that dataset, or another folder.")
+    if resumed and parent and resumed.record.init_sha256 != parent.weights_sha256():
+        raise SqgError(f"{output} did not start from the weights that {parent.path} has now. Use another folder.")
 
     accelerator = make_accelerator()
     accelerator.wait_for_everyone()  # all have seen the folder as it was
     if accelerator.is_main_process:
-        if resuming:
-            Run(output).store_settings(resolved)
+        if resumed:
+            resumed.store_settings(resolved)
         else:
-            Run.create(output, name, _new_model(name, resolved, training, earlier), digest)
+            Run.create(output, name, _new_model(name, resolved, training, parent), digest, parent)
     accelerator.wait_for_everyone()
 
     run = Run(output)
@@ -107,7 +107,15 @@ def _require_room(output: Path, overwrite: bool) -> None:
         raise SqgError(f"{output} exists and is not a run. Name a new or empty folder with -o.")
 
 
-def _new_settings(name: str, parent: Run | None, chosen: Mapping[str, object]) -> Settings:
+def _model_name(asked: str | None, earlier: Run | None) -> str:
+    if earlier is None:
+        return asked or DEFAULT_MODEL
+    if asked not in (None, earlier.record.model):
+        raise SqgError(f"{earlier.path} is a run of {earlier.record.model}, not of {asked}. Leave out --model.")
+    return earlier.record.model
+
+
+def new_settings(name: str, parent: Run | None, chosen: Mapping[str, object]) -> Settings:
     """A run that starts from another takes that one's architecture, but not its schedule or its search."""
     kind = model_class(name)
     inherited = parent.record.settings if parent else {}
@@ -119,11 +127,11 @@ def _resumed_settings(run: Run, chosen: Mapping[str, object]) -> Settings:
     stored = run.settings
     chosen = {key: value for key, value in chosen.items() if key not in stored.derived}
     resolved = resolve(type(stored), {**run.record.settings, **chosen})
-    for key in sorted(chosen.keys() - BUDGET_SETTINGS):
+    for key in sorted(chosen.keys() - {*BUDGET_SETTINGS, *stored.changeable_after_training()}):
         if getattr(resolved, key) != getattr(stored, key):
             raise SqgError(
-                f"{run.path} has {key}={getattr(stored, key)}, and --resume can change only "
-                f"{', '.join(sorted(BUDGET_SETTINGS))}. To change others, start a new run with --init."
+                f"{run.path} has {key}={getattr(stored, key)}, and a resumed run can change only its search and "
+                f"{', '.join(BUDGET_SETTINGS)}. Use another folder."
             )
     return resolved
 

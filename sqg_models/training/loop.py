@@ -17,7 +17,7 @@ from sqg_models.run import BEST_FILE, LAST_FILE, TENSORBOARD_FOLDER, Run
 from sqg_models.training.checkpoints import load_optimizer, save_checkpoint, save_weights
 from sqg_models.training.interruption import stop_requests
 from sqg_models.training.optimization import learning_rate, make_optimizer
-from sqg_models.training.reporting import Reporter
+from sqg_models.training.reporting import Reporter, require_finite
 from sqg_models.training.state import TrainingState, Validation, stalls
 from sqg_models.training.validation import Validator
 
@@ -47,7 +47,8 @@ class Trainer:
         self.replicas, self.optimizer = accelerator.prepare(model, optimizer)
 
         self._clock_origin = started - self.state.seconds
-        self._preparation_seconds = self._seconds() if self.state.step == 0 else 0.0
+        if self.state.step == 0:
+            (self.state.preparation_seconds,) = self._largest(self._seconds())
         self._saved_at = self._seconds()
         self._epoch_batches = self._batches_of_epoch()
 
@@ -113,6 +114,7 @@ class Trainer:
     def _validate(self, reporter: Reporter) -> None:
         state, began = self.state, self._seconds()
         scores = self.validator.scores()
+        require_finite(scores.get("loss", 0.0), state.step)
         state.seconds, state.validation_seconds = self._largest(self._seconds(), self._seconds() - began)
         state.validations.append(
             Validation(step=state.step, epoch=self._epochs(), minutes=state.seconds / 60, scores=scores)
@@ -154,8 +156,8 @@ class Trainer:
         if settings.max_steps:
             shares.append(state.step / settings.max_steps)
         if settings.minutes:
-            for_updates = 60 * settings.minutes - self._preparation_seconds - state.validation_seconds
-            shares.append((state.seconds - self._preparation_seconds) / for_updates if for_updates > 0 else 1.0)
+            for_updates = 60 * settings.minutes - state.preparation_seconds - state.validation_seconds
+            shares.append((state.seconds - state.preparation_seconds) / for_updates if for_updates > 0 else 1.0)
         return max(shares)
 
     def _epochs(self) -> float:

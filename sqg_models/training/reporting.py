@@ -16,6 +16,11 @@ from sqg_models.training.state import Validation
 STEPS_PER_REPORT = 10
 
 
+def require_finite(loss: float, step: int) -> None:
+    if not math.isfinite(loss):
+        raise SqgError(f"The loss is no longer a number at step {step:,}. Train again with a lower learning_rate.")
+
+
 class Reporter:
     def __init__(self, folder: Path, first_step: int, *, is_main: bool) -> None:
         self._bar = ProgressBar("Training", total=1.0, visible=is_main)
@@ -45,8 +50,7 @@ class Reporter:
         pending, self._pending = self._pending, []
         names = dict.fromkeys(name for losses in pending for name in losses)
         means = {name: float(sum(losses.get(name, 0.0) for losses in pending)) / len(pending) for name in names}
-        if not math.isfinite(sum(means.values())):
-            raise SqgError(f"The loss is no longer a number at step {step:,}. Train again with a lower learning_rate.")
+        require_finite(sum(means.values()), step)
         self._plot("train", step, means)
         return means
 

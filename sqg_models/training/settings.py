@@ -6,8 +6,8 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from sqg_models.settings import BaseSettings
 
-# The settings that a resumed run may change, so that a finished one can be given longer.
-BUDGET_SETTINGS = frozenset({"epochs", "max_steps", "minutes", "patience"})
+# A resumed run may change these, so that a finished one can be given longer.
+BUDGET_SETTINGS = ("epochs", "max_steps", "minutes", "patience")
 
 
 class TrainingSettings(BaseSettings):

@@ -20,6 +20,8 @@ class TrainingState(BaseModel):
     batches_done: int = 0
     """Within the current epoch."""
     seconds: float = 0.0
+    preparation_seconds: float = 0.0
+    """The part of `seconds` before the first update, which the schedule leaves out."""
     validation_seconds: float = 0.0
     """How long the latest validation took: a time budget keeps that much back for the last one."""
     validations: list[Validation] = []

@@ -61,11 +61,19 @@ def test_it_resumes_where_it_stopped_and_writes_the_table(plan, monkeypatch):
     assert [Run(f"runs/trial/runs/{name}").settings.epochs for name in ("tuned", "plain")] == [2, 3]
 
 
-def test_a_run_trained_further_is_generated_from_again(plan):
+def test_a_change_of_search_generates_again_without_training(plan):
     run(cli.sqg, *command(plan))
-    before = written("tuned.jsonl")
-    run(cli.sqg, *command(plan, "--set", "epochs=4"))
-    assert written("tuned.jsonl") != before
+    weights, predictions = written("*.safetensors"), written("tuned.jsonl")
+    run(cli.sqg, *command(plan, "--set", "beam_size=2"))
+    assert written("*.safetensors") == weights
+    assert written("tuned.jsonl") != predictions
+
+
+def test_a_stored_run_that_no_longer_matches_the_file_is_refused(plan):
+    run(cli.sqg, *command(plan))
+    del plan["runs"][2]["settings"]["hidden_size"]
+    assert "has hidden_size=32" in refusal(cli.sqg, *command(plan))
+    assert "did not start from the weights" in refusal(cli.sqg, *command(plan, "--set", "epochs=4"))
 
 
 @pytest.mark.parametrize(
@@ -76,6 +84,7 @@ def test_a_run_trained_further_is_generated_from_again(plan):
         ({"name": "../outside"}, "name"),
         ({"name": "TUNED"}, "same name"),
         ({"dataset": "absent"}, "absent does not exist"),
+        ({"init": "bass"}, "bass does not exist"),
         ({"epochs": 3}, "epochs"),
     ],
 )

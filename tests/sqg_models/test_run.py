@@ -1,12 +1,14 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
 import cli
 import sqg_models
+from sqg_models.generation import ask_blind
 from tests.helpers import make_dataset, refusal, run
-from tests.sqg_models.tiny import PASSAGES, tiny_settings
+from tests.sqg_models.tiny import PASSAGES, questions_of, tiny_settings
 
 
 @pytest.fixture(scope="module")
@@ -52,3 +54,15 @@ def test_models_lists_models_and_their_settings():
     assert "copynet" in run(cli.sqg, "models").stdout
     assert "[paper: adagrad]" in " ".join(run(cli.sqg, "models", "copynet").stdout.split())
     assert json.loads(run(cli.sqg, "models", "seq2seq", "--json").stdout)["hidden_size"]["presets"] == {"paper": 600}
+
+
+def test_predictions_never_replace_a_part_of_the_dataset_or_of_the_run(folder, tiny_dataset):
+    for own in (tiny_dataset / "test.parquet", folder / "best.safetensors"):
+        before = own.read_bytes()
+        assert own.name in refusal(cli.sqg, "generate", folder, tiny_dataset, "-o", own)
+        assert own.read_bytes() == before
+
+
+def test_a_model_is_shown_no_reference_question():
+    echo = SimpleNamespace(ask=questions_of)
+    assert ask_blind(echo, PASSAGES) == [[""] * len(passage.turns) for passage in PASSAGES]

@@ -57,3 +57,8 @@ def test_greedy_search_takes_the_likeliest_word_and_may_repeat_it_in_the_next_qu
     table = torch.full((1, SIZE, SIZE, SIZE), -9.0)
     table[..., WORDS[1]], table[..., WORDS[2]], table[..., END] = -0.1, -2, -3
     assert run(table, [2], beam_size=1, no_repeat_ngram=1) == [[[WORDS[1], WORDS[2]]] * 2]
+
+
+def test_a_model_that_gives_no_numbers_still_comes_to_an_end():
+    (questions,) = run(torch.full((1, SIZE, SIZE, SIZE), torch.nan), [2], max_question_length=4)
+    assert len(questions) == 2

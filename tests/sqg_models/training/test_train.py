@@ -120,6 +120,7 @@ def test_set_overrides_the_config_which_overrides_the_preset(tiny_dataset, tmp_p
         (["--config", "absent.yaml"], "absent.yaml"),
         (["--init", "absent"], "absent does not exist"),
         (["--set", "word_vectors=absent.txt"], "absent.txt"),
+        (["--set", "hidden_size=1000000000000"], "Out of memory"),
         (["--set", "min_word_count=50"], "min_word_count=1"),
     ],
 )
@@ -166,9 +167,9 @@ def test_a_finished_run_resumes_only_if_given_more(tiny_dataset, tmp_path):
     assert sqg_models.train(tiny_dataset, output=tmp_path / "run", resume=True, settings={"epochs": 4}).steps == 4
 
 
-def test_divergence_is_reported_before_it_reaches_a_checkpoint(tiny_dataset, tmp_path):
-    options = [*TINY, "--set", "learning_rate=1e37", "--set", "epochs=30", "--set", "validate_every=20"]
-    assert "learning_rate" in refusal(
-        cli.sqg, "train", tiny_dataset, "--model", "copynet", "-o", tmp_path / "run", *options
-    )
-    assert all(weights.isfinite().all() for weights in Run(tmp_path / "run").load_model().parameters())
+@pytest.mark.parametrize("validate_every", [1, 20])
+def test_divergence_is_reported_before_it_reaches_a_checkpoint(tiny_dataset, tmp_path, validate_every):
+    options = [*TINY, *set_options({"learning_rate": 1e37, "epochs": 30, "validate_every": validate_every})]
+    line = refusal(cli.sqg, "train", tiny_dataset, "--model", "copynet", "-o", tmp_path / "run", *options)
+    assert "learning_rate" in line
+    assert all(weights.isfinite().all() for weights in Run(tmp_path / "run").load_model("last").parameters())
