@@ -23,7 +23,7 @@ demo: install
 	$(BIN)/sqg train demo/dataset -o demo/run --overwrite --minutes 6 --set epochs=4 --set batch_size=8
 	$(BIN)/sqg generate demo/run demo/dataset -o demo/predictions.jsonl
 	$(BIN)/sqg evaluate demo/predictions.jsonl demo/dataset
-	$(BIN)/sqg ask demo/run sqg_data/demo/lighthouse.txt
+	$(BIN)/sqg ask demo/run sqg_data/demo/lighthouse.txt --count 6
 
 test: install
 	$(BIN)/pytest
