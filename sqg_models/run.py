@@ -59,7 +59,7 @@ class Run:
         self.record = read_json(file, RunRecord)
 
     @classmethod
-    def create(cls, path: Path, name: str, model: AnyGenerator, data_sha256: str, parent: "Run | None") -> Self:
+    def create(cls, path: Path, name: str, model: AnyGenerator, data_sha256: str, parent: "Run | None" = None) -> Self:
         """Write a run at step 0, in place of any that is at `path`."""
         record = RunRecord(
             format_version=FORMAT_VERSION,

@@ -15,7 +15,7 @@ class Entry(NamedTuple):
 
 
 MODELS = {
-    "pretrained": Entry("pretrained.Pretrained", "A fine-tuned Hugging Face model, such as Flan-T5. The best here."),
+    "pretrained": Entry("pretrained.Pretrained", "A fine-tuned Hugging Face model, such as Flan-T5. The default."),
     "dual-graph": Entry("dual_graph.DualGraph", "Groups of questions in parallel, by two graphs (Chai & Wan 2020)."),
     "seq2seq": Entry("seq2seq.Seq2Seq", "An attentive LSTM that reads the sentence, not the answer (Du et al. 2017)."),
     "copynet": Entry("copynet.CopyNet", "A pointer-generator, which can copy from the sentence (See et al. 2017)."),
