@@ -2,6 +2,6 @@
 settings:
   minutes: 10
 runs:
-  - {name: dual-graph, model: dual-graph}
+  - {name: dual-graph, model: dual-graph, settings: {copy_words: false}}
   - {name: seq2seq, model: seq2seq}
   - {name: copynet, model: copynet}

@@ -2,10 +2,8 @@
 # The last needs SQuAD's paragraphs:
 #   sqg-data build-from-squad train-v1.1.json --exclude sqg-dataset -o squad-dataset
 settings:
-  # A third of the default budget, which wants less regularising and scores alike on validation.
   epochs: 10
-  dropout: 0.1
-  weight_decay: 0
+  copy_words: false
 runs:
   - {name: dual-graph, model: dual-graph}
   - {name: no-interaction, model: dual-graph, settings: {interaction: false}}

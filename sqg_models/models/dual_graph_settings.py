@@ -53,7 +53,7 @@ class DualGraphSettings(WordSettings):
     """The masked language model that fills placeholders, by name or folder. With none, each becomes "he"."""
     answer_cue: bool = True
     """Beyond the paper: add the BiGRU's mean state over the answer now being asked about to the decoder's input."""
-    copy_words: bool = False
+    copy_words: bool = True
     """Beyond the paper: let the decoder copy words, such as rare names, from the sentence."""
 
     generation_only: ClassVar[tuple[str, ...]] = ("pronoun_model",)
@@ -73,15 +73,14 @@ PRESETS: Presets = {
     "default": {
         "word_vectors": f"hf:{DISTILBERT}",
         "freeze_word_vectors": True,
-        "epochs": 30,
+        "epochs": 10,
         "patience": None,
         "batch_size": 40,
         "learning_rate": 2e-3,
-        "weight_decay": 0.1,
         "adam_beta2": 0.99,
         "warmup": 0.1,
         "max_gradient_norm": 1.0,
-        "dropout": 0.25,
+        "dropout": 0.1,
         "max_source_words": 40,
         "beam_size": 1,
         "no_repeat_ngram": 1,
@@ -100,10 +99,10 @@ PRESETS: Presets = {
         "expansion": 4,
         "max_source_words": 100,
         "answer_cue": False,
+        "copy_words": False,
         "dropout": 0.4,
         "schedule": "inverse_sqrt",
         "learning_rate": 1e-3,  # the Transformer's peak at width 256: (256 * 4000) ** -0.5
-        "weight_decay": 0.0,
         "epochs": 40,
         "min_word_count": 1,
         "vocabulary_size": 50_000,

@@ -32,7 +32,7 @@ VARIANTS = [
     {"answer_heads": 0},
     {"coarse_to_fine": False},
     {"group_answers": False},
-    {"copy_words": True},
+    {"copy_words": False},
     {"answer_cue": False},
 ]
 
