@@ -28,6 +28,11 @@ class Settings(TrainingSettings, DecodingSettings):
     def changeable_after_training(cls) -> tuple[str, ...]:
         return (*DecodingSettings.model_fields, *cls.generation_only)
 
+    @property
+    def reads_references(self) -> bool:
+        """Whether generating is to see the reference questions of earlier turns, which scores must then disclose."""
+        return False
+
     def for_validation(self) -> Self:
         """These settings, made cheap enough to generate with after every epoch."""
         return self.model_copy(update={"beam_size": 1})

@@ -1,0 +1,25 @@
+"""spaCy's trained pipelines, by name or from a folder."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from sqg_data.errors import SqgError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+DEFAULT_PIPELINE = "en_core_web_sm"
+
+
+@cache
+def load_pipeline(name: str, setting: str = "spacy_model") -> "Language":
+    """Loaded once and shared, so callers must not change it. `setting` is what named it."""
+    import spacy  # slow to import
+
+    try:
+        return spacy.load(name)
+    except OSError as error:
+        raise SqgError(
+            f"{setting} '{name}' is not an installed spaCy model, nor a model's folder. "
+            f"Run: python -m spacy download {DEFAULT_PIPELINE}"
+        ) from error
