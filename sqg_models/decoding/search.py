@@ -61,7 +61,9 @@ def search(
 
         done = finished.view(-1, beam).all(1)  # (B,)
         if done.any():
-            results.update(zip(open_rows[done].tolist(), map(_split, said[::beam][done].tolist()), strict=True))
+            results.update(
+                zip(open_rows[done].tolist(), map(split_questions, said[::beam][done].tolist()), strict=True)
+            )
             open_rows = open_rows[~done]
             memory, state, questions, said, totals, finished = _select(
                 (memory, state, questions, said, totals, finished), (~done).repeat_interleave(beam).nonzero()[:, 0]
@@ -74,7 +76,8 @@ def _select(nested: State, rows: Tensor) -> State:
     return selected
 
 
-def _split(said: list[int]) -> list[list[int]]:
+def split_questions(said: list[int]) -> list[list[int]]:
+    """The questions in a row of words from START on, without the marks around them."""
     questions: list[list[int]] = []
     for word in said:
         if word in (START, SEPARATOR):
