@@ -31,6 +31,15 @@ class Excerpt:
 
     words: list[str]
     answers: list[range]
+    text: str = ""
+    """The whole sentences that the words were cut from, as written."""
+    start: int = 0
+    """Where the words begin among the tokens of `text`."""
+
+    @property
+    def forms(self) -> list[str]:
+        """The words as written, with their capitals."""
+        return [token.of(self.text) for token in tokenize(self.text)[self.start : self.start + len(self.words)]]
 
     @property
     def tags(self) -> list[int]:
@@ -61,6 +70,8 @@ def excerpt(passage: Passage, turns: Sequence[Turn], max_words: int) -> Excerpt:
     return Excerpt(
         words=[fold(token.of(text)) for token in tokens[start:stop]],
         answers=[range(answer.start - start, min(answer.stop, stop) - start) for answer in answers],
+        text=text,
+        start=start,
     )
 
 
