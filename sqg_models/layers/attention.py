@@ -1,4 +1,4 @@
-"""Attention of a recurrent decoder over its source."""
+"""Attention of a recurrent decoder over its source, and of a source over itself."""
 
 import torch
 from torch import Tensor, nn
@@ -45,3 +45,21 @@ class AdditiveAttention(nn.Module):
             energy = energy + self.coverage(coverage[..., None])
         weights = masked_softmax(self.score(torch.tanh(energy))[..., 0], mask)
         return (weights[:, None] @ memory)[:, 0], weights
+
+
+class GatedSelfAttention(nn.Module):
+    """Each word gathers from its whole source, and a gate decides how much of that it takes (Zhao et al. 2018)."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.attention = BilinearAttention(size, size)
+        self.fusion = nn.Linear(2 * size, size)
+        self.gate = nn.Linear(2 * size, size)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        """states: (B, S, D), mask: (B, S). Gives (B, S, D)."""
+        gathered, _ = self.attention(states, states, mask)
+        both = torch.cat([states, gathered], dim=-1)  # (B, S, 2D)
+        gate = torch.sigmoid(self.gate(both))
+        mixed: Tensor = gate * torch.tanh(self.fusion(both)) + (1 - gate) * states
+        return mixed
