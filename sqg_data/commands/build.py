@@ -72,6 +72,12 @@ def build_from_coqa(files: tuple[Path, ...], as_json: bool, **options: Any) -> N
 @click.option(
     "--restore-capitals", is_flag=True, help="Give Zhou et al.'s sentences the capitals of their .case files."
 )
+@click.option(
+    "--restore-from",
+    type=PATH,
+    metavar="FILE",
+    help="Give them their written form, from the SQuAD file they came from.",
+)
 def build_from_squad(files: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Build a dataset from SQuAD, holding out whole articles.
 

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from sqg_data.progress import note
 from sqg_data.records import Conversation
 from sqg_data.sources.evidence import EvidenceLocator
+from sqg_data.sources.originals import Originals
 from sqg_data.sources.record_files import read_records
 from sqg_data.sources.sentence_level import answer_sentence
 from sqg_data.sources.squad_layout import Article, HubQuestion, Paragraph, Question
@@ -17,10 +19,13 @@ Level = Literal["paragraph", "sentence"]
 EXPECTED = "SQuAD's official or Hugging Face layout, or one of Zhou et al.'s *.source.txt files"
 
 
-def read_squad(path: Path, *, level: Level = "paragraph", restore_capitals: bool = False) -> Iterator[Conversation]:
+def read_squad(
+    path: Path, *, level: Level = "paragraph", restore_capitals: bool = False, restore_from: Path | None = None
+) -> Iterator[Conversation]:
     """A conversation for each paragraph, or at sentence level for each question. Zhou et al.'s files hold sentences."""
     if is_zhou_file(path):
-        yield from read_zhou(path, restore_capitals=restore_capitals)
+        sentences = read_zhou(path, restore_capitals=restore_capitals)
+        yield from _restored(sentences, path, restore_from) if restore_from else sentences
         return
     locator = EvidenceLocator("answer")
     for place, title, paragraph in _paragraphs(path):
@@ -31,6 +36,17 @@ def read_squad(path: Path, *, level: Level = "paragraph", restore_capitals: bool
             for question, turn in zip(paragraph.qas, conversation.turns, strict=True):
                 yield answer_sentence(conversation, turn, question.id or f"{conversation.id}-{turn.turn_id}")
     locator.report()
+
+
+def _restored(sentences: Iterator[Conversation], path: Path, squad: Path) -> Iterator[Conversation]:
+    originals = Originals(paragraph.context for _, _, paragraph in _paragraphs(squad))
+    missing = 0
+    for sentence in sentences:
+        restored = originals.restore(sentence)
+        missing += restored is None
+        yield restored or sentence
+    if missing:
+        note(f"Warning: {path}: {missing:,} of its sentences are not in {squad}, and keep their tokens.")
 
 
 def _paragraphs(path: Path) -> Iterator[tuple[str, str | None, Paragraph]]:

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from sqg_data import Dataset, SqgError, build_from_squad
@@ -59,3 +61,22 @@ def test_the_published_test_split_is_whole(whole, shared):
     questions = (folder / "dev.txt.shuffle.test.target.txt").read_text(encoding="utf-8").splitlines()
     assert len(questions) == 8964
     assert [turn.question for passage in passages for turn in passage.turns] == questions
+
+
+def squad_file(folder, context):
+    question = {"id": "1", "question": "Who?", "answers": [{"text": context[:3], "answer_start": 0}]}
+    path = folder / "dev.json"
+    path.write_text(json.dumps({"data": [{"title": "T", "paragraphs": [{"context": context, "qas": [question]}]}]}))
+    return path
+
+
+def test_the_written_form_comes_from_squad(whole, tmp_path):
+    written = "“İzmir's NFL club” (est. 1990) paid £5."
+    lines = {
+        "source.txt": "`` izmir 's nfl club '' -lrb- est. 1990 -rrb- paid # 5 .\nnot in it .\n",
+        "bio": "O O O O O O O O O O O B I O\nB O O O\n",
+    }
+    squad = squad_file(tmp_path, f"One before. {written} One after.")
+    passages, _ = whole(build_from_squad, zhou_files(tmp_path, **lines), restore_from=squad)
+    assert [(each.passage, each.turns[0].answer) for each in passages] == [(written, "£5"), ("not in it .", "not")]
+    assert Dataset(tmp_path / "whole").manifest.inputs[-1].name == "dev.json"
