@@ -1,9 +1,11 @@
 """What a pretrained model reads for each answer, and the form of the questions that it writes.
 
 A prompt holds answers and passage text but no question, so all of a passage's questions are written in parallel.
+A second pass, parallel too, can add the neighbouring turns' drafts.
 """
 
 import re
+from collections.abc import Sequence
 
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -12,6 +14,8 @@ from sqg_data.text import sentence_at
 from sqg_models.settings import BaseSettings
 
 MARK = "**"
+# Stands for the answers before a conversation that is joined midway, so that only a true opening has none.
+UNSEEN = "..."
 MAX_ANSWER_WORDS = 30
 MAX_NEIGHBOUR_WORDS = 10
 # A question's subject tends to come before its answer.
@@ -33,20 +37,29 @@ class PromptSettings(BaseSettings):
     """Answers before this one."""
     next_answers: NonNegativeInt = 0
     """Answers after this one."""
+    mark_previous: bool = False
+    """Put the previous answer in brackets, where the window holds it."""
 
 
-def prompts(passage: Passage, settings: PromptSettings) -> list[str]:
-    """One for each turn, as in `previous: Mira answer: bees text: Mira keeps ** bees **.`"""
+def prompts(passage: Passage, settings: PromptSettings, drafts: Sequence[str] = ()) -> list[str]:
+    """One for each turn, as in `previous: Mira answer: bees text: Mira keeps ** bees **.`
+
+    With a draft question for each turn, a prompt also holds those of the turns before and after it, never its own.
+    """
     opening = _first_words(passage.passage, settings.opening_words)
     neighbours = [_first_words(turn.answer, MAX_NEIGHBOUR_WORDS) for turn in passage.turns]
     written = []
     for index, turn in enumerate(passage.turns):
         answer = _first_words(turn.answer, MAX_ANSWER_WORDS)
-        before, after = _window(passage, turn, settings)
+        previous = passage.turns[index - 1] if index and settings.mark_previous else None
+        before, after = _window(passage, turn, settings, previous)
+        earlier = [UNSEEN] if index == 0 and turn.turn_id > 1 else neighbours[:index]
         fields = {
             "opening": opening,
-            "previous": " | ".join(neighbours[max(index - settings.previous_answers, 0) : index]),
+            "asked": " ".join(drafts[max(index - 1, 0) : index]),
+            "previous": " | ".join(earlier[max(len(earlier) - settings.previous_answers, 0) :]),
             "answer": answer,
+            "then": " ".join(drafts[index + 1 : index + 2]),
             "next": " | ".join(neighbours[index + 1 : index + 1 + settings.next_answers]),
             "text": f"{before} {MARK} {answer} {MARK} {after}".strip(),
         }
@@ -60,11 +73,12 @@ def tidy_question(question: str) -> str:
     return f"{text[:1].upper()}{text[1:]}?"
 
 
-def _window(passage: Passage, turn: Turn, settings: PromptSettings) -> tuple[str, str]:
+def _window(passage: Passage, turn: Turn, settings: PromptSettings, marked: Turn | None) -> tuple[str, str]:
     """The text before the answer and after it. Words that one side lacks go to the other."""
     text, size = passage.passage, settings.window_words
     reach = size * _CHARACTERS_PER_WORD
-    before, after = _words(text[max(turn.start - reach, 0) : turn.start]), _words(text[turn.end : turn.end + reach])
+    before = _words(_bracketed(text, Span(max(turn.start - reach, 0), turn.start), marked))
+    after = _words(_bracketed(text, Span(turn.end, turn.end + reach), marked))
     from_before = min(len(before), max(round(size * SHARE_BEFORE), size - len(after)))
     from_after = size - from_before
     if settings.whole_sentences:
@@ -73,6 +87,13 @@ def _window(passage: Passage, turn: Turn, settings: PromptSettings) -> tuple[str
         from_before = _longest_within(text, [Span(sentence.start, turn.start) for sentence in earlier], from_before)
         from_after = _longest_within(text, [Span(turn.end, sentence.end) for sentence in later], from_after)
     return " ".join(before[len(before) - from_before :]), " ".join(after[:from_after])
+
+
+def _bracketed(text: str, stretch: Span, turn: Turn | None) -> str:
+    """The stretch of `text`, with the turn's answer in brackets if it lies there."""
+    if turn is None or not stretch.start <= turn.start <= turn.end <= stretch.end:
+        return stretch.of(text)
+    return f"{text[stretch.start : turn.start]}[{turn.answer}]{text[turn.end : stretch.end]}"
 
 
 def _longest_within(text: str, stretches: list[Span], limit: int) -> int:

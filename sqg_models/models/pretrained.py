@@ -1,5 +1,6 @@
 """Any Hugging Face sequence-to-sequence model, fine-tuned to ask about a marked answer in a window of its passage."""
 
+import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,10 +35,14 @@ class PretrainedSettings(Settings, PromptSettings):
     """Replaces each of the backbone's dropout rates."""
     freeze_embeddings: bool = True
     """Leave the input and output embeddings as they are, which saves time and memory."""
+    draft_share: float = Field(default=0.0, ge=0, lt=1)
+    """Share of training prompts that hold the neighbouring questions, which teaches the model to revise."""
+    revise: bool = True
+    """If it was taught to, write every question again in a second pass that reads its neighbours' drafts."""
     use_export: bool = True
     """Generate with the int8 model of `sqg export`, if the run has one."""
 
-    generation_only: ClassVar[tuple[str, ...]] = ("use_export",)
+    generation_only: ClassVar[tuple[str, ...]] = ("revise", "use_export")
 
 
 class StoredBackbone(BaseModel):
@@ -67,29 +72,38 @@ class PromptBatch(NamedTuple):
     targets: Tensor  # (B, T)
 
 
-def prompt_examples(passages: Sequence[Passage], tokenizer: Any, settings: PretrainedSettings) -> list[PromptExample]:
-    texts = [prompt for passage in passages for prompt in prompts(passage, settings)]
-    if not texts:
-        return []
-    questions = [tidy_question(turn.question) for passage in passages for turn in passage.turns]
-    read = tokenizer(texts, truncation=True, max_length=settings.max_prompt_tokens).input_ids
-    written = tokenizer(text_target=questions, truncation=True, max_length=settings.max_question_length).input_ids
-    return list(map(PromptExample, read, written))
+Write = Callable[[list[PromptExample]], list[list[int]]]
+"""Gives the tokens of a batch's questions."""
 
 
 def ask_by_prompts(
-    passages: Sequence[Passage],
-    tokenizer: Any,
-    settings: PretrainedSettings,
-    write: Callable[[list[PromptExample]], list[list[int]]],
+    passages: Sequence[Passage], tokenizer: Any, settings: PretrainedSettings, write: Write
 ) -> list[list[str]]:
-    """Each passage's questions, where `write` gives the tokens of a batch's."""
-    examples = prompt_examples(passages, tokenizer, settings)
+    """Each passage's questions, after one parallel pass or two."""
+    drafts: list[list[str]] = [[] for _ in passages]
+    for _ in range(2 if settings.draft_share and settings.revise else 1):
+        texts = [text for each, own in zip(passages, drafts, strict=True) for text in prompts(each, settings, own)]
+        questions = iter(_write_all(texts, tokenizer, settings, write))
+        drafts = [[next(questions) for _ in passage.turns] for passage in passages]
+    return drafts
+
+
+def _write_all(texts: list[str], tokenizer: Any, settings: PretrainedSettings, write: Write) -> list[str]:
+    examples = tokenize(texts, [""] * len(texts), tokenizer, settings)
     written: dict[int, list[int]] = {}
     for indices in sorted_batches(examples, settings.generation_batch_size):
         written.update(zip(indices, write([examples[index] for index in indices]), strict=True))
-    texts = (tokenizer.decode(written[index], skip_special_tokens=True) for index in range(len(examples)))
-    return [[tidy_question(next(texts)) for _ in passage.turns] for passage in passages]
+    return [tidy_question(tokenizer.decode(written[index], skip_special_tokens=True)) for index in range(len(texts))]
+
+
+def tokenize(
+    texts: list[str], questions: list[str], tokenizer: Any, settings: PretrainedSettings
+) -> list[PromptExample]:
+    if not texts:
+        return []
+    read = tokenizer(texts, truncation=True, max_length=settings.max_prompt_tokens).input_ids
+    written = tokenizer(text_target=questions, truncation=True, max_length=settings.max_question_length).input_ids
+    return list(map(PromptExample, read, written))
 
 
 class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatch]):
@@ -155,7 +169,15 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         write_text(folder / self.BACKBONE_FILE, StoredBackbone(tied_embeddings=tied).model_dump_json())
 
     def examples(self, passages: Sequence[Passage]) -> list[PromptExample]:
-        return prompt_examples(passages, self.tokenizer, self.settings)
+        settings, texts, questions = self.settings, [], []
+        for passage in passages:
+            # The reference questions stand in for drafts, which the untrained model could not write.
+            references = [tidy_question(turn.question) for turn in passage.turns]
+            draw = random.Random(f"{settings.seed}:{passage.id}")
+            for plain, drafted in zip(prompts(passage, settings), prompts(passage, settings, references), strict=True):
+                texts.append(drafted if draw.random() < settings.draft_share else plain)
+            questions += references
+        return tokenize(texts, questions, self.tokenizer, settings)
 
     def collate(self, examples: Sequence[PromptExample]) -> PromptBatch:
         read = _pad([example.prompt for example in examples], IGNORED)

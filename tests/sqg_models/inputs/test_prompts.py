@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -49,3 +52,23 @@ def test_a_window_has_its_size_wherever_the_answer_is(position, size):
 @pytest.mark.parametrize("typed", ["who has Tom 's hat ?", "Who has\nTom's hat", "who has Tom's hat??"])
 def test_questions_take_one_form(typed):
     assert tidy_question(typed) == "Who has Tom's hat?"
+
+
+def test_the_previous_answer_can_be_marked_in_the_window():
+    _, second, third = prompts(STORY, PromptSettings(window_words=3, mark_previous=True))
+    assert second.endswith("text: [Ann] met ** Bob ** .")
+    assert "[" not in third
+
+
+def test_a_conversation_joined_midway_does_not_look_like_an_opening():
+    joined = replace(STORY, turns=STORY.turns[1:])
+    assert prompts(joined, PromptSettings())[0].startswith("previous: ... answer: Bob")
+
+
+def test_a_prompt_holds_its_neighbours_drafts_but_not_its_own():
+    written = prompts(STORY, PromptSettings(), ["One?", "Two?", "Three?"])
+    assert [re.findall(r"(\w+): (\w+)\?", prompt) for prompt in written] == [
+        [("then", "Two")],
+        [("asked", "One"), ("then", "Three")],
+        [("asked", "Two")],
+    ]
