@@ -21,6 +21,10 @@ class Pointer(NamedTuple):
     attention: Tensor  # (..., S)
     source: Tensor  # (..., S) the source words' output ids; may broadcast
 
+    def attention_on(self, words: Tensor) -> Tensor:
+        """The attention (...) on all the source positions that hold `words` (...)."""
+        return (self.attention * (self.source == words[..., None])).sum(-1)
+
 
 def next_word_log_probs(logits: Tensor, pointer: Pointer | None = None) -> Tensor:
     """logits: (B, V). Gives (B, V), or with a pointer (B, V + S)."""
@@ -33,13 +37,26 @@ def next_word_log_probs(logits: Tensor, pointer: Pointer | None = None) -> Tenso
 
 def likelihood_loss(logits: Tensor, targets: Tensor, pointer: Pointer | None = None, smoothing: float = 0.0) -> Tensor:
     """The negative log-likelihood of `targets` (...) under `logits` (..., V), summed over all but padding."""
+    return -(log_likelihoods(logits, targets, pointer, smoothing) * (targets != PAD)).sum()
+
+
+def log_likelihoods(logits: Tensor, targets: Tensor, pointer: Pointer | None = None, smoothing: float = 0.0) -> Tensor:
+    """Of each of `targets` (...) under `logits` (..., V)."""
     log_probs = logits.float().log_softmax(-1)
     can_generate = targets < logits.size(-1)
     likelihood = log_probs.gather(-1, torch.where(can_generate, targets, UNKNOWN)[..., None])[..., 0]
     if pointer is not None:
         generate = pointer.generate.float()
-        copied = (pointer.attention * (pointer.source == targets[..., None])).sum(-1)
+        copied = pointer.attention_on(targets)
         likelihood = (generate * likelihood.exp() * can_generate + (1 - generate) * copied + _TINY).log()
     if smoothing:
         likelihood = (1 - smoothing) * likelihood + smoothing * log_probs.mean(-1)
-    return -(likelihood * (targets != PAD)).sum()
+    return likelihood
+
+
+def switch_loss(logits: Tensor, targets: Tensor, pointer: Pointer, copied: Tensor, smoothing: float = 0.0) -> Tensor:
+    """Like `likelihood_loss`, but each target has one way to be written: by copying where `copied` (...) is True."""
+    generate = pointer.generate.float()
+    by_copying = ((1 - generate) * pointer.attention_on(targets) + _TINY).log()
+    by_generating = (generate + _TINY).log() + log_likelihoods(logits, targets, smoothing=smoothing)
+    return -(torch.where(copied, by_copying, by_generating) * (targets != PAD)).sum()

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
@@ -14,6 +14,7 @@ from sqg_models.inputs.batches import pad, sorted_batches
 from sqg_models.inputs.vocabulary import END, PAD, START
 from sqg_models.inputs.words import Excerpt, excerpt
 from sqg_models.inputs.writing import QuestionWriter
+from sqg_models.models.base import B
 from sqg_models.models.word_model import S, WordModel
 
 
@@ -44,16 +45,21 @@ class TurnBatch(NamedTuple):
         return self.source != PAD
 
 
-class TurnModel(WordModel[S, TurnExample, TurnBatch], Generic[S, Memory, State]):
+T = TypeVar("T", bound=TurnExample)
+
+
+class TurnByTurn(WordModel[S, T, B], Generic[S, T, B, Memory, State]):
+    """For models whose examples T and batches B add to a turn's words."""
+
     @abstractmethod
-    def encode(self, batch: TurnBatch) -> tuple[Memory, State]:
+    def encode(self, batch: B) -> tuple[Memory, State]:
         """What the decoder reads, and its first state."""
 
     @abstractmethod
     def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
         """From the previous words (B,), the next word's log-probabilities (B, V + S) and the next state."""
 
-    def examples(self, passages: Sequence[Passage]) -> list[TurnExample]:
+    def turn_examples(self, passages: Sequence[Passage]) -> list[TurnExample]:
         return [
             TurnExample(
                 excerpt(passage, [turn], self.settings.max_source_words),
@@ -63,7 +69,7 @@ class TurnModel(WordModel[S, TurnExample, TurnBatch], Generic[S, Memory, State])
             for turn in passage.turns
         ]
 
-    def collate(self, examples: Sequence[TurnExample]) -> TurnBatch:
+    def turn_batch(self, examples: Sequence[TurnExample]) -> TurnBatch:
         as_output = self.vocabulary.encode_for_output
         sources = [example.source.words for example in examples]
         targets = [as_output(example.target, example.source.words) for example in examples]
@@ -87,3 +93,13 @@ class TurnModel(WordModel[S, TurnExample, TurnBatch], Generic[S, Memory, State])
         in_order = (words[index] for index in range(len(examples)))
         writers = (QuestionWriter(passage.passage, self.vocabulary) for passage in passages)
         return [[writer.write(next(in_order)) for _ in p.turns] for p, writer in zip(passages, writers, strict=True)]
+
+
+class TurnModel(TurnByTurn[S, TurnExample, TurnBatch, Memory, State]):
+    """For models that read a turn's words and no more."""
+
+    def examples(self, passages: Sequence[Passage]) -> list[TurnExample]:
+        return self.turn_examples(passages)
+
+    def collate(self, examples: Sequence[TurnExample]) -> TurnBatch:
+        return self.turn_batch(examples)
