@@ -1,17 +1,14 @@
 """What a person is shown for a task. Sheets, Label Studio and the terminal all lay out the same card."""
 
-import hashlib
-import re
 import reprlib
 from dataclasses import dataclass
 from functools import lru_cache
 
 from annotation.editing import is_over_edited
+from annotation.keys import task_key, task_number
 from annotation.records import NONE, Answer, Stage, Task, Unreadable, Verdict
 from annotation.store import Dialogue, Project
 from sqg_data.records import Decision, Span
-
-_KEY = re.compile(r"T(\d{1,18})-[0-9A-F]{4}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,14 +73,12 @@ class Cards:
         self._dialogue = lru_cache(maxsize=1024)(project.dialogue)
 
     def key(self, task: int) -> str:
-        """The task's id with a check, which gives away a slip of the keyboard or another project's sheet."""
-        check = hashlib.blake2b(f"{self._project.settings.uid} {task}".encode(), digest_size=2).hexdigest()
-        return f"T{task}-{check.upper()}"
+        return task_key(self._project.settings.uid, task)
 
     def by_key(self, key: str) -> Card:
-        match = _KEY.fullmatch(key.upper())
+        number = task_number(self._project.settings.uid, key)
         query = f"SELECT task, stage, turn, slot, person, context, ifnull(subject, {NONE}) FROM tasks WHERE task = ?"
-        if not match or self.key(int(match[1])) != match[0] or not (rows := self._project.rows(query, int(match[1]))):
+        if number is None or not (rows := self._project.rows(query, number)):
             raise Unreadable(f"{reprlib.repr(key)} is not a task of this project. Restore it, or check the project")
         id_, stage, *cells = rows[0]
         return self.of(Task(id_, Stage(stage), *cells))

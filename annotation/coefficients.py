@@ -1,15 +1,17 @@
-"""Chance-corrected agreement on nominal labels. A coefficient that is undefined is None, never NaN.
+"""Chance-corrected agreement. A coefficient that is undefined is None, never NaN.
 
 `counts` is (items, labels): how many people gave each item each label.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from annotation.voting import Integers
+
+Level = Literal["nominal", "ordinal", "interval"]
 
 _RESAMPLES = 1000
 
@@ -42,14 +44,17 @@ def fleiss_interval(counts: Integers, seed: int) -> tuple[float, float] | None:
     return float(low), float(high)
 
 
-def krippendorff_alpha(counts: Integers) -> float | None:
-    """Krippendorff's alpha, which uses every item with two votes or more."""
+def krippendorff_alpha(counts: Integers, level: Level = "nominal") -> float | None:
+    """Krippendorff's alpha, which uses every item with two votes or more.
+
+    At the ordinal and interval levels the labels are the points of a scale, in order and evenly spaced.
+    """
     pairable = counts[counts.sum(axis=1) > 1]
     totals = pairable.sum(axis=0)
     if np.count_nonzero(totals) < 2:
         return None
-    observed = np.average(1 - _agreeing_share(pairable), weights=pairable.sum(axis=1))
-    return float(1 - observed / (1 - _agreeing_share(totals)))
+    observed = np.average(_mean_distance(pairable, totals, level), weights=pairable.sum(axis=1))
+    return float(1 - observed / _mean_distance(totals, totals, level))
 
 
 def cohen_kappa(confusion: Integers) -> float | None:
@@ -63,6 +68,15 @@ def cohen_kappa(confusion: Integers) -> float | None:
 def _agreeing_share(counts: Integers) -> Any:
     votes = counts.sum(axis=-1)
     return (counts * (counts - 1)).sum(axis=-1) / (votes * (votes - 1))
+
+
+def _mean_distance(counts: Integers, totals: Integers, level: Level) -> Any:
+    """The squared distance between two different votes of an item, on average."""
+    if level == "nominal":
+        return 1 - _agreeing_share(counts)
+    places = np.cumsum(totals) - totals / 2 if level == "ordinal" else np.arange(len(totals))  # mid-ranks, or points
+    votes = counts.sum(axis=-1)
+    return (counts @ np.subtract.outer(places, places) ** 2 * counts).sum(axis=-1) / (votes * (votes - 1))
 
 
 def _weighted_kappa(counts: Integers, weights: NDArray[Any]) -> Any:

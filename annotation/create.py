@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from annotation.people import enrol
 from annotation.records import Method, Settings
-from annotation.store import DECISION_COLUMNS, Project, ProjectPath, new_project
+from annotation.store import DECISION_COLUMNS, FORMAT, Project, ProjectPath, new_project
 from annotation.voting import dawid_skene_model
 from sqg_data.atomic import atomic_folder
 from sqg_data.dataset.store import Dataset
@@ -73,12 +73,12 @@ def project_from(
     """Yield a project that holds a copy of `dataset`. It appears at `folder` if the block ends well."""
     if not decisions:
         raise SqgError(f"{dataset.path} has no turns. Name a dataset that has some.")
-    _require_vacant(folder)
+    FORMAT.require_vacant(folder)
     with atomic_folder(folder, owned=()) as draft:
         with new_project(draft, settings, dataset.manifest) as project:
             _copy(project, dataset, decisions, in_review)
             yield project
-        _require_vacant(folder)  # another command may have been quicker
+        FORMAT.require_vacant(folder)  # another command may have been quicker
 
 
 def share_of(count: int, share: float) -> int:
@@ -127,11 +127,6 @@ def _unsound(dataset: Dataset, passage_id: str) -> SqgError:
         f"{dataset.path}, passage {passage_id!r}: it is missing or repeated, or its decisions are not together. "
         "Build the dataset again."
     )
-
-
-def _require_vacant(folder: Path) -> None:
-    if folder.is_dir() and any(folder.iterdir()):
-        raise SqgError(f"{folder} is not empty, so it is left alone. Name a new folder for the project.")
 
 
 def _require_timezone(name: str) -> None:

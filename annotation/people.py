@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 
 from annotation.assignment import share_out
-from annotation.store import Project, ProjectPath, open_project, timestamp
+from annotation.database import Database, timestamp
+from annotation.store import Project, ProjectPath, open_project
 from sqg_data.errors import SqgError, nearest
 from sqg_data.progress import note
 from sqg_data.records import RULES
@@ -47,7 +48,7 @@ def enrol(project: Project, annotators: Sequence[str]) -> None:
     _warn_if_short_handed(project)
 
 
-def person_named(project: Project, name: str) -> int:
+def person_named(database: Database, name: str) -> int:
     """The number of the person with this name, in any case. Somebody new is added."""
     name = name.strip()
     if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or _folded(name) == RULES:
@@ -55,12 +56,12 @@ def person_named(project: Project, name: str) -> int:
             f"{reprlib.repr(name)} cannot be a person's name. "
             f"Use 1 to {_LONGEST_NAME} printable characters, other than {RULES!r}."
         )
-    with project.transaction():
-        return _find(project, name) or project.add("people", name=name)
+    with database.transaction():
+        return _find(database, name) or database.add("people", name=name)
 
 
-def _find(project: Project, name: str) -> int | None:
-    return next((person for person, known in project.names().items() if _folded(known) == _folded(name)), None)
+def _find(database: Database, name: str) -> int | None:
+    return next((person for person, known in database.names().items() if _folded(known) == _folded(name)), None)
 
 
 def _folded(name: str) -> str:

@@ -2,20 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import get_args
 
 import pandas as pd
-from filelock import FileLock
 
-from annotation.label_studio.exchange import Link
+from annotation.channels import chosen_channel, sending_lock
+from annotation.label_studio.exchange import ProjectLink
 from annotation.records import Channel, Handout, Stage
 from annotation.sheets import exchange as sheets
 from annotation.state import State
 from annotation.store import Project, ProjectPath, open_project
 from annotation.tasks import issue, waiting_spans, waiting_votes
 from sqg_data.errors import SqgError
-
-_LOCK_FILE = ".push.lock"
 
 Waiting = Callable[[State], pd.DataFrame]
 
@@ -41,11 +38,13 @@ def hand_out(
     url: str | None,
     limit: int | None,
 ) -> list[Handout]:
-    via = via or ("label-studio" if url else last_channel(project, next(iter(work))))
-    _require_sense(via, url, limit)
-    # Files and servers cannot join a transaction, so a lock keeps two commands from sending the same tasks.
-    with FileLock(project.path / _LOCK_FILE):
-        send = Link(project, url).send if via == "label-studio" else partial(sheets.send, project, suffix=f".{via}")
+    via = chosen_channel(via, url, last_channel(project, next(iter(work))))
+    if limit is not None and limit < 1:
+        raise SqgError(f"A limit of {limit} would send nothing. Give 1 or more.")
+    with sending_lock(project):
+        send = (
+            ProjectLink(project, url).send if via == "label-studio" else partial(sheets.send, project, suffix=f".{via}")
+        )
         with project.transaction():
             state = State(project)
             issued = {stage: issue(project, state, stage, waiting(state), limit) for stage, waiting in work.items()}
@@ -63,12 +62,3 @@ def hand_out(
 def last_channel(project: Project, stage: Stage) -> Channel:
     via: Channel | None = project.value("SELECT via FROM channels WHERE stage = ? ORDER BY channel DESC", stage)
     return via or "xlsx"
-
-
-def _require_sense(via: str, url: str | None, limit: int | None) -> None:
-    if via not in get_args(Channel):
-        raise SqgError(f"Work cannot be sent via {via!r}. Choose from {', '.join(get_args(Channel))}.")
-    if url and via != "label-studio":
-        raise SqgError(f"Sheets need no server. Leave out --url or --via {via}.")
-    if limit is not None and limit < 1:
-        raise SqgError(f"A limit of {limit} would send nothing. Give 1 or more.")

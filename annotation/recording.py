@@ -7,14 +7,15 @@ from datetime import date
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
+from annotation.database import timestamp
+from annotation.intake import OLDER, History
 from annotation.records import NONE, Answer, Stage, Submission, Task
 from annotation.state import State
-from annotation.store import ANSWER_COLUMNS, Project, answer_from, timestamp
+from annotation.store import ANSWER_COLUMNS, Project, answer_from
 
 RETURNED = "the audit had returned the task, which must be done again on its new sheet or screen"
 TAKEN = "somebody else had done the task"
 RESEATED = "the annotator has another task for the same turn, on a newer sheet or screen"
-OLDER = "dated before the answer that is stored; to make it count, enter it again in the newest copy"
 
 _ANNOTATORS_STAGES = (Stage.VOTE, Stage.SPAN)
 
@@ -55,13 +56,12 @@ class _Recorder:
     def add(self, submission: Submission) -> None:
         task, done_at = submission.task, timestamp(submission.done_at)
         query = f"SELECT set_aside, done_at, {ANSWER_COLUMNS} FROM answers WHERE task = ? ORDER BY answer"
-        earlier = [(reason, time, answer_from(cells)) for reason, time, *cells in self._project.rows(query, task.id)]
-        counted = [(time, answer) for reason, time, answer in earlier if reason is None]
-        is_older = bool(counted) and counted[-1][0] > done_at
-        if submission.answer in [answer for _, answer in (counted if is_older else counted[-1:])]:
-            return  # the same again, or an old copy
-        reason = submission.fault or (OLDER if is_older else self._objection(task))
-        if reason and any(was_aside and answer == submission.answer for was_aside, _, answer in earlier):
+        rows = self._project.rows(query, task.id)
+        history = History([(reason, time, answer_from(cells)) for reason, time, *cells in rows])
+        if history.is_repeat(submission.answer, done_at):
+            return
+        reason = submission.fault or (OLDER if history.is_older(done_at) else self._objection(task))
+        if reason and submission.answer in history.set_aside:
             return
         number = self._project.add(
             "answers",
@@ -77,8 +77,8 @@ class _Recorder:
             self.receipt.set_aside[reason] += 1
         else:
             self.receipt.answers.add(number)
-            self.receipt.changed += bool(counted)
-            self.receipt.new += not counted
+            self.receipt.changed += bool(history.counted)
+            self.receipt.new += not history.counted
 
     def _objection(self, task: Task) -> str | None:
         """Late work is welcome, even from somebody who has left, while its seat is empty."""

@@ -7,9 +7,10 @@ from operator import attrgetter
 from pathlib import Path
 
 from annotation.create import project_from
+from annotation.database import timestamp
 from annotation.records import Settings, Stage
 from annotation.state import CONTEXT_LETTERS
-from annotation.store import Project, is_project, timestamp
+from annotation.store import Project, is_project
 from sqg_data.dataset.layout import DECISIONS_FILE, MANIFEST_FILE
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError

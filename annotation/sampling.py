@@ -4,8 +4,9 @@ import numpy as np
 
 from annotation.batches import Batch, batch_items
 from annotation.create import share_of
+from annotation.database import timestamp
 from annotation.state import State
-from annotation.store import Project, timestamp
+from annotation.store import Project
 from annotation.voting import Integers
 
 PAPERS_SHARE = 0.1

@@ -1,7 +1,9 @@
 """What the annotation commands share. Every `--help` imports this, so it stays light."""
 
+import signal
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,7 @@ from sqg_data.commands.options import PATH
 from sqg_data.terminal import printable
 
 if TYPE_CHECKING:
+    from annotation.label_studio.server import Server
     from annotation.records import Handout
 
 DEFAULT_PROJECT = Path("sqg-project")
@@ -26,6 +29,15 @@ annotators_option = click.option(
 url_option = click.option(
     "--url", help="A Label Studio server, remembered afterwards. Its token is read from LABEL_STUDIO_API_KEY."
 )
+port_option = click.option("--port", type=click.IntRange(1, 65535), default=8080, show_default=True)
+environment_option = click.option(
+    "--environment", type=PATH, help="Label Studio's own Python environment.  [default: in your cache]"
+)
+
+
+class InWorkingOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
 
 
 def desk(via: str | None, as_json: bool) -> str | None:
@@ -48,3 +60,16 @@ def handout_lines(handouts: Sequence["Handout"]) -> list[str]:
         replaces = f", in place of {', '.join(handout.replaces)}" if handout.replaces else ""
         lines.append(f"{handout.person}, {handout.stage}: {handout.tasks:,} to do ({age}{replaces}): {handout.place}")
     return lines
+
+
+def serve_until_stopped(serving: AbstractContextManager["Server"], once_up: Callable[[], Iterable[str]]) -> None:
+    """Run a server until Ctrl+C. `once_up` gives the lines to print under its address."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped with us
+    with serving as server:
+        print_lines([f"Label Studio is at {server.url}", f"Invitation: {server.invitation}"])
+        print_lines(once_up())
+        try:
+            code = server.process.wait()
+        except KeyboardInterrupt:
+            return
+    raise click.ClickException(f"Label Studio stopped by itself (exit status {code}). Run this command again.")

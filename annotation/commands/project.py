@@ -1,6 +1,5 @@
 """`sqg-data project`."""
 
-import signal
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -11,11 +10,15 @@ import click
 import annotation
 from annotation.commands.options import (
     DEFAULT_PROJECT,
+    InWorkingOrder,
     annotators_option,
     desk,
+    environment_option,
     handout_lines,
+    port_option,
     print_lines,
     project_argument,
+    serve_until_stopped,
     url_option,
 )
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
@@ -24,12 +27,7 @@ from sqg_data.terminal import aligned
 _REWRITES_LISTED = 10
 
 
-class _InWorkingOrder(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
-
-
-@click.group("project", cls=_InWorkingOrder)
+@click.group("project", cls=InWorkingOrder)
 def group() -> None:
     """Have people vote on a dataset's turns, mark spans and rewrite questions."""
 
@@ -185,19 +183,14 @@ def leave(project: Path, annotators: list[str]) -> None:
 
 @group.command()
 @project_argument
-@click.option("--port", type=click.IntRange(1, 65535), default=8080, show_default=True)
-@click.option("--environment", type=PATH, help="Label Studio's own Python environment.  [default: in your cache]")
+@port_option
+@environment_option
 def serve(project: Path, port: int, environment: Path | None) -> None:
     """Run Label Studio on this machine until Ctrl+C. It is installed on first use."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped with us
-    with annotation.serve(project, port=port, environment=environment) as server:
-        print_lines([f"Label Studio is at {server.url}", f"Invitation: {server.invitation}"])
-        print_lines(["Each person signs up there as NAME@anything. Then: sqg-data project push --via label-studio"])
-        try:
-            code = server.process.wait()
-        except KeyboardInterrupt:
-            return
-    raise click.ClickException(f"Label Studio stopped by itself (exit status {code}). Run this command again.")
+    serve_until_stopped(
+        annotation.serve(project, port=port, environment=environment),
+        lambda: ["Each person signs up there as NAME@anything. Then: sqg-data project push --via label-studio"],
+    )
 
 
 def _print_status(standing: "annotation.Status") -> None:

@@ -35,13 +35,14 @@ class Queue:
 
 
 class Client:
-    """Takes a legacy token or a personal access token."""
+    """Takes a legacy token or a personal access token. `started_by` is the command to advise if it is down."""
 
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: str, started_by: str = "sqg-data project serve") -> None:
         from label_studio_sdk import LabelStudio  # slow to import
 
         self.url = checked_url(url)
         self._token = token.strip()
+        self._started_by = started_by
         if not re.fullmatch(r"[\w.\-]+", self._token, re.ASCII):
             raise SqgError(f"{TOKEN_VARIABLE} is not a token. Copy it again from Account & Settings on the server.")
         with self._explaining():
@@ -122,7 +123,7 @@ class Client:
             raise SqgError(f"{self.url} did not reply in time. Run the command again: nothing is sent twice.") from None
         except httpx.HTTPError:
             raise SqgError(
-                f"{self.url} cannot be reached. Start it (sqg-data project serve) or check --url, and run this again."
+                f"{self.url} cannot be reached. Start it ({self._started_by}) or check --url, and run this again."
             ) from None
         except (ParsingError, ValueError):
             raise SqgError(f"{self.url} does not reply as Label Studio does. Check --url.") from None

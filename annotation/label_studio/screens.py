@@ -58,6 +58,13 @@ def read_annotation(card: Card, annotation: Annotation) -> Answer:
     return answers.edited(card, edit)
 
 
+def highlight(text: str, span: Span, *, readonly: bool = False) -> list[dict[str, Any]]:
+    """A task's predictions, which mark `span` in its story."""
+    value = {"start": span.start, "end": span.end, "text": span.of(text), "labels": ["answer"]}
+    region = {"id": "suggested", "from_name": "span", "to_name": "story", "type": "labels", "value": value}
+    return [{"model_version": MODEL_VERSION, "result": [region | {"readonly": True} if readonly else region]}]
+
+
 def _spans(annotation: Annotation) -> list[Span]:
     """Dragging adds a span beside the suggested one, which it is meant to replace."""
     regions = annotation.regions("span")
@@ -88,11 +95,8 @@ def _turn_screen(card: Card) -> dict[str, Any]:
     }
     if card.task.stage == Stage.AUDIT:
         data["work"] = card.work
-    if (span := card.proposal.span) is None:
-        return {"data": data}
-    value = {"start": span.start, "end": span.end, "text": span.of(card.text), "labels": ["answer"]}
-    region = {"id": "suggested", "from_name": "span", "to_name": "story", "type": "labels", "value": value}
-    return {"data": data, "predictions": [{"model_version": MODEL_VERSION, "result": [region]}]}
+    span = card.proposal.span
+    return {"data": data} if span is None else {"data": data, "predictions": highlight(card.text, span)}
 
 
 def _aside(text: str) -> str:

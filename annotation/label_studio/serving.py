@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from annotation.label_studio.exchange import remember_server
-from annotation.label_studio.server import Server, run_server
+from annotation.label_studio.link import own_server
+from annotation.label_studio.server import Server
 from annotation.store import ProjectPath, open_project
 
 
@@ -15,6 +15,5 @@ def serve(project: ProjectPath, *, port: int = 8080, environment: Path | None = 
 
     It is installed in `environment` on first use, and keeps its data in the project's folder.
     """
-    with open_project(project) as opened, run_server(opened.path, port, environment) as server:
-        remember_server(opened, server.url)
+    with open_project(project) as opened, own_server(opened, port, environment) as server:
         yield server

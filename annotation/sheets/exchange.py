@@ -5,7 +5,6 @@ A sheet is written once, under a new name, and never touched again: somebody may
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 
 from annotation.cards import Cards
@@ -13,18 +12,11 @@ from annotation.feedback import feedback_for
 from annotation.records import Handout, Stage, Submission, Task, Unreadable
 from annotation.sheets import forms
 from annotation.sheets.files import KEY, file_name, write_sheet
+from annotation.sheets.returned import FOLDER, last_saved, rows_of, sheets_in
 from annotation.store import Project
 from sqg_data.errors import SqgError
-from sqg_data.progress import note
-from sqg_data.sources.tables import Row, read_table
-from sqg_data.terminal import printable
-
-FOLDER = "sheets"
-
-_FIRST_ROW = 2
-_SUFFIXES = (".xlsx", ".csv", ".tsv")
-_OTHER_SPREADSHEETS = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers")
-_NOT_SHEETS = (".", "~$")  # drafts, and the lock files of spreadsheet programs
+from sqg_data.sources.files import portable_name
+from sqg_data.sources.tables import Row
 
 
 def send(project: Project, stage: Stage, person: int, tasks: Sequence[Task], suffix: str) -> list[Handout]:
@@ -44,15 +36,6 @@ def send(project: Project, stage: Stage, person: int, tasks: Sequence[Task], suf
     return handouts
 
 
-def sheets_in(folder: Path) -> list[Path]:
-    """The sheets under `folder`. One in a format that cannot be read is named, so that its work is not overlooked."""
-    files = sorted(file for file in folder.rglob("*") if not file.name.startswith(_NOT_SHEETS))
-    for file in files:
-        if file.suffix.lower() in _OTHER_SPREADSHEETS:
-            note(printable(f"Warning: {file} is not read. Save it as XLSX or as CSV UTF-8."))
-    return [file for file in files if file.suffix.lower() in _SUFFIXES and file.is_file()]
-
-
 def sheets_of(project: Project, stage: Stage) -> list[Path]:
     """The sheets of one stage in the project's folder, and their copies, such as `manager-audit-004 (1).csv`."""
     stems = [Path(name).stem for (name,) in project.rows("SELECT name FROM sheets WHERE stage = ?", stage)]
@@ -61,17 +44,10 @@ def sheets_of(project: Project, stage: Stage) -> list[Path]:
 
 def read_sheet(cards: Cards, path: Path, problems: list[str]) -> Iterator[Submission]:
     """The answers in a sheet, dated when it was last saved. Each row that cannot be read adds to `problems`."""
-    saved_at = min(datetime.fromtimestamp(path.stat().st_mtime, UTC), datetime.now(UTC))
-    origin = path.name.encode(errors="replace").decode()  # a file's name need not be valid Unicode
+    saved_at, origin = last_saved(path), portable_name(path)
     first_of_task: dict[int, tuple[int, Submission]] = {}
     checked_stages: set[Stage] = set()
-    for index, row in enumerate(read_table(path, forms.COLUMNS)):
-        if index == 0 and row.number > _FIRST_ROW:  # a sort can move the titles down
-            note(
-                printable(
-                    f"Warning: {row.place} is the first that is read. If tasks are above it, move the titles to row 1."
-                )
-            )
+    for row in rows_of(path, forms.COLUMNS):
         key, is_filled = row.text(KEY), forms.is_filled(row)
         if key in forms.READING_KEYS or (not is_filled and (checked_stages or not key)):
             continue

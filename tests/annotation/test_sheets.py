@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 import annotation
 from annotation.editing import is_over_edited
 from annotation.excerpts import excerpt, locate
-from annotation.recording import OLDER
+from annotation.intake import OLDER
 from annotation.records import Unreadable
 from cli import sqg_data
 from sqg_data import Span, SqgError

@@ -1,0 +1,122 @@
+"""A folder with one SQLite file, to which rows are only ever added. Projects and rating studies are both kept so."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, ClassVar
+
+from sqg_data.errors import SqgError, require_readable_version
+
+_SECONDS_TO_WAIT_FOR_OTHERS = 600
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of database. `schema.sql` in `package` describes its tables, and `command` is the group that uses it."""
+
+    noun: str
+    full_name: str
+    command: str
+    package: str
+    application_id: int
+    version: int
+
+    def file_in(self, folder: Path) -> Path:
+        return folder / f"{self.noun}.sqlite"
+
+    @contextmanager
+    def open(self, folder: Path) -> Iterator[sqlite3.Connection]:
+        file = self.file_in(folder)
+        if not file.is_file():
+            problem = f"is not a folder with a {file.name}" if folder.exists() else "does not exist"
+            raise SqgError(f"{folder} {problem}. Name a {self.noun}'s folder, or make one: {self.command} create")
+        with _connect(file) as connection:
+            if connection.execute("PRAGMA application_id").fetchone()[0] != self.application_id:
+                raise SqgError(f"{file} is not {self.full_name}. Check the path, or restore the file from a copy.")
+            version = connection.execute("PRAGMA user_version").fetchone()[0]
+            require_readable_version(file, self.noun, version, self.version)
+            yield connection
+
+    @contextmanager
+    def create(self, folder: Path) -> Iterator[sqlite3.Connection]:
+        with _connect(self.file_in(folder)) as connection:
+            schema = files(self.package).joinpath("schema.sql").read_text(encoding="utf-8")
+            marks = f"PRAGMA application_id = {self.application_id}; PRAGMA user_version = {self.version};"
+            connection.executescript(f"BEGIN; {marks}\n{schema}\nCOMMIT;")
+            yield connection
+
+    def require_vacant(self, folder: Path) -> None:
+        if folder.is_dir() and any(folder.iterdir()):
+            raise SqgError(f"{folder} is not empty, so it is left alone. Name a new folder for the {self.noun}.")
+
+    def unreadable_settings(self, folder: Path) -> SqgError:
+        return SqgError(f"{self.file_in(folder)} is damaged (its settings cannot be read). Restore it from a copy.")
+
+
+class Database:
+    """An open database. Every format has the tables `people`, `servers` and `pulled_files`."""
+
+    format: ClassVar[Format]
+
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self._connection = connection
+
+    @contextmanager
+    def transaction(self, *, writes: bool = True) -> Iterator[None]:
+        """All or nothing, on an unchanging view. A writer locks at once, so what it reads holds until it commits."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self._connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+        with self._connection:
+            yield
+
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        return self._connection.execute(query, parameters).fetchall()
+
+    def value(self, query: str, *parameters: object) -> Any:
+        """The first cell of the result, or None if there is no row."""
+        row = self._connection.execute(query, parameters).fetchone()
+        return None if row is None else row[0]
+
+    def add(self, table: str, **row: object) -> int:
+        """Append a row, and return its number."""
+        cursor = self._connection.execute(_insertion(table, list(row)), list(row.values()))
+        return cursor.lastrowid or 0
+
+    def add_all(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        self._connection.executemany(_insertion(table, columns), rows)
+
+    def names(self) -> dict[int, str]:
+        """Everybody who has had a part in the work, by number."""
+        return dict(self.rows("SELECT person, name FROM people ORDER BY person"))
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    """`moment`, or now, as it is stored. Such texts sort by time."""
+    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
+
+
+@contextmanager
+def _connect(file: Path) -> Iterator[sqlite3.Connection]:
+    # The default rollback journal keeps the project in one file between commands, and works on shared drives.
+    try:
+        with closing(sqlite3.connect(file, timeout=_SECONDS_TO_WAIT_FOR_OTHERS, isolation_level=None)) as connection:
+            yield connection
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise  # a fault of ours, which no advice would mend
+    except sqlite3.OperationalError as error:
+        raise SqgError(
+            f"{file}: {error}. Check the disk's space, the file's permissions and other running commands; then retry."
+        ) from error
+    except sqlite3.DatabaseError as error:
+        raise SqgError(f"{file} is damaged ({error}). Restore it from a copy.") from error
+
+
+def _insertion(table: str, columns: Sequence[str]) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
