@@ -62,26 +62,28 @@ def load_for_asking(
 
 def ask_blind(model: Asks, passages: Sequence[Passage]) -> list[list[str]]:
     """The model's questions for each passage. It never sees the reference questions, so they cannot leak."""
-    blanked = [
-        replace(passage, turns=tuple(replace(turn, question="") for turn in passage.turns))
-        for passage in passages
-        if passage.turns
-    ]
+    return _ask(model, [replace(p, turns=tuple(replace(turn, question="") for turn in p.turns)) for p in passages])
+
+
+def _ask(model: Asks, passages: Sequence[Passage]) -> list[list[str]]:
+    with_turns = [passage for passage in passages if passage.turns]
     with torch.inference_mode():
-        asked = iter(model.ask(blanked) if blanked else [])
+        asked = iter(model.ask(with_turns) if with_turns else [])
     return [next(asked) if passage.turns else [] for passage in passages]
 
 
 def _predictions(
     model: Asks, passages: Iterable[Passage], total: int, accelerator: Accelerator
 ) -> Iterator[Prediction]:
+    gold_history = model.settings.reads_references
+    ask = _ask if gold_history else ask_blind
     remaining, done = iter(passages), 0
     with ProgressBar("Generating", total, visible=accelerator.is_main_process) as bar:
         while chunk := list(islice(remaining, PASSAGES_AT_ONCE)):
             with accelerator.split_between_processes(chunk) as share:
-                asked = gather_object(ask_blind(model, share))
+                asked = gather_object(ask(model, share))
             for passage, questions in zip(chunk, asked, strict=True):
                 for turn, question in zip(passage.turns, questions, strict=True):
-                    yield Prediction(passage.id, turn.turn_id, question)
+                    yield Prediction(passage.id, turn.turn_id, question, gold_history)
             done += len(chunk)
             bar.update(done)

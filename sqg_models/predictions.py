@@ -11,11 +11,12 @@ from sqg_data.sources.json_files import read_json_lines
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    """The question generated for one turn of a dataset."""
+    """The question generated for one turn of a dataset. With `gold_history`, the model read earlier references."""
 
     passage_id: str
     turn_id: int
     question: str
+    gold_history: bool = False
 
 
 def write_predictions(path: str | Path, predictions: Iterable[Prediction]) -> int:
@@ -23,7 +24,10 @@ def write_predictions(path: str | Path, predictions: Iterable[Prediction]) -> in
     count = 0
     with atomic_file(Path(path)) as draft, draft.open("w", encoding="utf-8", newline="\n") as stream:
         for prediction in predictions:
-            stream.write(json.dumps(asdict(prediction), ensure_ascii=False) + "\n")
+            line = asdict(prediction)
+            if not prediction.gold_history:
+                del line["gold_history"]
+            stream.write(json.dumps(line, ensure_ascii=False) + "\n")
             count += 1
     return count
 

@@ -40,6 +40,7 @@ class SystemScores:
     lead_of_first: dict[str, Lead]
     by_position: dict[str, list[float]]
     length: float
+    gold_history: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -76,6 +77,7 @@ def compare(
                 lead_of_first=_leads(by_passage[0], by_passage[index]) if index else {},
                 by_position={score: row.tolist() for score, row in scores_of(sum_by(counts, positions)).items()},
                 length=counted.lengths[index],
+                gold_history=counted.gold_history[index],
             )
             for index, (name, counts) in enumerate(zip(systems, counted.counts, strict=True))
         },

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from sqg_data.pages import save_plot
 from sqg_data.terminal import printable
-from sqg_models.evaluation.comparison import LAST_POSITION, Comparison, Estimate, Lead
+from sqg_models.evaluation.comparison import LAST_POSITION, Comparison, Estimate, Lead, SystemScores
 from sqg_models.evaluation.table import LABELS
 
 # The scores of the papers' ablation tables, where there is room for intervals.
@@ -17,13 +17,14 @@ SIGNIFICANCE = 0.05
 
 
 def format_comparison(comparison: Comparison) -> str:
-    (first_name, first), *others = comparison.systems.items()
+    systems = _labelled(comparison)
+    (first_name, first), *others = systems
     names = list(first.scores)
     detailed = [name for name in DETAILED if name in names]
 
     rows = [
         [system, *(_estimate(result.scores[name], name in detailed) for name in names), f"{result.length:.2f}"]
-        for system, result in comparison.systems.items()
+        for system, result in systems
     ]
     if comparison.floor:
         rows.append(["(floor)", *(f"{comparison.floor[name].score:.2f}" for name in names), ""])
@@ -59,9 +60,15 @@ def plot_by_position(comparison: Comparison, path: Path, score: str = "rouge_l")
         ]
         axes.set_xticks(positions, labels, fontsize="small")
         axes.set(xlabel="Position in the conversation (turns scored)", ylabel=LABELS[score])
-        axes.legend(lines, list(map(printable, comparison.systems)), loc="upper left", bbox_to_anchor=(1, 1))
+        names = [printable(name) for name, _ in _labelled(comparison)]
+        axes.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1))
 
     save_plot(draw, path, height=4)
+
+
+def _labelled(comparison: Comparison) -> list[tuple[str, SystemScores]]:
+    """A system that read the references is never shown without saying so."""
+    return [(name + " (gold history)" * system.gold_history, system) for name, system in comparison.systems.items()]
 
 
 def _estimate(estimate: Estimate, with_interval: bool) -> str:

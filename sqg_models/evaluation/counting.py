@@ -25,8 +25,10 @@ Counts = Mapping[str, NDArray[np.float64]]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CountedSystems:
-    """`counts` and `lengths` have an entry for each system; `passage_ids` has one for each turn, in turn order."""
+    """The first four have an entry for each system; `passage_ids` has one for each turn, in turn order."""
 
+    turns: list[list[PredictedTurn]]
+    gold_history: list[bool]
     counts: list[Counts]
     lengths: list[float]
     passage_ids: list[str]
@@ -61,14 +63,17 @@ def count_systems(
             counts = [others | {"meteor": rows} for others, rows in zip(counts, by_system, strict=True)]
             constants |= {"meteor": floor.meteor_constant(of_floor)} if floor else {}
 
+    gold_history = [any(turn.gold_history for turn in turns) for turns in joined]
     return CountedSystems(
+        turns=joined,
+        gold_history=gold_history,
         counts=list(counts),
         lengths=[mean_length(lines) for lines in hypotheses],
         passage_ids=[turn.passage_id for turn in joined[0]],
         reference_length=mean_length(references),
         floor=constants or None,
         meteor_unavailable=meteor_unavailable,
-        signature=_signature(split, len(references), has_meteor=meteor_unavailable is None),
+        signature=_signature(split, len(references), gold_history, has_meteor=meteor_unavailable is None),
     )
 
 
@@ -101,7 +106,7 @@ def _meteor_counts(
     return np.split(rows, len(references) * np.arange(1, len(hypotheses) + 1))
 
 
-def _signature(split: Split, turns: int, *, has_meteor: bool) -> str:
+def _signature(split: Split, turns: int, gold_history: Sequence[bool], *, has_meteor: bool) -> str:
     settings = {
         "split": split,
         "turns": turns,
@@ -111,4 +116,6 @@ def _signature(split: Split, turns: int, *, has_meteor: bool) -> str:
         "meteor": meteor_metric.VERSION if has_meteor else "none",
         "sqg": version("sqg-toolkit"),
     }
+    if any(gold_history):
+        settings["history"] = "gold" if all(gold_history) else "mixed"
     return "|".join(f"{name}:{value}" for name, value in settings.items())

@@ -22,6 +22,7 @@ class PredictedTurn:
     turn_id: int
     hypothesis: str
     reference: str
+    gold_history: bool = False
 
 
 def join_predictions(
@@ -40,8 +41,11 @@ def join_predictions(
     }
     if found := "; ".join(f"{fault} {_name_turns(keys)}" for fault, keys in faults.items() if keys):
         raise SqgError(f"{origin}, against the {split} split of {dataset.path}: {found}. {_remedy(unknown, dataset)}")
-    hypotheses = {(prediction.passage_id, prediction.turn_id): prediction.question for prediction in predictions}
-    return [PredictedTurn(*key, hypotheses[key], reference) for key, reference in references.items()]
+    by_turn = {(prediction.passage_id, prediction.turn_id): prediction for prediction in predictions}
+    return [
+        PredictedTurn(*key, by_turn[key].question, reference, by_turn[key].gold_history)
+        for key, reference in references.items()
+    ]
 
 
 def _questions(dataset: Dataset, split: Split) -> dict[TurnKey, str]:
