@@ -15,16 +15,30 @@ from sqg_models.commands.options import meteor_option
 @dataset_argument
 @split_option
 @meteor_option
+@click.option("--qa", is_flag=True, help="Count how often a QA model recovers the answer. Slow; needs [models].")
+@click.option(
+    "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="With --qa: qa_model, qa_reach or qa_min_f1."
+)
 @json_option
-def evaluate(predictions: Path, dataset: Path, split: Split, meteor: bool, as_json: bool) -> None:
+def evaluate(
+    predictions: Path, dataset: Path, split: Split, meteor: bool, qa: bool, assignments: tuple[str, ...], as_json: bool
+) -> None:
     """Score generated questions with BLEU, ROUGE-L and METEOR.
 
     PREDICTIONS is a JSON Lines file with passage_id, turn_id and question for every turn of the split. Beside each
-    score is its floor: the score of the best constant question, chosen on the training split.
+    score is its floor: the score of the best constant question, chosen on the training split. Then come the shares
+    of repeated and generic questions, and how well the pronouns agree with the references'.
     """
     from sqg_models.evaluation import evaluator, table
 
-    evaluation = evaluator.evaluate(predictions, dataset, split, meteor=meteor)
+    if assignments and not qa:
+        raise click.UsageError("--set changes the QA model's settings. Add --qa.")
+    qa_settings = None
+    if qa:
+        from sqg_models.settings import parse_assignments  # needs the models extra
+
+        qa_settings = parse_assignments(assignments)
+    evaluation = evaluator.evaluate(predictions, dataset, split, meteor=meteor, qa=qa, qa_settings=qa_settings)
     if as_json:
         print_json(asdict(evaluation))
     else:

@@ -1,5 +1,6 @@
 """An evaluation as text for people."""
 
+from sqg_data.terminal import aligned, printable
 from sqg_models.evaluation.evaluator import Evaluation
 
 LABELS = {
@@ -13,19 +14,33 @@ LABELS = {
 
 
 def format_evaluation(evaluation: Evaluation) -> str:
-    """Each score beside its floor, then the lengths, what is missing and why, and the signature."""
+    """Each score beside its floor, then the aspects, the lengths, what is missing and why, and the signature."""
     floor = evaluation.floor or {}
     lines = [_row("", "Score", "Floor", "Best constant question")]
     for name, label in LABELS.items():
         constant = floor.get(name)
         beside = (_figure(constant.score), constant.question) if constant else (_figure(None), "")
         lines.append(_row(label, _figure(getattr(evaluation, name)), *beside))
-    lines += ["", f"Length: {evaluation.length:.2f} words a question (references: {evaluation.reference_length:.2f})"]
+    lines += ["", *_aspects(evaluation)]
+    lines.append(f"Length: {evaluation.length:.2f} words a question (references: {evaluation.reference_length:.2f})")
+    if evaluation.gold_history:
+        lines.append("Gold history: the model read the reference questions of earlier turns.")
     if not floor:
         lines.append("There is no floor: the dataset has no training turns to choose one on.")
     if evaluation.meteor_unavailable:
         lines.append(f"Unavailable: {evaluation.meteor_unavailable}")
     return "\n".join([*lines, f"Signature: {evaluation.signature}"])
+
+
+def _aspects(evaluation: Evaluation) -> list[str]:
+    shares = {"Repeated": evaluation.repeated, "Generic": evaluation.generic, "With a pronoun": evaluation.with_pronoun}
+    accuracy = evaluation.pronoun_accuracy
+    notes = [f"Pronoun accuracy: {_figure(accuracy.score)} (turns where both questions have one: {accuracy.turns:,})"]
+    if recovery := evaluation.recovery:
+        shares |= {"Answer recovered": recovery.recovered, "Answer F1": recovery.f1}
+        notes.append(printable("QA: " + " ".join(f"{key}={value}" for key, value in recovery.settings.items())))
+    rows = [[label, _figure(share.generated), _figure(share.reference)] for label, share in shares.items()]
+    return [aligned([["%", "Generated", "References"], *rows]), "", *notes]
 
 
 def _row(label: str, score: str, floor: str, question: str) -> str:
