@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install label-studio demo test lint schemas constraints
+.PHONY: install spacy-model label-studio demo test lint schemas constraints
 
 install: $(INSTALLED)
 
@@ -11,6 +11,14 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,fast,meteor,dawid-skene,dev]"
 	touch $@
+
+# The tagger and parser that IGND and some baselines read. conda-forge has it too, for machines that cannot reach GitHub.
+spacy-model: install
+	$(BIN)/python -c "import importlib.util, sys; sys.exit(not importlib.util.find_spec('en_core_web_sm'))" || { \
+	  if command -v micromamba >/dev/null; then \
+	    micromamba create --yes --quiet --no-deps --prefix "$(abspath $(VENV))/spacy" --channel conda-forge \
+	      spacy-model-en_core_web_sm && cp -r $(VENV)/spacy/en_core_web_sm* $(VENV)/lib/python3*/site-packages/; \
+	  else $(BIN)/python -m spacy download en_core_web_sm; fi; }
 
 # In an environment of its own, in your cache. Without it, the tests against a real server skip.
 label-studio: install
@@ -25,8 +33,8 @@ demo: install
 	$(BIN)/sqg evaluate demo/predictions.jsonl demo/dataset
 	$(BIN)/sqg ask demo/run sqg_data/demo/lighthouse.txt --count 6
 
-test: install
-	$(BIN)/pytest
+test: spacy-model
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -71,35 +71,28 @@ def test_a_run_stopped_midway_and_resumed_equals_an_unbroken_one(tiny_dataset, t
 def in_two_processes(command):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    shared = ONE_THREAD | {
-        "MASTER_ADDR": "127.0.0.1",
-        "MASTER_PORT": str(port),
-        "WORLD_SIZE": "2",
-        "GLOO_SOCKET_IFNAME": "lo",
-    }
-    processes = [
-        subprocess.Popen(
-            SQG + command, env=shared | {"RANK": rank, "LOCAL_RANK": rank}, stdout=subprocess.PIPE, text=True
-        )
-        for rank in "01"
-    ]
-    try:
-        outputs = [process.communicate(timeout=300)[0] for process in processes]
-    finally:
-        for process in processes:
-            process.kill()
-    assert [process.returncode for process in processes] == [0, 0]
-    return outputs
+    # --multi_gpu is what makes accelerate start several processes itself; without a GPU they use the CPU.
+    options = f"--multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port {port} --no_python"
+    launched = subprocess.run(
+        [sys.executable, "-m", "accelerate.commands.launch", *options.split(), *SQG, *command],
+        env=ONE_THREAD | {"GLOO_SOCKET_IFNAME": "lo"},
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert launched.returncode == 0, launched.stderr
+    return launched.stdout
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
 def test_two_processes_take_the_same_steps_as_one_and_write_each_prediction_once(tiny_dataset, tmp_path):
     # Seven turns in batches of three leave the second process idle once in each epoch.
-    settings = {"dropout": 0, "epochs": 3, "batch_size": 3, "optimizer": "sgd", "learning_rate": 0.5}
-    run(cli.sqg, *training(tiny_dataset, tmp_path / "one", **settings))
-    main, other = in_two_processes(training(tiny_dataset, tmp_path / "two", **settings))
-    assert "Trained" in main
-    assert "Trained" not in other
+    settings = {"dropout": 0, "batch_size": 3, "optimizer": "sgd", "learning_rate": 0.5}
+    for epochs in (2, 3):  # the second round resumes the first
+        run(cli.sqg, *training(tiny_dataset, tmp_path / "one", epochs=epochs, **settings), "--resume")
+        output = in_two_processes([*training(tiny_dataset, tmp_path / "two", epochs=epochs, **settings), "--resume"])
+        assert output.count("Trained") == 1
+    assert saved_step(tmp_path / "two") == 9
     torch.testing.assert_close(
         load_file(tmp_path / "two/last.safetensors"), load_file(tmp_path / "one/last.safetensors")
     )
