@@ -36,10 +36,6 @@ class Steps(NamedTuple):
         """(N, ...) -> for each step, (its rows, ...)."""
         return torch.split(tokens, self.sizes)
 
-    def sum_by_row(self, tokens: Tensor) -> Tensor:
-        """(N,) -> (B,)."""
-        return tokens.new_zeros(len(self.order)).index_add(0, self.row, tokens)
-
     def unroll(
         self, advance: Callable[[Input, Memory, State], State], inputs: Iterable[Input], memory: Memory, state: State
     ) -> State:
