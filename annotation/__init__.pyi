@@ -7,6 +7,12 @@ from .people import join as join
 from .people import leave as leave
 from .pulling import pull as pull
 from .pushing import push as push
+from .ratings.create import create_ratings as create_ratings
+from .ratings.exchange import pull_ratings as pull_ratings
+from .ratings.exchange import push_ratings as push_ratings
+from .ratings.exchange import serve_ratings as serve_ratings
+from .ratings.results import RatingsReport as RatingsReport
+from .ratings.results import report_ratings as report_ratings
 from .report import write_report as write_report
 from .review import Audit as Audit
 from .review import adjudicate as adjudicate

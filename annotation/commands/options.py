@@ -62,12 +62,14 @@ def handout_lines(handouts: Sequence["Handout"]) -> list[str]:
     return lines
 
 
-def serve_until_stopped(serving: AbstractContextManager["Server"], once_up: Callable[[], Iterable[str]]) -> None:
+def serve_until_stopped(
+    serving: AbstractContextManager["Server"], once_up: Callable[["Server"], Iterable[str]]
+) -> None:
     """Run a server until Ctrl+C. `once_up` gives the lines to print under its address."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped with us
     with serving as server:
         print_lines([f"Label Studio is at {server.url}", f"Invitation: {server.invitation}"])
-        print_lines(once_up())
+        print_lines(once_up(server))
         try:
             code = server.process.wait()
         except KeyboardInterrupt:

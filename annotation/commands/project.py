@@ -189,7 +189,7 @@ def serve(project: Path, port: int, environment: Path | None) -> None:
     """Run Label Studio on this machine until Ctrl+C. It is installed on first use."""
     serve_until_stopped(
         annotation.serve(project, port=port, environment=environment),
-        lambda: ["Each person signs up there as NAME@anything. Then: sqg-data project push --via label-studio"],
+        lambda _: ["Each person signs up there as NAME@anything. Then: sqg-data project push --via label-studio"],
     )
 
 

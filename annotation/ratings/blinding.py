@@ -1,0 +1,46 @@
+"""Keeping raters from telling the systems apart by anything but the quality of their questions."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from annotation.people import person_named
+from annotation.ratings.store import Study
+from sqg_data.errors import SqgError
+
+NO_QUESTION = "(no question)"
+
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_TOKENISERS_SPACE = re.compile(r" (?=[?!,;:%)]|\.(?!\w)|(?:n't|'(?:s|d|m|ll|re|ve))\b)|(?<=[($]) ")
+
+
+def shown(question: str, verbatim: bool) -> str:
+    """`question` as raters see it. A lower-casing or tokenising system is known at a glance, unless all look so."""
+    if not verbatim:
+        question = _TOKENISERS_SPACE.sub("", " ".join(question.lower().translate(_STRAIGHT_QUOTES).split()))
+    return question.strip() or NO_QUESTION
+
+
+def deal(study: Study, raters: Sequence[str]) -> None:
+    """Give each new rater every question, with the systems in a new order for each passage.
+
+    The order is seeded by the study's random uid. A seed that the user chose would let a rater repeat the shuffle.
+    """
+    if isinstance(raters, str) or not raters:
+        raise SqgError("No list of raters was given. Name one or more, such as r1,r2,r3.")
+    passages: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for question, passage, system in study.rows("SELECT question, passage, system FROM questions ORDER BY question"):
+        passages[passage][system].append(question)
+    for name in raters:
+        known, person = study.names(), person_named(study, name)
+        if person in known:
+            raise SqgError(f"{name!r} is a rater already, or is named twice. Give each person a name of their own.")
+        chance = random.Random(f"{study.settings.uid} {person}")
+        tasks = [
+            (person, question, place)
+            for systems in passages.values()
+            for place, series in enumerate(chance.sample(list(systems.values()), len(systems)), 1)
+            for question in series
+        ]
+        study.add_all("tasks", ("person", "question", "series"), tasks)

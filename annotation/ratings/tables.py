@@ -1,0 +1,75 @@
+"""A study's report, as text for the terminal."""
+
+from collections.abc import Iterator
+
+from annotation.ratings.results import SIGNIFICANCE, Alpha, Difference, Mean, Progress, RatingsReport
+from annotation.ratings.statistics import CONFIDENCE
+from sqg_data.terminal import aligned
+
+_UNDEFINED = "-"
+_PASSAGES_LISTED = 6
+
+
+def report_lines(report: RatingsReport) -> Iterator[str]:
+    if any(mean.scores for means in report.means.values() for mean in means.values()):
+        yield from _means(report)
+    else:
+        yield "There is nothing to report yet: nobody has scored a turn for every system."
+    if report.differences:
+        yield from ["", *_differences(report)]
+    yield from ["", *_what_is_left(report)]
+
+
+def _means(report: RatingsReport) -> Iterator[str]:
+    rubric = report.rubric
+    yield f"Mean scores from {rubric.lowest} to {rubric.highest}, with {CONFIDENCE:.0%} intervals over passages:"
+    rows = [[system, *(_mean(mean, ".2f") for mean in means.values())] for system, means in report.means.items()]
+    yield aligned([["", *report.agreement], *rows])
+    yield from ["", "Agreement (Krippendorff's alpha):"]
+    yield aligned([["", "Ordinal", "Interval", "Questions"], *map(_alpha_row, report.agreement.items())])
+
+
+def _differences(report: RatingsReport) -> Iterator[str]:
+    tests = len(report.differences)
+    yield f"Differences, paired by passage (* significant at {SIGNIFICANCE} with Holm's correction for {tests} tests):"
+    yield aligned([["", "Difference", "p", "Corrected", ""], *map(_difference_row, report.differences)])
+    passages = max(each.lead.passages for each in report.differences)
+    if tests * 2.0 ** (1 - passages) >= SIGNIFICANCE:  # the least p-value that so many passages can give
+        yield f"Too few passages are rated ({passages}) for any difference to be significant."
+
+
+def _what_is_left(report: RatingsReport) -> Iterator[str]:
+    yield aligned([["Rater", "Rated", "Unrated", "In passages"], *map(_progress_row, report.raters)])
+    for reason, count in report.set_aside.items():
+        yield f"Set aside: {count:,} ({reason})."
+    if report.unpaired:
+        yield f"{report.unpaired:,} scores are left out of the means until their raters have scored every system there."
+    if report.unrated:
+        yield f"{report.unrated:,} questions are still unrated. To see where they wait: sqg-data ratings push"
+    else:
+        yield "Everything is rated."
+
+
+def _mean(mean: Mean, style: str) -> str:
+    if mean.mean is None:
+        return _UNDEFINED
+    interval = f" [{mean.interval[0]:{style}}, {mean.interval[1]:{style}}]" if mean.interval else ""
+    return f"{mean.mean:{style}}{interval}"
+
+
+def _alpha_row(named: tuple[str, Alpha]) -> list[str]:
+    aspect, alpha = named
+    values = [_UNDEFINED if value is None else f"{value:.2f}" for value in (alpha.ordinal, alpha.interval)]
+    return [aspect, *values, f"{alpha.questions:,}"]
+
+
+def _difference_row(difference: Difference) -> list[str]:
+    label = f"{difference.aspect}: {difference.first} - {difference.second}"
+    p_values = ["<0.001" if p < 0.001 else f"{p:.3f}" for p in (difference.p, difference.p_holm)]
+    return [label, _mean(difference.lead, "+.2f"), *p_values, "*" if difference.significant else ""]
+
+
+def _progress_row(progress: Progress) -> list[str]:
+    left = progress.passages_left
+    listed = ", ".join(map(str, left[:_PASSAGES_LISTED])) + (", …" if len(left) > _PASSAGES_LISTED else "")
+    return [progress.rater, f"{progress.rated:,}", f"{progress.unrated:,}", listed or _UNDEFINED]
