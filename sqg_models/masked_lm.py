@@ -1,5 +1,7 @@
 """A masked language model, asked which of a few words fits a gap."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -7,10 +9,12 @@ import torch
 from torch import Tensor
 
 from sqg_data.errors import SqgError
-from sqg_data.progress import track
+from sqg_data.progress import ProgressBar
+from sqg_models.inputs.syntax_cache import open_cache
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
 TEXTS_PER_BATCH = 16
+TEXTS_PER_SAVE = 256  # as much work as an interruption can lose
 
 _PRONOUNS = ("he", "she", "it", "they", "him", "her", "them", "his", "its", "their")
 
@@ -38,13 +42,34 @@ class MaskedLM:
         by_length = sorted(range(len(texts)), key=lambda index: len(texts[index]))
         batches = [by_length[start : start + TEXTS_PER_BATCH] for start in range(0, len(texts), TEXTS_PER_BATCH)]
         weights: dict[int, list[float]] = {}
-        for indices in track(batches, "Weighing pronouns", len(batches)):
+        for indices in batches:
             for index, logits in zip(indices, self._logits([texts[index] for index in indices]), strict=True):
                 rows = [
                     pieces[0] if pieces else self._tokenizer.unk_token_id for pieces in self._pieces(choices[index])
                 ]
                 weights[index] = logits[rows].softmax(-1).tolist()
         return [weights[index] for index in range(len(texts))]
+
+    def weigh_once(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[list[float]]:
+        """As `weigh`, for long work that recurs: results are kept on disk, beside spaCy's parses."""
+        keys = [json.dumps(question) for question in zip(texts, choices, strict=True)]
+        with open_cache(self._identity()) as cache:
+            known = {key: weights for key in set(keys) if (weights := cache.get(key))}
+            missing = sorted(set(keys) - set(known), key=lambda key: (len(key), key))
+            with ProgressBar("Resolving pronouns", len(missing), visible=len(missing) > TEXTS_PER_SAVE) as bar:
+                for done in range(0, len(missing), TEXTS_PER_SAVE):
+                    bar.update(done)
+                    part = missing[done : done + TEXTS_PER_SAVE]
+                    fresh = dict(zip(part, self.weigh(*zip(*map(json.loads, part), strict=True)), strict=True))
+                    cache.put(fresh)
+                    known |= fresh
+        return [known[key] for key in keys]
+
+    def _identity(self) -> dict[str, str]:
+        """Names the cache. A folder's weights can change under one name, so a sample of them is the version."""
+        sample = torch.cat([weights.detach().flatten()[:16] for weights in self._model.parameters()])
+        digest = hashlib.blake2b(sample.float().cpu().numpy().tobytes(), digest_size=8)
+        return {"lang": "en", "name": self._model.config.model_type, "version": digest.hexdigest()}
 
     def _logits(self, texts: list[str]) -> Tensor:
         """(B, vocabulary) at each text's first mask, on the CPU."""

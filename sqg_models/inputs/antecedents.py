@@ -30,6 +30,7 @@ _SINGULAR = ("his", "her", "its")
 _ROLE_WEIGHTS = {"nsubj": 4.0, "nsubjpass": 4.0, "poss": 2.0, "dobj": 2.0, "ROOT": 2.0}
 FADING_CHARACTERS = 80  # a mention this far back weighs a quarter
 MAX_CANDIDATES = 6
+LEAST_SALIENCE = 0.05  # of the most salient candidate's
 NO_ANTECEDENT = 0.02  # the weight of "none of these", which keeps a lone bad candidate from being certain
 RIVAL_SHARE = 0.25  # of the best candidate's weight
 WORDS_BEFORE, WORDS_AFTER = 24, 5
@@ -119,7 +120,8 @@ def _by_salience(query: Query, pronoun: Span, mentions: Sequence[Mention]) -> _C
             salience[thing] += _ROLE_WEIGHTS.get(mention.role, 1.0) * (2 if is_person else 1) * nearness**2
             latest[thing] = mention
     for thing in sorted(salience, key=salience.__getitem__, reverse=True)[:MAX_CANDIDATES]:
-        choice.weights[latest[thing]] = salience[thing]
+        if salience[thing] >= max(NO_ANTECEDENT, LEAST_SALIENCE * max(salience.values())):
+            choice.weights[latest[thing]] = salience[thing]
     return choice
 
 
@@ -131,7 +133,7 @@ def _weigh_agreement(choices: Sequence[_Choice], lm: MaskedLM) -> None:
         return " ".join([*head, "lost", lm.mask, "place."])
 
     probes = list(dict.fromkeys(probe(mention) for choice in choices for mention in choice.weights))
-    genders = dict(zip(probes, lm.weigh(probes, [_SINGULAR] * len(probes)), strict=True))
+    genders = dict(zip(probes, lm.weigh_once(probes, [_SINGULAR] * len(probes)), strict=True))
     for choice in choices:
         for mention in choice.weights:
             choice.weights[mention] *= genders[probe(mention)][_SINGULAR.index(choice.kind)]
@@ -142,7 +144,7 @@ def _weigh_fit(choices: Sequence[_Choice], lm: MaskedLM) -> None:
     contests = [(choice, rivals) for choice in choices if len(rivals := _rivals(choice)) > 1]
     clozes = [_cloze(choice, rivals, lm) for choice, rivals in contests]
     heads = [[mention.head.split()[-1] for mention in rivals] for _, rivals in contests]
-    for (choice, rivals), fits in zip(contests, lm.weigh(clozes, heads), strict=True):
+    for (choice, rivals), fits in zip(contests, lm.weigh_once(clozes, heads), strict=True):
         before = [choice.weights[mention] for mention in rivals]
         # The root tempers the model, which is far surer than it is right.
         after = [weight * fit**0.5 for weight, fit in zip(before, fits, strict=True)]

@@ -2,6 +2,12 @@ import pytest
 import torch
 
 from sqg_models.inputs.antecedents import Query, ResolverSettings, find_pronouns, resolve_pronouns
+from sqg_models.masked_lm import MaskedLM
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SQG_CACHE", str(tmp_path))
 
 
 def resolve(*queries, **settings):
@@ -61,3 +67,10 @@ def test_a_mask_in_the_users_text_stays_text():
 def test_texts_without_pronouns_keep_their_place_and_load_no_model():
     assert resolve(about("Tom slept."), about(""), spacy_model="absent", pronoun_model="absent") == [[], []]
     assert [len(found) for found in resolve(about("Tom slept."), about("Tom said he slept."))] == [0, 1]
+
+
+def test_the_language_model_reads_a_text_once(monkeypatch):
+    query = about("Peter met John. He was tired.")
+    first = resolve(query)
+    monkeypatch.delattr(MaskedLM, "weigh")
+    assert resolve(query) == first
