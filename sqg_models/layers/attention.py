@@ -18,8 +18,13 @@ class BilinearAttention(nn.Module):
 
     def forward(self, queries: Tensor, memory: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """queries: (B, T, D), memory: (B, S, D), mask: (B, S). Gives contexts (B, T, D) and weights (B, T, S)."""
-        weights = masked_softmax(self.query(queries) @ memory.transpose(1, 2), mask[:, None])
+        weights = self.energies(queries, memory, mask).softmax(-1)
         return weights @ memory, weights
+
+    def energies(self, queries: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
+        """The scores (B, T, S) before the softmax, in full precision, with minus infinity where `mask` is False."""
+        scores: Tensor = self.query(queries) @ memory.transpose(1, 2)
+        return scores.float().masked_fill(~mask[:, None], float("-inf"))
 
 
 class AdditiveAttention(nn.Module):

@@ -1,4 +1,6 @@
-"""A bidirectional recurrent encoder that padding does not affect."""
+"""A bidirectional recurrent encoder that padding does not affect, and an LSTM for decoders."""
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -33,3 +35,25 @@ class BiRNN(nn.Module):
             behind, _ = backwards(x.take_along_dim(mirrored, dim=1))
             x = torch.cat([ahead, behind.take_along_dim(mirrored, dim=1)], dim=-1)
         return x, torch.cat([ahead[rows, last], behind[rows, last]], dim=-1)
+
+
+class LSTMState(NamedTuple):
+    hidden: Tensor  # (B, layers, D)
+    cell: Tensor  # (B, layers, D)
+
+
+class DecoderLSTM(nn.LSTM):
+    """An LSTM whose state has the row first, as the search needs. Training reads a whole question in one fused call."""
+
+    def __init__(self, word_size: int, size: int, layers: int, dropout: float) -> None:
+        super().__init__(word_size, size, layers, batch_first=True, dropout=dropout if layers > 1 else 0.0)
+
+    def start(self, summary: Tensor) -> LSTMState:
+        """summary: (B, D), of what the encoder read."""
+        hidden = summary[:, None].expand(-1, self.num_layers, -1)
+        return LSTMState(hidden, torch.zeros_like(hidden))
+
+    def read(self, words: Tensor, state: LSTMState) -> tuple[Tensor, LSTMState]:
+        """words: (B, T, E). Gives the outputs (B, T, D) and the state after the last word."""
+        outputs, end = self(words, tuple(part.transpose(0, 1).contiguous() for part in state))
+        return outputs, LSTMState(*(part.transpose(0, 1) for part in end))

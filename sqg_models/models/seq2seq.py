@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from sqg_models.inputs.vocabulary import UNKNOWN, Vocabulary
 from sqg_models.layers.attention import BilinearAttention
 from sqg_models.layers.copying import likelihood_loss
-from sqg_models.layers.recurrent import BiRNN
+from sqg_models.layers.recurrent import BiRNN, DecoderLSTM, LSTMState
 from sqg_models.models.base import Presets
 from sqg_models.models.turn_model import TurnBatch, TurnModel
 from sqg_models.models.word_model import WordSettings
@@ -29,12 +29,7 @@ class Memory(NamedTuple):
     source_as_output: Tensor  # (B, S)
 
 
-class State(NamedTuple):
-    hidden: Tensor  # (B, layers, D)
-    cell: Tensor  # (B, layers, D)
-
-
-class Seq2Seq(TurnModel[Seq2SeqSettings, Memory, State]):
+class Seq2Seq(TurnModel[Seq2SeqSettings, Memory, LSTMState]):
     settings_type = Seq2SeqSettings
     presets: ClassVar[Presets] = {
         "default": {"epochs": 12, "learning_rate": 2e-3},
@@ -62,22 +57,20 @@ class Seq2Seq(TurnModel[Seq2SeqSettings, Memory, State]):
         size, layers = settings.hidden_size, settings.layers
         self.dropout = nn.Dropout(settings.dropout)
         self.encoder = BiRNN(nn.LSTM, settings.embedding_size, size, layers, settings.dropout)
-        between_layers = settings.dropout if layers > 1 else 0.0
-        self.decoder = nn.LSTM(settings.embedding_size, size, layers, batch_first=True, dropout=between_layers)
+        self.decoder = DecoderLSTM(settings.embedding_size, size, layers, settings.dropout)
         self.attention = BilinearAttention(size, size)
         self.readout = nn.Linear(2 * size, size)
         self.output = nn.Linear(size, vocabulary.question_size)
 
-    def encode(self, batch: TurnBatch) -> tuple[Memory, State]:
+    def encode(self, batch: TurnBatch) -> tuple[Memory, LSTMState]:
         states, summary = self.encoder(self.dropout(self.embedding(batch.source)), batch.mask)
-        hidden = summary[:, None].expand(-1, self.settings.layers, -1)
-        return Memory(states, batch.mask, batch.source_as_output), State(hidden, torch.zeros_like(hidden))
+        return Memory(states, batch.mask, batch.source_as_output), self.decoder.start(summary)
 
     def forward(self, batch: TurnBatch, progress: float) -> dict[str, Tensor]:
         logits, _, _ = self._decode(batch.previous, *self.encode(batch))
         return {"likelihood": likelihood_loss(logits, batch.targets, smoothing=self.settings.label_smoothing)}
 
-    def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
+    def step(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, LSTMState]:
         logits, attention, state = self._decode(previous[:, None], memory, state)
         probs = F.pad(logits[:, 0].float().softmax(-1), (0, attention.size(-1)))  # (B, V + S)
         # The unknown word stands for the most attended source word.
@@ -86,10 +79,9 @@ class Seq2Seq(TurnModel[Seq2SeqSettings, Memory, State]):
         probs[:, UNKNOWN] = 0
         return probs.log(), state
 
-    def _decode(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, Tensor, State]:
+    def _decode(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, Tensor, LSTMState]:
         """previous: (B, T). Gives logits (B, T, V), attention (B, T, S) and the state after the last word."""
-        start = tuple(part.transpose(0, 1).contiguous() for part in state)
-        outputs, end = self.decoder(self.dropout(self.embed_previous(previous)), start)  # (B, T, D)
+        outputs, state = self.decoder.read(self.dropout(self.embed_previous(previous)), state)  # (B, T, D)
         context, attention = self.attention(outputs, memory.states, memory.mask)
         readout = torch.tanh(self.readout(torch.cat([outputs, context], dim=-1)))
-        return self.output(self.dropout(readout)), attention, State(*(part.transpose(0, 1) for part in end))
+        return self.output(self.dropout(readout)), attention, state
