@@ -2,22 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from operator import attrgetter
 
 from sqg_data.records import Span
+from sqg_data.stops import sentence_ends
 
-_ABBREVIATIONS = """
-    mr mrs ms dr prof sr jr st mt ft rev hon gen col lt sgt capt cmdr adm maj cpl pvt gov sen rep pres
-    inc ltd co corp bros dept univ ave blvd rd vs etc approx vol pp fig ca cf
-    jan feb apr jun jul aug sep sept oct nov dec e.g i.e a.m p.m u.s u.k u.n u.s.a d.c l.a b.c a.d ph.d
-"""
-_ABBREVIATED = frozenset(_ABBREVIATIONS.split())
-# A blank line, or a full stop between a plain word and a capital.
-_LIKELY_BREAK = re.compile(r"\n\s*\n| (?P<word>[a-z]{2,}+)\.(?=\s+[A-Z])")
-_INNER_STOP = re.compile(r"[.!?](?![\"'”’]?$)")
+_BLANK_LINE = re.compile(r"\n\s*\n")
 _TOKEN = re.compile(
     r"""
       (?:[^\W\d_]\.){2,}                      # U.S., p.m.
@@ -39,13 +31,10 @@ def tokenize(text: str) -> list[Span]:
 def split_sentences(text: str) -> tuple[Span, ...]:
     """The sentences of `text`, without the white space around them. A blank line always ends one."""
     sentences: list[Span] = []
-    for stretch in _between_sure_breaks(text):
-        if not _INNER_STOP.search(text, stretch.start, stretch.end):  # most are one sentence, and Punkt is slow
-            sentences.append(stretch)
-            continue
-        for index, (start, end) in enumerate(_punkt().span_tokenize(stretch.of(text))):
-            sentence = Span(stretch.start + start, stretch.start + end)
-            if index and _continues_speech(sentences[-1].of(text), sentence.of(text)):
+    for paragraph in _cut(text, 0, (gap.end() for gap in _BLANK_LINE.finditer(text)), len(text)):
+        ends = (paragraph.start + end for end in sentence_ends(paragraph.of(text)))
+        for index, sentence in enumerate(_cut(text, paragraph.start, ends, paragraph.end)):
+            if index and _continues_speech(text, sentences[-1], sentence):
                 sentence = Span(sentences.pop().start, sentence.end)
             sentences.append(sentence)
     return tuple(sentences)
@@ -53,7 +42,7 @@ def split_sentences(text: str) -> tuple[Span, ...]:
 
 def sentence_at(sentences: Sequence[Span], offset: int) -> int:
     """The index of the sentence that holds `offset`; between two sentences, the earlier."""
-    return max(bisect_right(sentences, offset, key=lambda sentence: sentence.start) - 1, 0)
+    return max(bisect_right(sentences, offset, key=attrgetter("start")) - 1, 0)
 
 
 def trim(text: str, span: Span) -> Span:
@@ -68,21 +57,12 @@ def is_yes_or_no(text: str) -> bool:
     return text.casefold().rstrip(".") in {"yes", "no"}
 
 
-def _between_sure_breaks(text: str) -> Iterator[Span]:
-    ends = [gap.end() for gap in _LIKELY_BREAK.finditer(text) if gap["word"] not in _ABBREVIATED]
-    stretches = (trim(text, Span(start, end)) for start, end in pairwise([0, *ends, len(text)]))
-    return (stretch for stretch in stretches if stretch.start < stretch.end)
+def _cut(text: str, start: int, cuts: Iterable[int], end: int) -> Iterator[Span]:
+    """The trimmed pieces of the text from `start` to `end`, less the empty ones."""
+    pieces = (trim(text, Span(*edges)) for edges in pairwise([start, *cuts, end]))
+    return (piece for piece in pieces if piece.start < piece.end)
 
 
-def _continues_speech(previous: str, sentence: str) -> bool:
-    """Punkt ends a sentence inside `"Stop!" said Tom.`"""
-    return previous[-1] in "\"'”’" and sentence[0].islower()
-
-
-@cache
-def _punkt() -> Any:
-    from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer  # slow to import
-
-    parameters = PunktParameters()
-    parameters.abbrev_types = set(_ABBREVIATED)
-    return PunktSentenceTokenizer(parameters)
+def _continues_speech(text: str, previous: Span, sentence: Span) -> bool:
+    """No sentence ends inside `"Stop!" said Tom.`"""
+    return text[previous.end - 1] in "\"'”’" and text[sentence.start].islower()

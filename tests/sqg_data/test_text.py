@@ -27,6 +27,8 @@ def test_tokens(text, tokens):
     [
         ["Dr. Lee met Mrs. Cole.", " They talked."],
         ['"Stop!" said Tom.', " Ann stopped."],
+        ["J. K. Cole came 2. in the U.S. Open.", " She was 20.", " It took... Well, years."],
+        ["Really?!", " (He asked.)", " “Yes.”", " 3.5 is ex-Gov. Lee's score."],
         ["  A title", "\n\nThe text\nruns on."],
     ],
 )
