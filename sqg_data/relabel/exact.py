@@ -52,6 +52,8 @@ def cut_quotation(passage: str, answer: str, evidence: Span) -> Span | None:
 def exact_runs(passage: Words, keys: list[str]) -> list[range]:
     """Every run with these keys, in order."""
     first, length = keys[0], len(keys)
+    if first not in passage.keys:
+        return []
     return [
         range(start, start + length)
         for start, key in enumerate(passage.keys)

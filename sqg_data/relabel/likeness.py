@@ -42,7 +42,7 @@ def stem(key: str) -> str:
 def counterparts(wanted: Collection[str], offered: Collection[str]) -> dict[str, str]:
     """For each offered key that stands for a wanted one, that one. Inflections go before looser likenesses."""
     by_stem = {stem(key): key for key in wanted}
-    pairs = {key: by_stem[stem(key)] for key in offered if stem(key) in by_stem}
+    pairs = {key: by_stem[root] for key in offered if (root := stem(key)) in by_stem}
     pairs.update((key, key) for key in wanted if key in offered)
     for missing in [key for key in wanted if key not in pairs.values()]:
         if len(missing) >= _SHORTEST_WITH_TYPO and missing.isalpha():

@@ -42,7 +42,7 @@ _ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
 
 def in_digits(phrase: str) -> str | None:
     """The number that a lower-case word or `NUMBER_PHRASE` spells out, if it does."""
-    words = [word for word in re.split(r"[- ]", phrase) if word != "and"]
+    words = [word for word in phrase.replace("-", " ").split(" ") if word != "and"]
     if not words or not (words[-1] in _VALUES or words[-1] in _SCALES):
         return None
     total = group = Decimal(0)

@@ -1,7 +1,5 @@
 """Deciding each turn of a conversation: first by the kind of its answer, then by a search for its span."""
 
-from functools import cache, partial
-
 from sqg_data.records import RULES, Conversation, Decision, SourceTurn, Span, Split
 from sqg_data.relabel import kinds
 from sqg_data.relabel.edges import with_signs
@@ -16,11 +14,14 @@ from sqg_data.relabel.words import read_words
 def relabel(conversation: Conversation, split: Split, *, rewrite: bool = True) -> list[Decision]:
     """One decision for each turn of `conversation`, in order. Without `rewrite`, broken questions are only flagged."""
     passage = conversation.passage
-    words = cache(partial(read_words, passage))  # read only if some turn needs a search
+    words = None  # read only if some turn needs a search
     decisions = []
     for turn in conversation.turns:
         asked = kinds.asks(turn.question)
-        verdict = _by_kind(passage, turn, asked) or _as_quoted(passage, turn) or search(words(), turn, asked)
+        verdict = _by_kind(passage, turn, asked) or _as_quoted(passage, turn)
+        if verdict is None:
+            words = words or read_words(passage)
+            verdict = search(words, turn, asked)
         span = with_signs(passage, verdict.span, turn.answer) if verdict.span else None
         decisions.append(
             Decision(

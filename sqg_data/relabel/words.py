@@ -8,6 +8,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 from sqg_data.records import Span
 from sqg_data.relabel.lexicon import LIGHT_WORDS
@@ -16,14 +17,15 @@ from sqg_data.relabel.numbers import NUMBER_PHRASE, ROMAN_NUMERALS, in_digits
 _SIGNS = {"$": "dollars", "£": "pounds", "€": "euros", "¥": "yen", "%": "percent", "°": "degrees"}
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"  # a combining accent belongs to its word
 _WORD = re.compile(
-    rf"""
+    rf"""(?!\ )(                                # a space need not try each alternative
       {NUMBER_PHRASE}
+    | (?-i:[A-Za-z]++)(?=[ ,])                  # most words, which a later alternative would find more slowly
     | (?:[^\W\d_]\.){{2,}}                      # U.S., p.m.
     | \d+(?:[.,:]\d+)+[^\W_]*                   # 1,000  3.5  10:30
     | {_LETTERS}(?:['’](?!s\b){_LETTERS})*
     | (?<=\w)['’]s\b                            # apart from its noun, which can be an answer alone
     | [{"".join(_SIGNS)}]
-    """,
+    )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _DROPPED = re.compile(r"[\u0300-\u036f'’, -]|(?<!\d)\.|[.:]00$")
@@ -81,10 +83,9 @@ class Words:
 
 
 def read_words(text: str) -> Words:
-    found = list(_WORD.finditer(text))
-    return Words(
-        text, [_key(word[0]) for word in found], list(map(re.Match.start, found)), list(map(re.Match.end, found))
-    )
+    pieces = _WORD.split(text)  # gap, word, gap, ..., gap
+    edges = list(accumulate(map(len, pieces)))
+    return Words(text, list(map(_key, pieces[1::2])), starts=edges[:-1:2], ends=edges[1::2])
 
 
 @lru_cache(maxsize=1 << 16)

@@ -65,10 +65,11 @@ def _passing_names(question: Question, passage: str) -> list[Mention]:
 
 def answering_name(removed: Removed, passage: str) -> list[Mention]:
     """The one name that a deleted answer opens with: "Did anyone drive? Omar did"."""
-    names = phrases.names(removed.answer, passage)
-    if len(names) != 1 or names[0].start or removed.answer.keys[0] in ("yes", "no", "unknown", *removed.question.keys):
+    answer = Question.read(removed.answer)
+    names = phrases.names(answer, passage)
+    if len(names) != 1 or names[0].start or answer.keys[0] in ("yes", "no", "unknown", *removed.question.keys):
         return []
-    name = removed.answer.words[: names[0].stop]
+    name = answer.words[: names[0].stop]
     pronouns = _pronouns_for(name, "", passage) - {"it"}
     return [Mention(name, pronouns, is_new=False)] if pronouns and not name[-1].endswith("'s") else []
 

@@ -47,8 +47,9 @@ def leans_on(question: Question, removed: Removed, kept: Sequence[Kept]) -> bool
 
 def _points_back(question: Question, before: Question, kept: Sequence[Kept]) -> bool:
     """Whether a "this" or "that" stands for the deleted question, or goes with a noun that only it had."""
-    at_hand = Question.read(" ".join(kept[-1])).keys if kept else []
-    for position in question.positions(DEMONSTRATIVES):
+    positions = question.positions(DEMONSTRATIVES)
+    at_hand = Question.read(" ".join(kept[-1])).keys if kept and positions else []
+    for position in positions:
         following = question.keys[position + 1 : position + 2]
         follows_be = not BE.isdisjoint(question.keys[position - 1 : position])
         if not following:

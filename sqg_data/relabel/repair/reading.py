@@ -7,37 +7,45 @@ from typing import NamedTuple, Self
 from sqg_data.relabel import kinds
 from sqg_data.relabel.lexicon import AUXILIARIES, FILLERS
 
-_WORD = re.compile(r"(?:Mrs?|Ms|Dr|St)\.|(?:\w\.){2,}|\$?\w+(?:(?:['’-]|(?<=\d)[.,:](?=\d))\w+)*(?:(?<=s)['’](?!\w))?")
+_WORD = re.compile(
+    r"""(?!\ )(?:
+      \w++(?=[ ?])                   # most words, which the last alternative would find more slowly
+    | (?:Mrs?|Ms|Dr|St)\. | (?:\w\.){2,}
+    | \$?\w+ (?:(?:['’-]|(?<=\d)[.,:](?=\d))\w+)* (?:(?<=s)['’](?!\w))?
+    )""",
+    re.VERBOSE,
+)
 _LONGEST_CLAUSE = 14  # words; a longer question has clauses of its own, which moving words about would break
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """A question's words, less any opening "and" or "so". `keys` are the words in lower case."""
+    """A question's words, less any opening "and" or "so". `keys` are the words in lower case, and `plain` joins them."""
 
     text: str
     words: list[str]
     keys: list[str]
-    offsets: list[tuple[int, int]]
+    plain: str
 
     @classmethod
     def read(cls, text: str) -> Self:
-        found = list(_WORD.finditer(text))
-        while len(found) > 1 and found[0][0].lower() in FILLERS:
-            del found[0]
-        words = [word[0] for word in found]
-        return cls(text, words, [word.lower().replace("’", "'") for word in words], [word.span() for word in found])
+        words = _WORD.findall(text)
+        while len(words) > 1 and words[0].lower() in FILLERS:
+            del words[0]
+        plain = " ".join(words).lower().replace("’", "'")
+        return cls(text, words, plain.split(), plain)
 
     @property
-    def plain(self) -> str:
-        return " ".join(self.keys)
+    def offsets(self) -> list[tuple[int, int]]:
+        return [word.span() for word in _WORD.finditer(self.text)][-len(self.words) :]
 
     def positions(self, keys: frozenset[str]) -> list[int]:
         return [position for position, key in enumerate(self.keys) if key in keys]
 
     def replacing(self, positions: range, words: list[str]) -> str:
         """The text with `words` in place of some of its own. The rest stays as it was typed."""
-        start, end = self.offsets[positions[0]][0], self.offsets[positions[-1]][1]
+        offsets = self.offsets
+        start, end = offsets[positions[0]][0], offsets[positions[-1]][1]
         text = f"{self.text[:start]}{' '.join(words)}{self.text[end:]}"
         return text.upper() if self.text.isupper() else text
 
@@ -68,21 +76,21 @@ class Removed:
 
     turn_id: int
     question: Question
-    answer: Question
+    answer: str
     affirmed: bool
     denied: bool
 
     @classmethod
     def read(cls, turn_id: int, question: str, answer: str) -> Self:
-        return cls(turn_id, Question.read(question), Question.read(answer), kinds.affirms(answer), kinds.denies(answer))
+        return cls(turn_id, Question.read(question), answer, kinds.affirms(answer), kinds.denies(answer))
 
     @property
     def is_plain(self) -> bool:
         """Whether the question is short and has no punctuation inside, so that its words can be used again."""
-        words, offsets = self.question.words, self.question.offsets
+        words = self.question.words
         if not 1 < len(words) <= _LONGEST_CLAUSE:
             return False
-        return self.question.text[offsets[0][0] :].rstrip(" ?./>\n").split() == words
+        return self.question.text[self.question.offsets[0][0] :].rstrip(" ?./>\n").split() == words
 
     @property
     def is_simple_yes_no(self) -> bool:
