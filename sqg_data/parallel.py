@@ -4,8 +4,10 @@ The pool is loky's, which starts fresh interpreters without running the caller's
 pools either fork a process that has threads, or need an `if __name__ == "__main__"` guard in that script.
 """
 
+import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import time
@@ -14,7 +16,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sqg_data.errors import SqgError
 
@@ -24,6 +26,7 @@ Result = TypeVar("Result")
 ITEMS_WORTH_A_POOL = 2000  # for fewer, starting the workers costs more than it saves
 _ITEMS_PER_TASK = 64
 _TASKS_AHEAD_PER_WORKER = 4
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # more than the tasks under way hold
 
 
 def parallel_map(
@@ -31,11 +34,12 @@ def parallel_map(
 ) -> Generator[Result, None, None]:
     """Like `map`. By default a long stream uses every core and a short one this process. Close it to stop early."""
     stream = iter(items)
-    if workers is None:
-        head = list(islice(stream, ITEMS_WORTH_A_POOL))
-        workers = _usable_cores() if len(head) == ITEMS_WORTH_A_POOL else 1
-        stream = chain(head, stream)
-    yield from map(function, stream) if workers == 1 else _map_in_pool(function, stream, workers)
+    with _few_collections():
+        if workers is None:
+            head = list(islice(stream, ITEMS_WORTH_A_POOL))
+            workers = _usable_cores() if len(head) == ITEMS_WORTH_A_POOL else 1
+            stream = chain(head, stream)
+        yield from map(function, stream) if workers == 1 else _map_in_pool(function, stream, workers)
 
 
 def _usable_cores() -> int:
@@ -48,16 +52,16 @@ def _map_in_pool(function: Callable[[Item], Result], items: Iterator[Item], work
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),))
-    pending: deque[Future[list[Result]]] = deque()
+    pending: deque[Future[bytes]] = deque()
     try:
         with _interrupts_ignored():
             pool.submit(int)  # the first task starts the workers
         while task := list(islice(items, _ITEMS_PER_TASK)):
-            pending.append(pool.submit(_map_task, function, task))
+            pending.append(pool.submit(_map_task, function, pickle.dumps(task)))
             if len(pending) > workers * _TASKS_AHEAD_PER_WORKER:
-                yield from pending.popleft().result()
+                yield from pickle.loads(pending.popleft().result())
         while pending:
-            yield from pending.popleft().result()
+            yield from pickle.loads(pending.popleft().result())
     except BrokenProcessPool as error:
         raise SqgError("A worker process died, perhaps for lack of memory. Try again with fewer --workers.") from error
     finally:
@@ -66,8 +70,21 @@ def _map_in_pool(function: Callable[[Item], Result], items: Iterator[Item], work
         pool.shutdown()
 
 
-def _map_task(function: Callable[[Item], Result], items: list[Item]) -> list[Result]:
-    return [function(item) for item in items]
+def _map_task(function: Callable[[Any], object], items: bytes) -> bytes:
+    """Items and results travel ready pickled, since the pool's own pickler runs Python code for every object."""
+    with _few_collections():
+        return pickle.dumps([function(item) for item in pickle.loads(items)])
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """Records wait in queues long enough to set off full collections, which walk the whole input and free nothing."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The records that flow through the toolkit: conversations in, decisions about their turns, passages out.
 
 Offsets count Unicode code points in the unchanged passage, end exclusive.
+The records have no slots, which would make passing them to and from worker processes several times slower.
 """
 
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ REASONS: tuple[Reason, ...] = get_args(Reason)
 RULES = "rules"  # `Decision.decided_by`, where no person has decided
 
 
-@dataclass(frozen=True, slots=True, order=True)
+@dataclass(frozen=True, order=True)
 class Span:
     """A stretch of a text."""
 
@@ -29,7 +30,7 @@ class Span:
         return self.start < other.end and other.start < self.end
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class SourceTurn:
     """A question and its free-form answer, as a source gives them."""
 
@@ -39,7 +40,7 @@ class SourceTurn:
     evidence: Span | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Conversation:
     """A passage with its turns as a source gives them, in order.
 
@@ -55,7 +56,7 @@ class Conversation:
     answers_are_spans: bool = field(default=False, kw_only=True)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Decision:
     """What becomes of one source turn: deleted for a reason, or kept with a span and a question."""
 
@@ -76,7 +77,7 @@ class Decision:
     decided_by: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Turn:
     """A kept turn. `answer` is the passage from `start` to `end`, and it begins in the sentence numbered `sentence`."""
 
@@ -88,7 +89,7 @@ class Turn:
     sentence: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Passage:
     """One row of a dataset's split: a text, its sentences, and its kept turns in order."""
 

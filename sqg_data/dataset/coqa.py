@@ -6,11 +6,9 @@ from typing import Unpack
 
 from sqg_data import demo as sample
 from sqg_data.dataset.build import BuildOptions, BuildReport, Paths, Source, build_dataset, path_list
-from sqg_data.dataset.given_spans import keep_given_spans
+from sqg_data.dataset.prepare import decide_coqa
 from sqg_data.dataset.writer import require_replaceable
 from sqg_data.errors import SqgError
-from sqg_data.records import Conversation, Decision, Split
-from sqg_data.relabel import relabel
 from sqg_data.sources.coqa import read_coqa
 from sqg_data.sources.download import official_coqa
 
@@ -47,11 +45,5 @@ def build_from_coqa(
         train, dev = official_coqa()
         main_files, test_files = [train], [dev]
     origin = sample.ORIGIN if demo else _ORIGIN
-    source = Source("coqa", read_coqa, partial(_decide, rewrite=rewrite), origin, settings={"rewrite": rewrite})
+    source = Source("coqa", read_coqa, partial(decide_coqa, rewrite=rewrite), origin, settings={"rewrite": rewrite})
     return build_dataset(source, main_files, test_files, output, **options)
-
-
-def _decide(conversation: Conversation, split: Split, *, rewrite: bool) -> list[Decision]:
-    if conversation.answers_are_spans:  # an export: searching again could undo what people decided
-        return keep_given_spans(conversation, split)
-    return relabel(conversation, split, rewrite=rewrite)

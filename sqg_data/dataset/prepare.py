@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
+from sqg_data.dataset.given_spans import keep_given_spans
 from sqg_data.records import Conversation, Decision, Passage, Span, Split
+from sqg_data.relabel import relabel
 from sqg_data.text import split_sentences, trim
 
 Decide = Callable[[Conversation, Split], list[Decision]]
@@ -15,3 +17,9 @@ def prepare(decide: Decide, admitted: tuple[Conversation, Split]) -> tuple[Passa
     sentences = (trim(text, Span(0, len(text))),) if conversation.is_one_sentence else split_sentences(text)
     passage = Passage(conversation.id, conversation.source, text, sentences, turns=())
     return passage, split, decide(conversation, split)
+
+
+def decide_coqa(conversation: Conversation, split: Split, *, rewrite: bool) -> list[Decision]:
+    if conversation.answers_are_spans:  # an export: searching again could undo what people decided
+        return keep_given_spans(conversation, split)
+    return relabel(conversation, split, rewrite=rewrite)

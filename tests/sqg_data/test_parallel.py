@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -20,6 +21,20 @@ def test_a_pool_keeps_order_and_reads_only_a_little_ahead():
 
 def test_a_short_stream_stays_in_this_process():
     assert set(parallel_map(lambda _: os.getpid(), range(10))) == {os.getpid()}
+
+
+def test_the_garbage_collector_is_left_as_it_was_found():
+    thresholds = gc.get_threshold()
+    with closing(parallel_map(str, count(), workers=1)) as results:
+        next(results)
+    assert gc.get_threshold() == thresholds
+
+
+def test_a_worker_that_relabels_imports_no_heavy_library():
+    script = "import sys, sqg_data.dataset.prepare as work; work.split_sentences('Who? Ann.'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "sqg_data.relabel.rules" in loaded
+    assert not {"nltk", "pandas", "pyarrow", "pydantic", "scipy"}.intersection(loaded)
 
 
 def test_a_dead_worker_is_one_line():
