@@ -3,7 +3,7 @@ Modeling", without the flow losses that would make it CFNet."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveInt
@@ -13,11 +13,12 @@ from sqg_data.records import Passage, Span, Turn
 from sqg_models.inputs.antecedents import ResolverSettings
 from sqg_models.inputs.history import HistoryBatch, HistoryExample
 from sqg_models.inputs.links import link_pronouns
-from sqg_models.inputs.vocabulary import UNKNOWN, Vocabulary
+from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.inputs.words import Excerpt, excerpt
 from sqg_models.layers.attention import GatedSelfAttention, masked_softmax
-from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
-from sqg_models.layers.pointer_decoder import DecoderState, PointerDecoder
+from sqg_models.layers.copying import Pointer, likelihood_loss, log_likelihoods, next_word_log_probs
+from sqg_models.layers.fused_decoder import FusedDecoder
+from sqg_models.layers.recurrent import LSTMState
 from sqg_models.layers.utterances import UtteranceEncoder
 from sqg_models.models.base import Presets
 from sqg_models.models.history_model import HistoryModel, HistorySettings
@@ -26,7 +27,7 @@ from sqg_models.models.history_model import HistoryModel, HistorySettings
 class CorefNetSettings(ResolverSettings, HistorySettings):
     hidden_size: int = Field(default=128, ge=2)
     """Size of the decoder's state, and of each encoder's two directions together."""
-    layers: PositiveInt = 2
+    layers: PositiveInt = 1
     """LSTM layers in the passage's encoder and in the decoder."""
     answer_tag_size: PositiveInt = 32
     """Size of the embedding that marks the answer's words."""
@@ -34,6 +35,10 @@ class CorefNetSettings(ResolverSettings, HistorySettings):
     """A longer passage is cut down around the answer."""
     alignment_weight: NonNegativeFloat = 1.0
     """Weight of the coreference alignment loss; with 0, no pronoun is resolved."""
+
+    def for_validation(self) -> Self:
+        """Validation reports the likelihood alone, so it needs no links."""
+        return super().for_validation().model_copy(update={"alignment_weight": 0.0})
 
 
 class Memory(NamedTuple):
@@ -50,14 +55,15 @@ class Steps(NamedTuple):
     history_scores: Tensor  # (B, T, K * W)
 
 
-class CorefNet(HistoryModel[CorefNetSettings, Memory, DecoderState]):
+class CorefNet(HistoryModel[CorefNetSettings, Memory, LSTMState]):
     settings_type = CorefNetSettings
     copies_history = True
     presets: ClassVar[Presets] = {
-        "default": {"epochs": 8, "batch_size": 32, "learning_rate": 3e-3},
+        "default": {"epochs": 6, "batch_size": 32, "learning_rate": 3e-3},
         "paper": {
             "embedding_size": 300,
             "hidden_size": 600,
+            "layers": 2,
             "max_source_words": 1000,
             "vocabulary_size": 50_000,
             "question_vocabulary_size": 50_000,
@@ -79,7 +85,7 @@ class CorefNet(HistoryModel[CorefNetSettings, Memory, DecoderState]):
         self.self_attention = GatedSelfAttention(size)
         self.word_encoder = UtteranceEncoder(nn.LSTM, word_size, 0, size, dropout)
         self.turn_encoder = nn.LSTM(size, size, batch_first=True)
-        self.decoder = PointerDecoder(word_size, size, settings.layers, dropout)
+        self.decoder = FusedDecoder(word_size, size, settings.layers, dropout)
         self.queries = nn.Linear(size, 3 * size, bias=False)  # the three bilinear forms
         self.output = nn.Linear(size, vocabulary.question_size)
 
@@ -97,7 +103,7 @@ class CorefNet(HistoryModel[CorefNetSettings, Memory, DecoderState]):
         links = link_pronouns(examples, histories, settings, self.device)
         return [replace(example, links=own) for example, own in zip(examples, links, strict=True)]
 
-    def encode(self, batch: HistoryBatch) -> tuple[Memory, DecoderState]:
+    def encode(self, batch: HistoryBatch) -> tuple[Memory, LSTMState]:
         passage, summary = self.encoder(self.embedding(batch.source), batch.mask, batch.answer_tags)
         passage = self.self_attention(passage, batch.mask)
         history, utterances = self.word_encoder(self.embedding(batch.history), batch.history_mask)
@@ -108,7 +114,7 @@ class CorefNet(HistoryModel[CorefNetSettings, Memory, DecoderState]):
             mask=torch.cat([batch.mask, batch.history_mask.flatten(1)], dim=1),
             as_output=torch.cat([batch.source_as_output, batch.history_as_output.flatten(1)], dim=1),
         )
-        return memory, self.decoder.start(summary)
+        return memory, self.decoder.rnn.start(summary)
 
     def forward(self, batch: HistoryBatch, progress: float) -> dict[str, Tensor]:
         steps, _ = self.decode(batch.previous, *self.encode(batch))
@@ -117,11 +123,11 @@ class CorefNet(HistoryModel[CorefNetSettings, Memory, DecoderState]):
             "alignment": self.settings.alignment_weight * _alignment_loss(batch, steps),
         }
 
-    def step(self, previous: Tensor, memory: Memory, state: DecoderState) -> tuple[Tensor, DecoderState]:
+    def step(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, LSTMState]:
         steps, state = self.decode(previous[:, None], memory, state)
         return next_word_log_probs(steps.logits[:, 0], Pointer(*(part[:, 0] for part in steps.pointer))), state
 
-    def decode(self, previous: Tensor, memory: Memory, state: DecoderState) -> tuple[Steps, DecoderState]:
+    def decode(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Steps, LSTMState]:
         """previous: (B, T). One softmax over passage and history gives the context and what to copy."""
         words = self.embed_previous(previous)
         outputs, state = self.decoder(words, state)
@@ -150,7 +156,5 @@ def _alignment_loss(batch: HistoryBatch, steps: Steps) -> Tensor:
     scores = steps.history_scores[rows, at].float()  # (L, K * W)
     log_attention = scores.masked_fill(~batch.history_mask[rows].flatten(1), -torch.inf).log_softmax(-1)
     log_mention = log_attention.masked_fill(~on_mention.flatten(1).to(device), -torch.inf).logsumexp(-1)
-    logits, pronouns = steps.logits[rows, at].float(), batch.targets[rows, at]  # (L, V), (L,)
-    pronouns = pronouns.masked_fill(pronouns >= logits.size(-1), UNKNOWN)  # too rare for the vocabulary
-    log_pronoun = logits.log_softmax(-1).gather(1, pronouns[:, None])[:, 0]
+    log_pronoun = log_likelihoods(steps.logits[rows, at], batch.targets[rows, at])  # (L,)
     return -(confidence * (log_pronoun + log_mention)).sum()

@@ -40,7 +40,7 @@ class HRAN(HistoryModel[HRANSettings, Memory, Tensor]):
 
     settings_type = HRANSettings
     presets: ClassVar[Presets] = {
-        "default": {"epochs": 10, "learning_rate": 3e-3},
+        "default": {"epochs": 8, "learning_rate": 3e-3},
         "paper": {
             "embedding_size": 620,
             "hidden_size": 1000,

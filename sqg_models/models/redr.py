@@ -15,12 +15,12 @@ from sqg_models.asking.reader import DEFAULT_READER, Reader
 from sqg_models.decoding.sampling import sample
 from sqg_models.inputs.batches import pad
 from sqg_models.inputs.history import HistoryBatch, HistoryExample
-from sqg_models.inputs.vocabulary import END, START, Vocabulary
+from sqg_models.inputs.vocabulary import END, PAD, START, Vocabulary
 from sqg_models.inputs.writing import QuestionWriter
 from sqg_models.layers.attention import BilinearAttention, masked_softmax
-from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
-from sqg_models.layers.pointer_decoder import DecoderState, PointerDecoder
-from sqg_models.layers.recurrent import BiRNN
+from sqg_models.layers.copying import Pointer, likelihood_loss, log_likelihoods, next_word_log_probs
+from sqg_models.layers.fused_decoder import FusedDecoder
+from sqg_models.layers.recurrent import BiRNN, LSTMState
 from sqg_models.models.base import Presets
 from sqg_models.models.history_model import HistoryModel, HistorySettings, Questions
 
@@ -73,12 +73,12 @@ class Memory(NamedTuple):
     source_as_output: Tensor  # (B, S)
 
 
-class ReDR(HistoryModel[ReDRSettings, Memory, DecoderState]):
+class ReDR(HistoryModel[ReDRSettings, Memory, LSTMState]):
     """The answer is no input: it reaches the model only through the reward."""
 
     settings_type = ReDRSettings
     presets: ClassVar[Presets] = {
-        "default": {"history_turns": 5, "epochs": 10, "learning_rate": 3e-3},
+        "default": {"history_turns": 5, "epochs": 7, "learning_rate": 3e-3},
         "paper": {
             "embedding_size": 500,
             "hidden_size": 500,
@@ -105,7 +105,7 @@ class ReDR(HistoryModel[ReDRSettings, Memory, DecoderState]):
         self.source_encoder = BiRNN(nn.LSTM, word_size, size, layers, settings.dropout)
         self.history_encoder = BiRNN(nn.LSTM, word_size, size, layers, settings.dropout)
         self.reasoning = Reasoning(size, settings.reasoning_layers)
-        self.decoder = PointerDecoder(word_size, size, layers, settings.dropout)
+        self.decoder = FusedDecoder(word_size, size, layers, settings.dropout)
         self.attention = BilinearAttention(size, size)
         self.output = nn.Linear(size, vocabulary.question_size)
 
@@ -113,12 +113,12 @@ class ReDR(HistoryModel[ReDRSettings, Memory, DecoderState]):
         """The turns, end to end, as one utterance."""
         return [list(chain(*super().history_of(turns, questions)))]
 
-    def encode(self, batch: HistoryBatch) -> tuple[Memory, DecoderState]:
+    def encode(self, batch: HistoryBatch) -> tuple[Memory, LSTMState]:
         history_mask = batch.history_mask[:, 0]  # (B, W)
         source, _ = self.source_encoder(self.dropout(self.embedding(batch.source)), batch.mask)
         history, _ = self.history_encoder(self.dropout(self.embedding(batch.history[:, 0])), history_mask)
         states, summary = self.reasoning(source, batch.mask, history, history_mask)
-        return Memory(self.dropout(states), batch.mask, batch.source_as_output), self.decoder.start(summary)
+        return Memory(self.dropout(states), batch.mask, batch.source_as_output), self.decoder.rnn.start(summary)
 
     def forward(self, batch: HistoryBatch, progress: float) -> dict[str, Tensor]:
         logits, pointer, _ = self._decode(batch.previous, *self.encode(batch))
@@ -127,7 +127,7 @@ class ReDR(HistoryModel[ReDRSettings, Memory, DecoderState]):
             losses["reinforcement"] = self._reinforce(batch.examples[: self.settings.rewarded_turns])
         return losses
 
-    def step(self, previous: Tensor, memory: Memory, state: DecoderState) -> tuple[Tensor, DecoderState]:
+    def step(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, LSTMState]:
         logits, pointer, state = self._decode(previous[:, None], memory, state)
         return next_word_log_probs(logits[:, 0], Pointer(*(part[:, 0] for part in pointer))), state
 
@@ -154,15 +154,15 @@ class ReDR(HistoryModel[ReDRSettings, Memory, DecoderState]):
         drawn = [ids for (ids,) in sample(self.step, memory, state, one_each, self.settings)]
 
         logits, pointer, _ = self._decode(pad([[START, *ids] for ids in drawn]).to(self.device), memory, state)
-        surprise = torch.vmap(likelihood_loss)(logits, pad([[*ids, END] for ids in drawn]).to(self.device), pointer)
+        targets = pad([[*ids, END] for ids in drawn]).to(self.device)  # (N, T)
+        log_probs = (log_likelihoods(logits, targets, pointer) * (targets != PAD)).sum(1)  # (N,)
 
         questions = [self.vocabulary.decode(ids, each.copyable) for ids, each in zip(drawn, examples, strict=True)]
         rewards = torch.tensor(self.rewards(examples, questions), device=self.device).view(-1, samples)
         baselines = (rewards.sum(1, keepdim=True) - rewards) / (samples - 1)
-        loss: Tensor = ((rewards - baselines).flatten() * surprise).sum()
-        return loss
+        return -((rewards - baselines).flatten() * log_probs).sum()
 
-    def _decode(self, previous: Tensor, memory: Memory, state: DecoderState) -> tuple[Tensor, Pointer, DecoderState]:
+    def _decode(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, Pointer, LSTMState]:
         """previous: (B, T). Gives logits (B, T, V), the pointer for each step, and the state after the last word."""
         words = self.embed_previous(previous)
         queries, state = self.decoder(words, state)

@@ -54,7 +54,7 @@ class VHRED(HistoryModel[VHREDSettings, Tensor, Tensor]):
 
     settings_type = VHREDSettings
     presets: ClassVar[Presets] = {
-        "default": {"epochs": 14, "learning_rate": 2e-3},
+        "default": {"epochs": 12, "learning_rate": 2e-3},
         "paper": {
             "embedding_size": 300,
             "hidden_size": 500,

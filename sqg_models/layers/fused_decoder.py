@@ -1,0 +1,27 @@
+"""An LSTM decoder with a copy gate, for models that bring their own attention."""
+
+import torch
+from torch import Tensor, nn
+
+from sqg_models.layers.recurrent import DecoderLSTM, LSTMState
+
+
+class FusedDecoder(nn.Module):
+    """The context is not fed back into the LSTM, so training reads a whole question in one fused call."""
+
+    def __init__(self, word_size: int, size: int, layers: int, dropout: float) -> None:
+        super().__init__()
+        self.rnn = DecoderLSTM(word_size, size, layers, dropout)
+        self.readout = nn.Linear(2 * size, size)
+        self.generate_gate = nn.Linear(2 * size + word_size, 1)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, words: Tensor, state: LSTMState) -> tuple[Tensor, LSTMState]:
+        """words: (B, T, E). Gives the queries for attention (B, T, D) and the state after the last word."""
+        return self.rnn.read(self.dropout(words), state)
+
+    def read_out(self, words: Tensor, queries: Tensor, contexts: Tensor) -> tuple[Tensor, Tensor]:
+        """The output layer's input (B, T, D), and the probability of generating rather than copying (B, T)."""
+        features = torch.tanh(self.readout(torch.cat([queries, contexts], dim=-1)))
+        gate = self.generate_gate(torch.cat([queries, contexts, words], dim=-1))[..., 0]
+        return self.dropout(features), torch.sigmoid(gate.float())
