@@ -20,7 +20,7 @@ _LONGEST_CLAUSE = 14  # words; a longer question has clauses of its own, which m
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """A question's words, less any opening "and" or "so". `keys` are the words in lower case, and `plain` joins them."""
+    """A question's words, less any opening "and" or "so". `keys` are the words in lower case; `plain` joins them."""
 
     text: str
     words: list[str]
