@@ -60,7 +60,7 @@ def _padding(batches: Iterable[GroupBatch]) -> Iterator[Figure]:
     empty: Counter[str] = Counter()
     for batch in batches:
         grids = {
-            "sentences": batch.sentences.layout,
+            "sentences": batch.sentences.packed,
             "rationales": batch.rationales.layout,
             "questions": batch.targets.layout,
         }

@@ -17,8 +17,8 @@ class Example(Protocol):
     """A model's unit of work: one turn for most, a whole passage for some."""
 
     @property
-    def length(self) -> int:
-        """What padding depends on."""
+    def length(self) -> int | tuple[int, ...]:
+        """What padding depends on. Examples are sorted by it."""
 
     @property
     def questions(self) -> int:

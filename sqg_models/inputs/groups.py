@@ -14,6 +14,8 @@ from sqg_models.inputs.ragged import Ragged, end_to_end
 from sqg_models.inputs.vocabulary import END, SEPARATOR, START, Vocabulary
 from sqg_models.inputs.words import Excerpt, excerpt, words_of
 
+_SOURCE_WORDS_ALIKE = 8  # sources that differ by fewer words may count as equally long
+
 
 @dataclass(frozen=True, slots=True)
 class Group:
@@ -25,6 +27,10 @@ class Group:
     source: Excerpt
     targets: list[list[str]]
 
+    @property
+    def target_tokens(self) -> int:
+        return sum(len(target) + 1 for target in self.targets)
+
 
 @dataclass(frozen=True, slots=True)
 class PassageExample:
@@ -32,8 +38,10 @@ class PassageExample:
     groups: list[Group]
 
     @property
-    def length(self) -> int:
-        return max(len(group.source.words) for group in self.groups)
+    def length(self) -> tuple[int, int]:
+        """Sources and targets are both padded, so passages sort roughly by the one and then by the other."""
+        source = max(len(group.source.words) for group in self.groups)
+        return source // _SOURCE_WORDS_ALIKE, max(group.target_tokens for group in self.groups)
 
     @property
     def questions(self) -> int:
@@ -41,7 +49,7 @@ class PassageExample:
 
     @property
     def target_tokens(self) -> int:
-        return sum(len(target) + 1 for group in self.groups for target in group.targets)
+        return sum(group.target_tokens for group in self.groups)
 
 
 class Sentences(NamedTuple):
@@ -49,6 +57,7 @@ class Sentences(NamedTuple):
 
     words: Tensor  # (N,)
     layout: Ragged  # words in sentences
+    packed: Ragged  # the same for attention, with several short sentences to a row
     passages: Ragged  # sentences in passages
 
 
@@ -103,10 +112,14 @@ def group_answers(
 
 
 def collate_groups(examples: Sequence[PassageExample], vocabulary: Vocabulary) -> GroupBatch:
-    words, layout = end_to_end([sentence for example in examples for sentence in example.sentences])
-    sentences = Sentences(words, layout, Ragged.of([len(example.sentences) for example in examples]))
     groups = [group for example in examples for group in example.groups]
-    return GroupBatch(sentences, _rationales(examples, groups, vocabulary), _targets(groups, vocabulary))
+    return GroupBatch(_sentences(examples), _rationales(examples, groups, vocabulary), _targets(groups, vocabulary))
+
+
+def _sentences(examples: Sequence[PassageExample]) -> Sentences:
+    sentences = [sentence for example in examples for sentence in example.sentences]
+    passages = Ragged.of([len(example.sentences) for example in examples])
+    return Sentences(*end_to_end(sentences), Ragged.packed(list(map(len, sentences))), passages)
 
 
 def _rationales(examples: Sequence[PassageExample], groups: Sequence[Group], vocabulary: Vocabulary) -> Rationales:

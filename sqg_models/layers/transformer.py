@@ -102,7 +102,7 @@ class EncoderLayer(nn.Module):
         """(N, D) -> (N, D). `answers` are passed on to the answer-aware heads, if there are any."""
         normed = self.attention_norm(x)
         queries, memory = self.heads.queries(normed, layout), self.heads.keys_and_values(normed, layout)
-        attended = self.attention_output(layout.unpad(self.heads(queries, memory, layout.mask[:, None])))
+        attended = self.attention_output(layout.unpad(self.heads(queries, memory, layout.visible)))
         if self.answer_heads is not None:
             attended = attended + self.answer_heads(normed, layout, *answers)
         x = x + self.dropout(attended)
@@ -121,7 +121,7 @@ class Encoder(nn.Module):
     def forward(self, x: Tensor, layout: Ragged, *answers: Ragged | Tensor) -> Tensor:
         """(N, D) -> (N, D)."""
         columns = torch.arange(layout.mask.size(1), device=x.device)
-        x = x + sinusoids(columns, x.size(-1)).index_select(0, layout.column)
+        x = x + sinusoids(columns, x.size(-1)).index_select(0, layout.position)
         for layer in self.layers:
             x = layer(x, layout, *answers)
         normed: Tensor = self.norm(x)

@@ -25,9 +25,9 @@ from sqg_models.inputs.vocabulary import SEPARATOR, Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.inputs.writing import QuestionWriter
 from sqg_models.layers.attention import BilinearAttention
+from sqg_models.layers.bigru import BiGRU
 from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
 from sqg_models.layers.dual_graph import Interaction, adjacency
-from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.transformer import ConditionedDecoderLayer, Encoder, EncoderLayer, KeysAndValues, sinusoids
 from sqg_models.models.dual_graph_settings import PRESETS, DualGraphSettings
 from sqg_models.models.word_model import WordModel
@@ -59,7 +59,7 @@ class PassageInfoEncoder(nn.Module):
 
     def forward(self, embedded: Tensor, sentences: Sentences) -> Tensor:
         """embedded: (N, E). Gives s_i for every sentence, (sentences, 2 d_s)."""
-        words = self.within_sentences(self.dropout(self.resize(embedded)), sentences.layout)  # (N, d_s)
+        words = self.within_sentences(self.dropout(self.resize(embedded)), sentences.packed)  # (N, d_s)
         s_local = sentences.layout.mean(words)
         s_global = self.between_sentences(s_local, sentences.passages)
         return torch.cat([s_local, s_global], dim=-1)
@@ -78,14 +78,14 @@ class AnswerInfoEncoder(nn.Module):
         self.transformer = Encoder(
             size, [layer(settings.answer_heads, settings.answer_slots) for _ in range(settings.answer_layers)]
         )
-        self.gru = BiRNN(nn.GRU, size, 2 * size)
+        self.gru = BiGRU(size, size)
 
     def forward(self, embedded: Tensor, rationales: Rationales) -> tuple[Tensor, Tensor, Tensor]:
         """embedded: (N, E). Gives H_enc (N, d_r), each r_k (G, 2 d_r), and answer cues (G, most answers, 2 d_r)."""
         layout = rationales.layout
         x = torch.cat([self.resize(self.dropout(embedded)), self.tags(rationales.tags)], dim=-1)  # (N, d_r)
         states = self.transformer(x, layout, rationales.answers, rationales.answer_words)
-        recurrent, r = self.gru(layout.pad(states), layout.mask)
+        recurrent, r = self.gru.read(states, layout)
         share = rationales.answer_words / rationales.answer_words.sum(1, keepdim=True)  # (answers, S)
         return states, r, rationales.answers.pad(share) @ recurrent
 

@@ -1,7 +1,7 @@
 import torch
 
 from sqg_models.inputs.ragged import Ragged
-from sqg_models.layers.transformer import AnswerAwareHeads, EncoderLayer
+from sqg_models.layers.transformer import AnswerAwareHeads, Encoder, EncoderLayer
 
 # One sentence of six words, with answers at words 1-2 and at word 4.
 LAYOUT, ANSWERS = Ragged.of([6]), Ragged.of([2])
@@ -25,6 +25,15 @@ def test_answers_heads_combine_as_a_concatenation_and_one_projection():
     heads, x = AnswerAwareHeads(size=8, heads=6, each=2, slots=2), torch.randn(6, 8)
     concatenated = torch.cat(list(heads.attend(x, LAYOUT, ANSWERS, ANSWER_WORDS)), dim=-1)
     torch.testing.assert_close(heads(x, LAYOUT, ANSWERS, ANSWER_WORDS), concatenated @ heads.output.flatten(0, 1))
+
+
+def test_packing_sequences_into_shared_rows_changes_nothing_but_the_padding():
+    torch.manual_seed(0)
+    lengths = [2, 7, 1, 3, 4, 3, 3]
+    encoder, x = Encoder(8, [EncoderLayer(8, 2, 1, dropout=0.0) for _ in range(2)]), torch.randn(sum(lengths), 8)
+    packed = Ragged.packed(lengths)
+    assert packed.mask.sum(1).tolist() == [7, 7, 7, 2]
+    torch.testing.assert_close(encoder(x, packed), encoder(x, Ragged.of(lengths)))
 
 
 def test_two_hundred_features_go_over_sixteen_heads():
