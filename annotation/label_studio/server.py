@@ -136,7 +136,10 @@ def _await_start(process: "subprocess.Popen[str]", port: int, last_lines: deque[
     deadline = time.monotonic() + _SECONDS_TO_START
     while not _is_listening(port):
         time.sleep(0.3)
-        if process.poll() is not None or time.monotonic() > deadline:
+        if time.monotonic() > deadline:
+            minutes = _SECONDS_TO_START // 60
+            raise SqgError(f"Label Studio did not start in {minutes} minutes. Retry when the machine is less busy.")
+        if process.poll() is not None:
             said = re.sub(r"[\w-]{32,}", "…", "".join(last_lines).strip())
             raise SqgError(f"Label Studio did not start ({said or 'it said nothing'}). Install it again, and retry.")
 
