@@ -67,14 +67,14 @@ def config_of(rubric: Rubric) -> str:
 
 def screen(cards: Cards, card: Card) -> dict[str, Any]:
     series = cards.series_of(card)
+    earlier = reversed(series[: card.turn - 1])  # the end of a long list would be off the screen
     data = {
         "tasks": card.key,
         "place": f"Passage {card.passage}, series {card.series}, question {card.turn} of {len(series)}",
         "story": card.text,
         "question": card.question,
         "answer": f"Answer: {card.answer}",
-        "history": "\n".join(f"Q{each.turn}. {each.question} — {each.answer}" for each in series[: card.turn - 1])
-        or "None",
+        "history": "\n".join(f"Q{each.turn}. {each.question} — {each.answer}" for each in earlier) or "None",
     }
     return {"data": data, "predictions": highlight(card.text, card.span, readonly=True)}
 

@@ -5,15 +5,15 @@
     </View>
     <Text name="story" value="$story"/>
   </View>
-  <View style="flex:1">
-    <Header value="$place" size="5"/>
-    <View style="font-weight:bold; font-size:1.25em">
-      <Text name="question" value="$question"/>
+  <View style="flex:1; position:sticky; top:0">
+    <Text name="place" value="$place"/>
+    <View style="background:#ffb30033; border-radius:6px; padding:4px 12px 10px; margin:6px 0">
+      <Header value="$question" style="font-size:22px; margin:6px 8px 2px"/>
+      <Text name="answer" value="$answer"/>
     </View>
-    <Text name="answer" value="$answer"/>
     {%- for aspect in rubric.aspects %}
     {%- set keys = hotkeys[loop.index0] %}
-    <Header value="{{ aspect.name | title }}: {{ aspect.question }}" size="5" style="margin:6px 0 0"/>
+    <Header value="{{ aspect.name | title }}: {{ aspect.question }}" style="font-size:16px; margin:0"/>
     <Choices name="{{ aspect.name }}" toName="story" choice="single-radio" showInline="true" required="true"
              requiredMessage="Give a score for {{ aspect.name }}">
       {%- for score in rubric.scores %}
@@ -21,7 +21,7 @@
       {%- endfor %}
     </Choices>
     {%- endfor %}
-    <Header value="Earlier questions of this series" size="5"/>
+    <Header value="Earlier questions of this series, latest first" style="font-size:16px"/>
     <Text name="history" value="$history"/>
   </View>
 </View>

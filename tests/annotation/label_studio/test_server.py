@@ -10,8 +10,10 @@ from label_studio_sdk.projects.client import ProjectsClient
 import annotation
 from annotation.label_studio.accounts import BY_ANOTHER, EDITED_BY_ANOTHER
 from annotation.label_studio.client import TOKEN_VARIABLE
+from annotation.ratings.screens import NO_SCORE
 from cli import sqg_data
 from sqg_data import Dataset, SqgError
+from tests.annotation.ratings.raters import make_inputs, make_study, read_lines, stored, write_lines
 from tests.annotation.simulation import exported, progress_of
 from tests.helpers import refusal, run
 
@@ -132,6 +134,57 @@ def test_a_leavers_tasks_are_withdrawn_and_an_export_file_can_be_pulled(project,
     (tmp_path / "export.json").write_text(json.dumps(export))
     assert (annotation.pull(project, [tmp_path / "export.json"]).new, annotation.pull(project).new) == (5, 0)
     assert progress_of(project, "a1").votes_done == 5
+
+
+@pytest.mark.parametrize(
+    ("rubric", "keys", "scores"),
+    [
+        ("chai-wan", ("1wdz8", "3qsc9"), ([1, 2, 3, 1, 2], [3, 1, 2, 3, 3])),
+        ("fei", ("0yh", "5qf"), ([0, 5, 5], [5, 0, 3])),
+    ],
+)
+def test_questions_are_rated_blind_in_a_browser(tmp_path, server, users, token, rubric, keys, scores):
+    files, dataset = make_inputs(tmp_path, passages=1, turns=1, filler=' <script>alert("x")</script>')
+    question = "<img src=x> did it cost $5 or $story?"
+    for file in files:
+        write_lines(file, [line | {"question": question} for line in read_lines(file)])
+    (handout,) = annotation.create_ratings(
+        tmp_path / "study", files, dataset, ["a1"], rubric=rubric, url=server.url
+    ).handouts
+    rater = users["a1"]
+    sent = json.dumps([tasks_at(rater, handout.place), rater.api("GET", f"/api/projects/{queue_of(handout.place)}")])
+    assert not [name for name in ("copier", "grapher", "jsonl") if name in sent]
+
+    rater.open(handout.place)
+    for series, pressed in enumerate(keys, 1):
+        rater.sees(f"Passage 1, series {series}, question 1 of 1")
+        rater.sees(question)
+        rater.sees('<script>alert("x")</script>')
+        rater.waits_for_span()
+        rater.press(*pressed)
+        rater.submit()
+    assert (annotation.pull_ratings(tmp_path / "study").new, annotation.push_ratings(tmp_path / "study")) == (
+        len("".join(keys)),
+        [],
+    )
+    assert stored(tmp_path / "study", "SELECT score FROM ratings ORDER BY task, rating") == [
+        (score,) for each in scores for score in each
+    ]
+
+
+def test_a_rating_by_another_account_or_without_a_score_is_asked_for_again(tmp_path, server, users, token):
+    study, _ = make_study(tmp_path, make_inputs(tmp_path, passages=1), ["a1"], rubric="fei")
+    (handout,) = annotation.push_ratings(study, url=server.url)
+    sound, usurped, incomplete, _ = tasks_at(users["a1"], handout.place)
+    scores = {"fluency": ["5"], "relevancy": ["4"], "answerability": ["0"]}
+    submit(users["a1"], sound, **scores)
+    submit(users["a2"], usurped, **scores)
+    submit(users["a1"], incomplete, **scores | {"fluency": []})
+    assert [(each.tasks, each.new) for _ in range(2) for each in annotation.push_ratings(study)] == [(3, 2), (3, 0)]
+    for task in tasks_at(users["a1"], handout.place)[3:]:
+        submit(users["a1"], task, **scores)
+    report = json.loads(run(sqg_data, "ratings", "report", study, "--json").stdout)
+    assert (report["unrated"], report["set_aside"]) == (0, {BY_ANOTHER: 3, NO_SCORE: 1})
 
 
 def test_either_kind_of_token_works_and_none_is_written_down(project, server, users, token, monkeypatch):

@@ -58,6 +58,16 @@ def test_what_raters_get_is_the_same_whichever_system_is_which(tmp_path, inputs,
     assert received("one", [first, second]) == received("other", {"ours": second, "theirs": first})
 
 
+def test_a_screen_shows_the_earlier_questions_of_its_own_series(tmp_path):
+    study, _ = make_study(tmp_path, make_inputs(tmp_path, passages=1, turns=3))
+    with open_study(study) as opened:
+        cards = Cards(opened)
+        *_, first, _, last = [screens.screen(cards, card)["data"] for card in cards.of(1)]
+    word = word_in(last)
+    assert first["history"] == "None"
+    assert last["history"] == f"Q2. what is p0.2, {word}? — thing0x2\nQ1. what is p0.1, {word}? — thing0x1"
+
+
 def test_a_workbook_names_no_system_anywhere(tmp_path, inputs):
     _, (sheet,) = make_study(tmp_path, inputs, via="xlsx", references=True)
     with zipfile.ZipFile(sheet) as workbook:
