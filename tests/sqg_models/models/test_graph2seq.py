@@ -36,7 +36,8 @@ def test_reinforcement_takes_the_last_share_of_training_and_no_part_in_validatio
     assert list(validated) == list(early) == ["likelihood", "coverage"]
     assert validated["likelihood"] == early["likelihood"]
     torch.testing.assert_close(late["likelihood"], 0.01 * early["likelihood"])
-    assert late["reinforcement"] != 0
+    late["reinforcement"].backward()
+    assert model.encoder_graph.hop.gate.weight.grad.any()
     assert model.training
 
 
