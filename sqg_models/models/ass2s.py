@@ -160,7 +160,7 @@ class ASs2s(TurnByTurn[ASs2sSettings, SeparatedExample, SeparatedBatch, Memory, 
     def _retrieve(self, state: State, lexicon: Tensor) -> Tensor:
         """Logits (N, V + P). There is no output layer: a word scores by how well its embedding fits a query."""
         readout = torch.tanh(self.readout(torch.cat([state.hidden, state.context], dim=-1)))
-        query: Tensor = self.query(self.dropout(readout)) * lexicon.size(1) ** -0.5
+        query: Tensor = self.query(self.dropout(readout))
         return query @ lexicon.T
 
     def _lexicon(self) -> Tensor:

@@ -17,7 +17,8 @@ from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.attention import BilinearAttention
 from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
-from sqg_models.layers.recurrent import BiRNN, DecoderLSTM, LSTMState
+from sqg_models.layers.fused_decoder import FusedDecoder
+from sqg_models.layers.recurrent import BiRNN, LSTMState
 from sqg_models.models.base import Presets
 from sqg_models.models.seq2seq import Seq2Seq
 from sqg_models.models.turn_model import TurnBatch, TurnByTurn, TurnExample
@@ -55,7 +56,7 @@ class Memory(NamedTuple):
 class CoreNQG(TurnByTurn[CoreNQGSettings, ResolvedExample, ResolvedBatch, Memory, LSTMState]):
     settings_type = CoreNQGSettings
     presets: ClassVar[Presets] = {
-        "default": {"epochs": 12, "learning_rate": 3e-3},
+        "default": {"epochs": 10, "learning_rate": 3e-3},
         "paper": {**Seq2Seq.presets["paper"], "layers": 2},
     }
 
@@ -68,10 +69,8 @@ class CoreNQG(TurnByTurn[CoreNQGSettings, ResolvedExample, ResolvedBatch, Memory
         self.answer_tags = nn.Embedding(ANSWER_TAGS, settings.answer_tag_size)
         input_size = settings.feature_size + settings.answer_tag_size + word_size
         self.encoder = BiRNN(nn.LSTM, input_size, size, layers, settings.dropout)
-        self.decoder = DecoderLSTM(word_size, size, layers, settings.dropout)
+        self.decoder = FusedDecoder(word_size, size, layers, settings.dropout)
         self.attention = BilinearAttention(size, size)
-        self.generate_gate = nn.Linear(2 * size, 1)
-        self.readout = nn.Linear(2 * size, size)
         self.output = nn.Linear(size, vocabulary.question_size)
 
     def examples(self, passages: Sequence[Passage]) -> list[ResolvedExample]:
@@ -93,7 +92,7 @@ class CoreNQG(TurnByTurn[CoreNQGSettings, ResolvedExample, ResolvedBatch, Memory
         gate = torch.relu(self.coreference_gate(torch.cat([tags, batch.coreference_scores[..., None]], dim=-1)))
         inputs = [gate * tags, self.answer_tags(turn.answer_tags), self.dropout(self.embedding(turn.source))]
         states, summary = self.encoder(torch.cat(inputs, dim=-1), turn.mask)
-        return Memory(self.dropout(states), turn.mask, turn.source_as_output), self.decoder.start(summary)
+        return Memory(self.dropout(states), turn.mask, turn.source_as_output), self.decoder.rnn.start(summary)
 
     def forward(self, batch: ResolvedBatch, progress: float) -> dict[str, Tensor]:
         logits, pointer, _ = self._decode(batch.turn.previous, *self.encode(batch))
@@ -105,9 +104,8 @@ class CoreNQG(TurnByTurn[CoreNQGSettings, ResolvedExample, ResolvedBatch, Memory
 
     def _decode(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, Pointer, LSTMState]:
         """previous: (B, T). Gives logits (B, T, V), their pointer, and the state after the last word."""
-        outputs, state = self.decoder.read(self.dropout(self.embed_previous(previous)), state)  # (B, T, D)
+        words = self.embed_previous(previous)
+        outputs, state = self.decoder(words, state)  # (B, T, D)
         context, attention = self.attention(outputs, memory.states, memory.mask)
-        both = torch.cat([outputs, context], dim=-1)
-        generate = torch.sigmoid(self.generate_gate(both)[..., 0].float())
-        logits = self.output(self.dropout(torch.tanh(self.readout(both))))
-        return logits, Pointer(generate, attention, memory.source_as_output[:, None]), state
+        features, generate = self.decoder.read_out(words, outputs, context)
+        return self.output(features), Pointer(generate, attention, memory.source_as_output[:, None]), state

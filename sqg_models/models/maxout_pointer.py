@@ -34,7 +34,7 @@ class Memory(NamedTuple):
 class MaxoutPointer(TurnModel[MaxoutPointerSettings, Memory, LSTMState]):
     settings_type = MaxoutPointerSettings
     presets: ClassVar[Presets] = {
-        "default": {"epochs": 12, "learning_rate": 3e-3},
+        "default": {"epochs": 10, "learning_rate": 3e-3},
         "paper": {
             "embedding_size": 300,
             "freeze_word_vectors": True,

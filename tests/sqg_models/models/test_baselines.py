@@ -136,8 +136,8 @@ def test_the_maxout_pointer_is_one_softmax_over_logits_and_each_words_highest_en
 
 def test_maxout_pointer_gives_a_word_nothing_for_occurring_often():
     model = tiny_model("maxout-pointer")
-    torch.nn.init.zeros_(model.attention.query.weight)
-    (probs,) = first_step(model, make_passage("Xerxes met Quentin Quentin Quentin", [("Who?", "met")]))
+    memory, state = model.encode(batch_of(model, make_passage("Xerxes met Quentin Quentin Quentin", [("?", "met")])))
+    (probs,) = next_word(model, memory._replace(states=torch.ones_like(memory.states)), state)  # equal energies
     xerxes, _, quentin, *_ = probs[model.vocabulary.question_size :]
     assert xerxes > 0
     torch.testing.assert_close(xerxes, quentin)
@@ -182,7 +182,7 @@ def test_the_keyword_net_is_steered_by_the_context():
     inputs = []
     model.decoder.register_forward_pre_hook(lambda _, arguments: inputs.append(arguments[0]))
     for word in range(2):
-        next_word(model, memory._replace(answer=answer), state._replace(context=answer[:, word]))
+        next_word(model, memory._replace(answer=answer), state._replace(context=2 * answer[:, word]))
         torch.testing.assert_close(inputs[-1][:, -answer.size(-1) :], answer[:, word])
 
 
