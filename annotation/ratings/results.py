@@ -135,7 +135,7 @@ def _mean(scores: "pd.Series[int]", bounds: tuple[int, int]) -> Mean:
     if scores.empty:
         return Mean(None, None, 0, 0)
     by_passage = scores.groupby("passage_id")
-    interval = mean_interval(by_passage.sum().to_numpy(np.int64), by_passage.size().to_numpy(np.int64), bounds)
+    interval = mean_interval(np.asarray(by_passage.sum()), np.asarray(by_passage.size()), bounds)
     return Mean(float(scores.mean()), interval, len(scores), by_passage.ngroups)
 
 
