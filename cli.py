@@ -2,13 +2,17 @@
 
 import errno
 import re
-from collections.abc import Mapping
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
 from sqg_data.errors import SqgError, missing_extra
+from sqg_data.terminal import printable
 
 DATA_COMMANDS = {
     "build-from-coqa": "sqg_data.commands.build:build_from_coqa",
@@ -22,6 +26,7 @@ DATA_COMMANDS = {
     "project": "annotation.commands.project:group",
     "agreement": "annotation.commands.agreement:agreement",
     "audit": "annotation.commands.audit:audit",
+    "ratings": "annotation.commands.ratings:group",
 }
 
 MODEL_COMMANDS = {
@@ -31,6 +36,7 @@ MODEL_COMMANDS = {
     "evaluate": "sqg_models.commands.evaluate:evaluate",
     "export": "sqg_models.commands.export:export",
     "compare": "sqg_models.commands.compare:compare",
+    "analyze": "sqg_models.commands.analyze:analyze",
     "experiment": "sqg_models.commands.experiment:experiment",
     "models": "sqg_models.commands.models:models",
 }
@@ -38,6 +44,11 @@ MODEL_COMMANDS = {
 EXTRA_OF_MODULE = dict.fromkeys(
     ["accelerate", "safetensors", "spacy", "tensorboard", "torch", "transformers", "yaml"], "models"
 )
+
+LONGEST_ERROR = 900  # characters
+
+# torch has no one exception type for this on every device.
+_OUT_OF_MEMORY = re.compile("can't allocate memory|out of memory|size calculation overflowed")
 
 
 class LazyGroup(click.Group):
@@ -60,7 +71,8 @@ class LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _full_disk_told_once():
+                return super().invoke(ctx)
         except SqgError as error:
             raise _one_line(str(error)) from error
         except ModuleNotFoundError as error:
@@ -69,8 +81,7 @@ class LazyGroup(click.Group):
                 raise
             raise _one_line(str(missing_extra("This command", extra))) from error
         except (MemoryError, RuntimeError) as error:
-            # torch has no one exception type for this on every device.
-            if isinstance(error, RuntimeError) and not re.search("can't allocate memory|out of memory", str(error)):
+            if isinstance(error, RuntimeError) and not _OUT_OF_MEMORY.search(str(error)):
                 raise
             raise _one_line("Out of memory. Use a smaller batch_size, a smaller model or less input.") from error
         except OSError as error:
@@ -79,8 +90,33 @@ class LazyGroup(click.Group):
             raise _one_line(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
 
 
+@contextmanager
+def _full_disk_told_once() -> Iterator[None]:
+    """Libraries would add tracebacks: TensorBoard from its thread, and openpyxl as half-written files close."""
+    from sqg_data.atomic import lack_of_room  # `--help` does without
+
+    usual_hook = threading.excepthook
+    threading.excepthook = lambda failure: None if lack_of_room(failure.exc_value) else usual_hook(failure)
+    try:
+        yield
+    except Exception as error:
+        if not (reason := lack_of_room(error)):
+            raise
+        sys.unraisablehook = lambda _: None
+        if isinstance(error, SqgError):
+            raise
+        file = getattr(error, "filename", None) or "A file"
+        raise SqgError(f"{file} could not be written: {reason}. Free some space, and try again.") from error
+    finally:
+        threading.excepthook = usual_hook
+
+
 def _one_line(message: str) -> click.ClickException:
-    return click.ClickException(" ".join(message.splitlines()))
+    """Messages quote files, which may hold control codes or a value of any length. The place and the remedy stay."""
+    line = printable(" ".join(message.splitlines()))
+    if len(line) > LONGEST_ERROR:
+        line = f"{line[: LONGEST_ERROR // 2]} … {line[-LONGEST_ERROR // 2 :]}"
+    return click.ClickException(line)
 
 
 sqg_data = LazyGroup("sqg-data", DATA_COMMANDS, "Build datasets for sequential question generation, and perfect them.")
