@@ -10,6 +10,7 @@ from sqg_data.dataset.layout import CARD_FILE, DECISIONS_FILE, OPTIONAL_IN_DECIS
 from sqg_data.dataset.splits import fingerprint
 from sqg_data.dataset.store import Dataset
 from sqg_data.records import REASONS, SPLITS, Decision, Passage, Span, Split, Turn
+from sqg_data.sources.ids import MAX_TURN_ID
 from sqg_data.text import sentence_at
 
 
@@ -18,7 +19,7 @@ def validate(path: str | PathLike[str]) -> list[str]:
 
     A file that cannot be read at all raises `SqgError`.
     """
-    return list(_faults(Dataset(path, allow_missing_values=True)))
+    return list(_faults(Dataset(path, allow_faults=True)))
 
 
 def _faults(dataset: Dataset) -> Iterator[str]:
@@ -73,6 +74,8 @@ def _passage_faults(passage: Passage, decisions: Sequence[Decision]) -> Iterator
 
 
 def _turn_faults(passage: Passage, turn: Turn) -> Iterator[str]:
+    if not 0 <= turn.turn_id <= MAX_TURN_ID:
+        yield f"its id is not from 0 to {MAX_TURN_ID:,}"
     span = Span(turn.start, turn.end)
     if not _fits(span, passage.passage) or span.of(passage.passage) != turn.answer:
         yield f"the answer {turn.answer!r} is not the text from {turn.start} to {turn.end}"

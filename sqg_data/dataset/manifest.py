@@ -7,10 +7,11 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from sqg_data.errors import SqgError, require_readable_version
-from sqg_data.sources.files import portable_name
+from sqg_data.sources.files import MEBIBYTE, portable_name
 
 FORMAT = "sqg-dataset"
 FORMAT_VERSION = 1
+MAX_FILE_BYTES = 16 * MEBIBYTE
 
 
 class InputFile(BaseModel):
@@ -52,14 +53,14 @@ class _Header(BaseModel):
 def is_manifest(file: Path) -> bool:
     """Whether `file` is the manifest of a dataset, of any version. Many other programs write a `manifest.json`."""
     try:
-        _Header.model_validate_json(file.read_bytes())
-    except (OSError, ValidationError):
+        _Header.model_validate_json(_content(file))
+    except (OSError, SqgError, ValidationError):
         return False
     return True
 
 
 def read_manifest(file: Path) -> Manifest:
-    content = file.read_bytes()
+    content = _content(file)
     try:
         require_readable_version(file, "dataset", _Header.model_validate_json(content).format_version, FORMAT_VERSION)
         return Manifest.model_validate_json(content)
@@ -69,3 +70,9 @@ def read_manifest(file: Path) -> Manifest:
         raise SqgError(
             f"{file} is not a dataset's manifest ({place}: {fault['msg']}). Check the path, or build the dataset again."
         ) from error
+
+
+def _content(file: Path) -> bytes:
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise SqgError(f"{file} is larger than {MAX_FILE_BYTES:,} bytes, and no manifest. Build the dataset again.")
+    return file.read_bytes()

@@ -11,7 +11,10 @@ import pyarrow.parquet as pq
 from sqg_data.dataset import layout
 from sqg_data.dataset.manifest import Manifest, read_manifest
 from sqg_data.errors import SqgError
-from sqg_data.records import SPLITS, Decision, Passage, Split
+from sqg_data.records import REASONS, SPLITS, Decision, Passage, Split
+from sqg_data.sources.files import too_large_for_memory
+from sqg_data.sources.ids import MAX_TURN_ID
+from sqg_data.sources.parquet_limits import refuse_parquet_bomb
 
 _ROWS_PER_READ = 256
 _REBUILD = "Build the dataset again."
@@ -20,12 +23,12 @@ _REBUILD = "Build the dataset again."
 class Dataset:
     """A dataset folder. Rows are read as they are asked for, so it can be larger than memory.
 
-    A row that lacks a required value is refused, unless `allow_missing_values`, which serves to list every fault.
+    A row with a value missing or out of range is refused, unless `allow_faults`, which serves to list every fault.
     """
 
-    def __init__(self, path: str | PathLike[str], *, allow_missing_values: bool = False) -> None:
+    def __init__(self, path: str | PathLike[str], *, allow_faults: bool = False) -> None:
         self.path = Path(path)
-        self._allow_missing_values = allow_missing_values
+        self._allow_faults = allow_faults
         manifest_file = self.path / layout.MANIFEST_FILE
         if not manifest_file.is_file():
             problem = f"is not a folder with a {layout.MANIFEST_FILE}" if self.path.exists() else "does not exist"
@@ -52,12 +55,21 @@ class Dataset:
                 passage = layout.passage_from(row)
             except TypeError as error:
                 raise SqgError(f"{file}, row {number}: its sentences or turns are missing. {_REBUILD}") from error
+            if not (self._allow_faults or _passage_is_in_range(passage)):
+                raise self._out_of_range(file, number)
             yield passage
 
     def decisions(self) -> Iterator[Decision]:
         """One decision for every source turn. Those of a passage are together, in the source's order."""
-        rows = self._rows(self.path / layout.DECISIONS_FILE, layout.DECISION_SCHEMA, layout.OPTIONAL_IN_DECISION)
-        return map(layout.decision_from, rows)
+        file = self.path / layout.DECISIONS_FILE
+        for number, row in enumerate(self._rows(file, layout.DECISION_SCHEMA, layout.OPTIONAL_IN_DECISION), 1):
+            decision = layout.decision_from(row)
+            if not (self._allow_faults or _decision_is_in_range(decision)):
+                raise self._out_of_range(file, number)
+            yield decision
+
+    def _out_of_range(self, file: Path, number: int) -> SqgError:
+        return SqgError(f"{file}, row {number}: a value is out of its range. Run: sqg-data validate {self.path}")
 
     def _split_file(self, split: Split) -> Path:
         if split not in SPLITS:
@@ -65,8 +77,9 @@ class Dataset:
         return self.path / layout.SPLIT_FILES[split]
 
     def _rows(self, file: Path, schema: pa.Schema, optional: Collection[str] = ()) -> Iterator[layout.Row]:
-        required = [] if self._allow_missing_values else [name for name in schema.names if name not in optional]
+        required = [] if self._allow_faults else [name for name in schema.names if name not in optional]
         with _open_table(file, schema) as table:
+            refuse_parquet_bomb(file, file)
             for stored in table.iter_batches(_ROWS_PER_READ, columns=schema.names, use_threads=False):
                 # The cast admits a table that another library saved again with wider types, or with further fields.
                 batch = stored.cast(schema)
@@ -74,6 +87,20 @@ class Dataset:
                     if _lacks_a_value(batch[name]):
                         raise SqgError(f"{file}: column {name!r} lacks a value. Run: sqg-data validate {self.path}")
                 yield from batch.to_pylist()
+
+
+def _passage_is_in_range(passage: Passage) -> bool:
+    """Whether its numbers can serve as indices. Only `validate` checks that they are the right ones."""
+    length, sentences = len(passage.passage), len(passage.sentences)
+    return all(0 <= sentence.start <= sentence.end <= length for sentence in passage.sentences) and all(
+        0 <= turn.start < turn.end <= length and 0 <= turn.sentence < sentences and 0 <= turn.turn_id <= MAX_TURN_ID
+        for turn in passage.turns
+    )
+
+
+def _decision_is_in_range(decision: Decision) -> bool:
+    is_complete = None not in (decision.start, decision.end) if decision.keep else decision.reason in REASONS
+    return is_complete and decision.split in SPLITS and 0 <= decision.confidence <= 1
 
 
 def _lacks_a_value(column: pa.Array) -> bool:
@@ -93,6 +120,8 @@ def _open_table(file: Path, schema: pa.Schema) -> Iterator[pq.ParquetFile]:
             yield table
     except PermissionError:
         raise
+    except MemoryError as error:
+        raise too_large_for_memory(file) from error
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         cause = " ".join(str(error).split()).rstrip(".")
         raise SqgError(f"{file} is damaged ({cause}). {_REBUILD}") from error

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pooch
 
+from sqg_data.cache import cache_folder
 from sqg_data.errors import SqgError
 from sqg_data.progress import ProgressBar, note
 from sqg_data.sources.files import MEBIBYTE
@@ -25,14 +26,13 @@ _ALTERNATIVES = "name your own copies (build-from-coqa TRAIN_FILE --test DEV_FIL
 def official_coqa() -> tuple[Path, Path]:
     """The paths of CoQA's train and dev files. SQG_COQA_URL names a mirror, and SQG_CACHE the cache folder."""
     base_url = (os.environ.get("SQG_COQA_URL") or OFFICIAL_URL).rstrip("/") + "/"
-    cache = Path(os.environ.get("SQG_CACHE") or pooch.os_cache("sqg-toolkit")).expanduser() / "coqa"
     fetch = _fetch_official if base_url == OFFICIAL_URL else _fetch_mirrored
-    return fetch(base_url, TRAIN_FILE, cache), fetch(base_url, DEV_FILE, cache)
+    return fetch(base_url, TRAIN_FILE), fetch(base_url, DEV_FILE)
 
 
-def _fetch_official(base_url: str, name: str, cache: Path) -> Path:
+def _fetch_official(base_url: str, name: str) -> Path:
     try:
-        return _retrieve(base_url, name, cache, SHA256[name])
+        return _retrieve(base_url, name, cache_folder("coqa"), SHA256[name])
     except ValueError as error:  # pooch has discarded the download
         raise SqgError(
             f"{base_url}{name} did not have the official SHA-256 checksum: the download broke, "
@@ -40,11 +40,11 @@ def _fetch_official(base_url: str, name: str, cache: Path) -> Path:
         ) from error
 
 
-def _fetch_mirrored(base_url: str, name: str, cache: Path) -> Path:
+def _fetch_mirrored(base_url: str, name: str) -> Path:
     """A mirror may serve other data on purpose, so its files pass, but can never be taken for the official ones."""
     if not base_url.lower().startswith(("http://", "https://")):
         raise SqgError(f"SQG_COQA_URL is {base_url!r}. Give an http:// or https:// address, {_ALTERNATIVES}.")
-    folder = cache / f"mirror-{hashlib.sha256(base_url.encode()).hexdigest()[:12]}"
+    folder = cache_folder("coqa", f"mirror-{hashlib.sha256(base_url.encode()).hexdigest()[:12]}")
     path = _retrieve(base_url, name, folder, sha256=None)
     if not _begins_as_json(path):
         path.unlink()  # or an error page would stay in the cache after the mirror is mended
@@ -61,10 +61,6 @@ def _begins_as_json(path: Path) -> bool:
 
 def _retrieve(base_url: str, name: str, folder: Path, sha256: str | None) -> Path:
     """The cached file. pooch checks it against `sha256`, and moves a download into place only once it is whole."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SqgError(f"The cache {folder} cannot be made: {error.strerror}. Set SQG_CACHE to another.") from error
     logger = pooch.get_logger()
     was_disabled, logger.disabled = logger.disabled, True  # its advice is for programmers
     try:

@@ -7,6 +7,8 @@ from sqg_data.progress import note
 from sqg_data.records import Span
 from sqg_data.text import trim
 
+MOST_WORDS_MATCHED_LOOSELY = 300  # in repetitive text, that search takes the product of the two lengths
+
 _MOVED = "the {} text is not at its offsets, so its nearest occurrence is used"
 _LOST = "the {} cannot be placed in the passage, so it is ignored"
 
@@ -52,6 +54,10 @@ class EvidenceLocator:
 
 def _nearest_occurrence(passage: str, quote: str, offset: int) -> Span | None:
     """Whole words as quoted are best. Failing that, case and word edges are let go; white space never counts."""
+    if len(quote.split()) > MOST_WORDS_MATCHED_LOOSELY:
+        start = passage.find(quote, offset)
+        start = passage.find(quote) if start < 0 else start
+        return None if start < 0 else Span(start, start + len(quote))
     words = r"\s+".join(map(re.escape, quote.split()))
     for pattern in (rf"(?<!\w){words}(?!\w)", rf"(?i)(?<!\w){words}(?!\w)", rf"(?i){words}"):
         if spans := [Span(*match.span()) for match in re.finditer(pattern, passage)]:

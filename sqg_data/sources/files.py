@@ -35,6 +35,8 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
             yield io.BufferedReader(_BoundedGzip(path, file)) if file.peek().startswith(GZIP_MAGIC) else file
     except PermissionError as error:
         raise SqgError(f"{path} may not be read. Check its permissions.") from error
+    except MemoryError as error:
+        raise too_large_for_memory(path) from error
 
 
 @contextmanager
@@ -91,8 +93,12 @@ def bounded_lines(path: Path, text: IO[str], first_number: int = 1) -> Iterator[
         yield number, line
 
 
-def refuse_bomb(path: Path, packed_bytes: int, unpacked_bytes: int) -> None:
-    if unpacked_bytes > max(ALWAYS_UNPACKED_BYTES, MAX_EXPANSION * packed_bytes):
+def too_large_for_memory(path: Path) -> SqgError:
+    return SqgError(f"{path} does not fit in the memory. Check that it is the right file, or divide it.")
+
+
+def refuse_bomb(path: Path, packed_bytes: int, unpacked_bytes: int, allowance: int = ALWAYS_UNPACKED_BYTES) -> None:
+    if unpacked_bytes > max(allowance, MAX_EXPANSION * packed_bytes):
         raise SqgError(
             f"{path} unpacks to more than {MAX_EXPANSION} times its size, as a compression bomb does. "
             "If you trust it, save it uncompressed."

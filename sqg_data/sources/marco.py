@@ -1,6 +1,7 @@
 """MS MARCO's queries, each with the sentence that holds its answer (Fei et al. 2021, section 3.1.2)."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -76,9 +77,10 @@ def _best_turn(query: MarcoQuery) -> tuple[str, SourceTurn]:
     """The first answer that a passage holds, in the sentence most like the query. Failing that, a turn to delete."""
     question, texts = query.query.strip(), query.texts()
     answers = [answer for answer in map(str.strip, query.answers) if answer and answer != _NO_ANSWER]
+    likeness = cache(lambda text, sentence: shared_words(sentence.of(text), question))  # for all matches in it
     for answer in answers:
         if not is_yes_or_no(answer) and (found := [(text, span) for text in texts for span in _matches(text, answer)]):
-            text, span = max(found, key=lambda match: shared_words(sentence_around(*match).of(match[0]), question))
+            text, span = max(found, key=lambda match: likeness(match[0], sentence_around(*match)))
             return text, SourceTurn(1, question, answer, span)
     return texts[0], SourceTurn(1, question, answers[0] if answers else "")
 

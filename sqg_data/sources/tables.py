@@ -5,7 +5,7 @@ import re
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from sqg_data.errors import SqgError
@@ -104,9 +104,8 @@ def _read_workbook(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
 
     with open_sheets(path) as sheets:
         tried, tables = [], {}
-        for name, sheet in sheets.items():
-            records = enumerate(sheet, 1)
-            for number, titles in islice(records, ROWS_SEARCHED_FOR_HEADER):
+        for name, records in sheets.items():
+            for number, titles in takewhile(lambda record: record[0] <= ROWS_SEARCHED_FOR_HEADER, records):
                 if not _missing(titles, columns):
                     tables[name] = chain([(number, titles)], records)
                     break
@@ -150,7 +149,7 @@ def _positions(place: str, titles: Sequence[str], columns: Sequence[Column]) -> 
 
 
 def _missing(titles: Sequence[str], columns: Sequence[Column]) -> list[Column]:
-    keys = [_key(title) for title in titles]
+    keys = [_key(title) for title in titles if title]
     return [column for column in columns if column.required and _matching_key(column, keys) is None]
 
 

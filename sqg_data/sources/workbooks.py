@@ -7,15 +7,18 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime, time
 from decimal import ROUND_HALF_UP, Context
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from openpyxl import load_workbook
+from openpyxl.cell.read_only import EMPTY_CELL
 
 from sqg_data.errors import SqgError
 from sqg_data.sources.files import open_seekable, refuse_bomb
 
 MAX_ROWS = 2**20  # Excel's own limit
+_LONGEST_FORMAT = 255  # Excel's too
 
 _SHOWN_DIGITS = Context(prec=15)  # Excel shows no more, which hides binary rounding
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
@@ -26,8 +29,8 @@ _NUMBER_FORMAT = re.compile(
 
 
 @contextmanager
-def open_sheets(path: Path) -> Iterator[dict[str, Iterator[list[str]]]]:
-    """The visible sheets by name. Each yields its rows from the first, empty ones included."""
+def open_sheets(path: Path) -> Iterator[dict[str, Iterator[tuple[int, list[str]]]]]:
+    """The visible sheets by name. Each yields the rows that have cells, with their numbers."""
     with open_seekable(path) as file:
         with _reading(path):
             unpacked_bytes = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
@@ -44,23 +47,29 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no data
             yield
-    except SqgError:
+    except (SqgError, MemoryError):
         raise
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML layers raise
         raise SqgError(f"{path} is damaged, or is not an XLSX workbook. Save it as .xlsx or as CSV UTF-8.") from error
 
 
-def _rows(path: Path, values: Any, formulas: Any) -> Iterator[list[str]]:
+def _rows(path: Path, values: Any, formulas: Any) -> Iterator[tuple[int, list[str]]]:
     values.reset_dimensions()  # some writers state too small a size, which would drop rows
     formulas.reset_dimensions()
-    rows = zip(values.iter_rows(), formulas.iter_rows(), strict=True)
-    for _ in range(MAX_ROWS + 1):
+    every_row = islice(zip(values.iter_rows(), formulas.iter_rows(), strict=True), MAX_ROWS + 1)
+    rows = ((number, row) for number, row in enumerate(every_row, 1) if row[0] or number > MAX_ROWS)
+    packed_bytes, cells = path.stat().st_size, 0
+    while True:
         with _reading(path):
-            if (row := next(rows, None)) is None:
+            if (found := next(rows, None)) is None:
                 return
-            texts = [_cell_text(path, cell, written) for cell, written in zip(*row, strict=True)]
-        yield texts
-    raise SqgError(f"{path}: sheet {values.title!r} has more than {MAX_ROWS:,} rows. Save it as CSV UTF-8.")
+            number, row = found
+            texts = ["" if pair[0] is EMPTY_CELL else _cell_text(path, *pair) for pair in zip(*row, strict=True)]
+        if number > MAX_ROWS:
+            raise SqgError(f"{path}: sheet {values.title!r} has more than {MAX_ROWS:,} rows. Save it as CSV UTF-8.")
+        cells += len(texts)
+        refuse_bomb(path, packed_bytes, cells)  # one cell in the last column stands for 16,384
+        yield number, texts
 
 
 def _cell_text(path: Path, cell: Any, written: Any) -> str:
@@ -87,7 +96,7 @@ def _cell_text(path: Path, cell: Any, written: Any) -> str:
 def _format_number(number: float, number_format: str) -> str:
     """Follows zero padding, decimals, thousands, percent and currency. Any other format gives the plain number."""
     value = _SHOWN_DIGITS.create_decimal(number).normalize()
-    layout = _NUMBER_FORMAT.fullmatch(_FORMAT_MARKUP.sub(r"\1", number_format.partition(";")[0]))
+    layout = _NUMBER_FORMAT.fullmatch(_FORMAT_MARKUP.sub(r"\1", number_format[:_LONGEST_FORMAT].partition(";")[0]))
     if layout is None:
         return f"{value:f}"
     if "%" in layout["after"]:

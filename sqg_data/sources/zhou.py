@@ -5,6 +5,7 @@ and `NAME.case` the capitals.
 """
 
 import re
+import reprlib
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -74,7 +75,7 @@ def _lines(path: Path) -> Iterator[str]:
 def _tags(line: str, allowed: set[str], token_count: int, place: str) -> list[str]:
     tags = line.split()
     if unknown := [tag for tag in tags if tag not in allowed]:
-        raise SqgError(f"{place}: {unknown[0]!r} is not a tag. Use {', '.join(sorted(allowed))}.")
+        raise SqgError(f"{place}: {reprlib.repr(unknown[0])} is not a tag. Use {', '.join(sorted(allowed))}.")
     if len(tags) != token_count:
         raise SqgError(f"{place}: {len(tags)} tags for the sentence's {token_count} tokens. Give each token one tag.")
     return tags
