@@ -77,7 +77,10 @@ class Run:
 
     @property
     def settings(self) -> Settings:
-        return resolve(model_class(self.record.model).settings_type, self.record.settings)
+        try:
+            return resolve(model_class(self.record.model).settings_type, self.record.settings)
+        except SqgError as error:
+            raise SqgError(f"{self.path / RECORD_FILE}: {error}") from error
 
     @property
     def state(self) -> TrainingState:
@@ -100,7 +103,14 @@ class Run:
 
     def load_model(self, checkpoint: Checkpoint = "best", settings: Settings | None = None) -> AnyGenerator:
         """The model, on the CPU and in evaluation mode."""
-        model = model_class(self.record.model).restore(settings or self.settings, self.path / ASSETS_FOLDER)
+        settings, assets = settings or self.settings, self.path / ASSETS_FOLDER
+        try:
+            model = model_class(self.record.model).restore(settings, assets)
+        except (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError) as error:
+            raise SqgError(
+                f"{assets} and the run's settings make no model ({type(error).__name__}: {error}). "
+                "Copy the run again, or check its sizes."
+            ) from error
         load_weights(self._weights_file(checkpoint), model)
         return model.eval()
 

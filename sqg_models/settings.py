@@ -11,6 +11,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from sqg_data.errors import SqgError, nearest
 
 MAX_FILE_BYTES = 1_000_000
+MAX_VALUES = 100_000  # with every alias spelled out
+MAX_VALUE_CHARACTERS = 1000
+MAX_INTEGER = 2**32 - 1  # far beyond this, torch cannot even try to allocate
+
+_FROM_A_FALSE_TAG = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)  # such as `!!bool many`
 
 
 class BaseSettings(BaseModel):
@@ -26,13 +31,18 @@ def resolve(settings_type: type[S], values: Mapping[str, object]) -> S:
     """The defaults of `settings_type`, overridden by `values`."""
     for key in values:
         if key not in settings_type.model_fields:
-            raise SqgError(f"Unknown setting '{key}'. Did you mean '{nearest(str(key), settings_type.model_fields)}'?")
+            shown = str(key)[:100]
+            raise SqgError(f"Unknown setting '{shown}'. Did you mean '{nearest(shown, settings_type.model_fields)}'?")
     try:
-        return settings_type.model_validate(values)
+        settings = settings_type.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
         where = f"Setting {problem['loc'][0]}={reprlib.repr(problem['input'])}" if problem["loc"] else "Settings"
         raise SqgError(f"{where}: {problem['msg'].removeprefix('Value error, ')}.") from error
+    for key, value in settings:
+        if isinstance(value, int) and value > MAX_INTEGER:
+            raise SqgError(f"Setting {key}={reprlib.repr(value)}: Input should be at most {MAX_INTEGER:,}.")
+    return settings
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, object]:
@@ -53,12 +63,28 @@ def read_yaml_mapping(path: Path) -> dict[str, object]:
     if len(content) > MAX_FILE_BYTES:
         raise SqgError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the limit for settings. Name a YAML file.")
     try:
+        _refuse_oversized(path, yaml.compose(content, yaml.SafeLoader))
         values = yaml.safe_load(content)
     except yaml.MarkedYAMLError as error:
         place = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise SqgError(f"{path}{place}: {error.problem}. Write YAML, with a 'key: value' on each line.") from error
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
+    except (yaml.YAMLError, RecursionError, *_FROM_A_FALSE_TAG) as error:
         raise SqgError(f"{path} is not YAML that can be read. Write a 'key: value' on each line, in UTF-8.") from error
     if not isinstance(values, dict | None):
         raise SqgError(f"{path} holds no settings. Write YAML, with a 'key: value' on each line.")
     return values or {}
+
+
+def _refuse_oversized(path: Path, document: yaml.Node | None) -> None:
+    """A few aliases can stand for billions of values, and a long number takes minutes to convert."""
+    nodes = [document] if document else []
+    for node in nodes:
+        if isinstance(node, yaml.MappingNode):
+            nodes.extend(part for pair in node.value for part in pair)
+        elif isinstance(node, yaml.SequenceNode):
+            nodes.extend(node.value)
+        elif len(node.value) > MAX_VALUE_CHARACTERS:
+            place = f"{path}, line {node.start_mark.line + 1}"
+            raise SqgError(f"{place}: a value has more than {MAX_VALUE_CHARACTERS:,} characters. Shorten it.")
+        if len(nodes) > MAX_VALUES:
+            raise SqgError(f"{path} stands for more than {MAX_VALUES:,} values. Use fewer aliases.")

@@ -64,7 +64,7 @@ class Int8Generator:
         self._tokenizer = from_pretrained(AutoTokenizer, str(export), "backbone")
         try:
             self._translator = Translator(str(export / INT8_FOLDER), intra_threads=torch.get_num_threads())
-        except RuntimeError as error:
+        except (LookupError, MemoryError, RuntimeError, ValueError) as error:  # as C++ raises them
             raise SqgError(f"{export / INT8_FOLDER} is damaged ({error}). Run `sqg export` again.") from error
 
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:

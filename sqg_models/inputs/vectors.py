@@ -1,6 +1,5 @@
 """Pretrained word vectors, from a GloVe text file, a spaCy model, or a Hugging Face model's input layer."""
 
-import gzip
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -8,11 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqg_data.errors import SqgError
+from sqg_data.sources.files import open_text
+from sqg_models.inputs.pipelines import load_pipeline
 
 Vector = NDArray[np.float32]
 
 MAX_LINE_CHARACTERS = 100_000
 HUB_PREFIX = "hf:"
+
+_LARGEST = float(np.finfo(np.float32).max)
 
 
 def read_word_vectors(source: str, wanted: Collection[str], spare: int, size: int) -> dict[str, Vector]:
@@ -44,8 +47,10 @@ def read_word_vectors(source: str, wanted: Collection[str], spare: int, size: in
 def _glove(path: Path) -> Iterator[tuple[str, Vector]]:
     size = number = 0
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+        with open_text(path) as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
+                if len(line) == MAX_LINE_CHARACTERS:
+                    raise ValueError("too long")
                 fields = line.rstrip().split(" ")
                 if fields == [""] or (number == 1 and len(fields) == 2):  # word2vec's header gives two counts
                     continue
@@ -53,19 +58,20 @@ def _glove(path: Path) -> Iterator[tuple[str, Vector]]:
                 if not 0 < size < len(fields):
                     raise ValueError("too few numbers")
                 # A few of GloVe's words hold spaces, so the numbers are counted from the right.
-                yield " ".join(fields[:-size]), np.array(fields[-size:], dtype=np.float32)
-    except (ValueError, EOFError, gzip.BadGzipFile) as error:
+                vector = np.array(fields[-size:], dtype=np.float64)
+                if not np.abs(vector).max() <= _LARGEST:  # NaN fails this too
+                    raise ValueError("not a 32-bit number")
+                yield " ".join(fields[:-size]), vector.astype(np.float32)
+    except ValueError as error:
         raise SqgError(
             f"{path}, line {max(number, 1)}: not a word followed by its numbers. Name a whole GloVe text file."
         ) from error
 
 
 def _spacy(name: str) -> Iterator[tuple[str, Vector]]:
-    import spacy  # slow to import
-
     try:
-        vocab = spacy.load(name, enable=[]).vocab
-    except OSError as error:
+        vocab = load_pipeline(name, "word_vectors").vocab
+    except SqgError as error:
         raise SqgError(
             f"word_vectors '{name}' is neither a file nor an installed spaCy model. "
             "Name a GloVe file, or run: python -m spacy download en_core_web_md"
