@@ -1,6 +1,5 @@
 """A masked language model, asked which of a few words fits a gap."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from functools import lru_cache
@@ -10,7 +9,7 @@ from torch import Tensor
 
 from sqg_data.errors import SqgError
 from sqg_data.progress import ProgressBar
-from sqg_models.inputs.syntax_cache import open_cache
+from sqg_models.inputs.result_cache import open_cache
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
 TEXTS_PER_BATCH = 16
@@ -53,7 +52,7 @@ class MaskedLM:
     def weigh_once(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[list[float]]:
         """As `weigh`, for long work that recurs: results are kept on disk, beside spaCy's parses."""
         keys = [json.dumps(question) for question in zip(texts, choices, strict=True)]
-        with open_cache(self._identity()) as cache:
+        with open_cache(self._model.config.model_type, self._some_weights()) as cache:
             known = {key: weights for key in set(keys) if (weights := cache.get(key))}
             missing = sorted(set(keys) - set(known), key=lambda key: (len(key), key))
             with ProgressBar("Resolving pronouns", len(missing), visible=len(missing) > TEXTS_PER_SAVE) as bar:
@@ -65,11 +64,9 @@ class MaskedLM:
                     known |= fresh
         return [known[key] for key in keys]
 
-    def _identity(self) -> dict[str, str]:
-        """Names the cache. A folder's weights can change under one name, so a sample of them is the version."""
-        sample = torch.cat([weights.detach().flatten()[:16] for weights in self._model.parameters()])
-        digest = hashlib.blake2b(sample.float().cpu().numpy().tobytes(), digest_size=8)
-        return {"lang": "en", "name": self._model.config.model_type, "version": digest.hexdigest()}
+    def _some_weights(self) -> list[float]:
+        """A folder's weights can change under one name, so a sample of them identifies the model."""
+        return torch.cat([weights.detach().flatten()[:16] for weights in self._model.parameters()]).tolist()
 
     def _logits(self, texts: list[str]) -> Tensor:
         """(B, vocabulary) at each text's first mask, on the CPU."""

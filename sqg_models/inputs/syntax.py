@@ -9,7 +9,7 @@ from sqg_data.errors import SqgError
 from sqg_data.progress import ProgressBar
 from sqg_data.text import tokenize
 from sqg_models.inputs.pipelines import DEFAULT_PIPELINE, load_pipeline
-from sqg_models.inputs.syntax_cache import open_cache
+from sqg_models.inputs.result_cache import open_cache
 from sqg_models.inputs.words import Excerpt
 
 if TYPE_CHECKING:
@@ -59,7 +59,8 @@ def parse(texts: Sequence[str], spacy_model: str = DEFAULT_PIPELINE) -> list[Syn
     pipeline = load_pipeline(spacy_model)
     _require_components(pipeline, spacy_model)
     distinct = list(dict.fromkeys(texts))
-    with open_cache(pipeline.meta) as cache:
+    # Users' own pipelines are all called en_pipeline-0.0.0 unless renamed; their scores tell them apart.
+    with open_cache("{lang}_{name}-{version}".format_map(pipeline.meta), pipeline.meta.get("performance")) as cache:
         known = {text: _from_stored(stored) for text in distinct if (stored := cache.get(text))}
         missing = [text for text in distinct if text not in known]
         with ProgressBar("Parsing", len(missing), visible=len(missing) > TEXTS_PER_BATCH) as bar:

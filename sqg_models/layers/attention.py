@@ -38,7 +38,7 @@ class AdditiveAttention(nn.Module):
         self.score = nn.Linear(size, 1, bias=False)
 
     def forward(
-        self, query: Tensor, keys: Tensor, memory: Tensor, mask: Tensor, coverage: Tensor
+        self, query: Tensor, keys: Tensor, memory: Tensor, mask: Tensor, coverage: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         """One step. Gives the context (B, D) and the weights (B, S).
 
@@ -46,7 +46,7 @@ class AdditiveAttention(nn.Module):
         mask and coverage, the sum of the earlier steps' weights: (B, S).
         """
         energy = keys + self.query(query)[:, None]
-        if self.coverage is not None:
+        if self.coverage is not None and coverage is not None:
             energy = energy + self.coverage(coverage[..., None])
         weights = masked_softmax(self.score(torch.tanh(energy))[..., 0], mask)
         return (weights[:, None] @ memory)[:, 0], weights

@@ -155,7 +155,7 @@ class ASs2s(TurnByTurn[ASs2sSettings, SeparatedExample, SeparatedBatch, Memory, 
             weights = masked_softmax(keyword @ memory.answer.transpose(1, 2), memory.answer_mask[:, None])
             keyword = weights @ memory.answer
         hidden, cell = self.decoder(torch.cat([word, state.context, keyword[:, 0]], -1), (state.hidden, state.cell))
-        return State(hidden, cell, *self.attention(hidden, memory.keys, memory.states, memory.mask, state.attention))
+        return State(hidden, cell, *self.attention(hidden, memory.keys, memory.states, memory.mask))
 
     def _retrieve(self, state: State, lexicon: Tensor) -> Tensor:
         """Logits (N, V + P). There is no output layer: a word scores by how well its embedding fits a query."""

@@ -14,8 +14,6 @@ from sqg_models.layers.utterances import UtteranceEncoder
 from sqg_models.models.base import Presets
 from sqg_models.models.history_model import HistoryModel, HistorySettings
 
-_NO_COVERAGE = torch.empty(0)
-
 
 class HRANSettings(HistorySettings):
     hidden_size: int = Field(default=128, ge=2)
@@ -102,13 +100,13 @@ class HRAN(HistoryModel[HRANSettings, Memory, Tensor]):
         level, levels = torch.zeros_like(state), []
         for utterance in memory:
             query = torch.cat([state, level], dim=-1)
-            pooled, _ = self.word_attention(query, utterance.keys, utterance.states, utterance.mask, _NO_COVERAGE)
+            pooled, _ = self.word_attention(query, utterance.keys, utterance.states, utterance.mask)
             level = torch.where(utterance.present[:, None], self.utterance_cell(pooled, level), level)
             levels.append(level)
         stacked = torch.stack(levels, dim=1)  # (B, K + 1, D)
         present = torch.stack([utterance.present for utterance in memory], dim=1)
         keys = self.utterance_attention.key(stacked)
-        context: Tensor = self.utterance_attention(state, keys, stacked, present, _NO_COVERAGE)[0]
+        context: Tensor = self.utterance_attention(state, keys, stacked, present)[0]
         return context
 
     def _advance(self, word: Tensor, memory: Memory, state: Tensor) -> tuple[Tensor, Tensor]:

@@ -152,7 +152,7 @@ class IGND(GraphModel[IGNDSettings, Memory, State]):
         words = torch.cat([self.embed_words(batch), self.embed_features(batch)], dim=-1)  # 1
         states = self.rnn_dropout(self.encoder(words, mask)[0])  # (B, S, D), 2-4
         _, answer = self.encoder(*answer_words(words, turn.answer_tags))  # (B, D)
-        _, weights = self.answer_attention(answer, self.answer_attention.key(states), states, mask, mask)  # 5, 6
+        _, weights = self.answer_attention(answer, self.answer_attention.key(states), states, mask)  # 5, 6
         # 7, with weights that average one: summing to one, they would shrink each state by the sentence's length.
         states = states * (weights * mask.sum(1, keepdim=True))[..., None]
 

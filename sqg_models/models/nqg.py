@@ -112,7 +112,7 @@ class NQG(ParsedModel[NQGSettings, Memory, State]):
 
     def _advance(self, word: Tensor, memory: Memory, state: State) -> State:
         hidden = self.decoder(torch.cat([word, state.context], dim=-1), state.hidden)
-        return State(hidden, *self.attention(hidden, memory.keys, memory.states, memory.mask, state.attention))
+        return State(hidden, *self.attention(hidden, memory.keys, memory.states, memory.mask))
 
     def _predict(self, word: Tensor, state: State, source_as_output: Tensor) -> tuple[Tensor, Pointer]:
         readout = self.readout(torch.cat([word, state.hidden, state.context], dim=-1))

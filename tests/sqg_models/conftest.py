@@ -8,6 +8,13 @@ from tests.sqg_models.tiny import PASSAGES
 torch.set_num_threads(1)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SQG_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def tiny_dataset(tmp_path_factory):
     """The same passages in all three splits: these tests ask what a model can memorise."""

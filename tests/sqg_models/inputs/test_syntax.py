@@ -11,7 +11,7 @@ from tests.helpers import make_passage
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("SQG_CACHE", str(tmp_path))
-    return tmp_path / "syntax"
+    return tmp_path / "results"
 
 
 @pytest.fixture
