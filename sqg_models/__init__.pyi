@@ -8,6 +8,8 @@ from .evaluation.evaluator import evaluate as evaluate
 from .experiment import run_experiment as run_experiment
 from .exporting.writer import export as export
 from .generation import generate as generate
+from .pointing import Pointing as Pointing
+from .pointing import analyze as analyze
 from .predictions import Prediction as Prediction
 from .training.launch import TrainingResult as TrainingResult
 from .training.launch import train as train

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from annotation.label_studio.results import ServerTask
+from annotation.ratings.store import StudySettings
 from annotation.records import Settings
 from sqg_data.dataset.exports import CoqaExport, SquadExport
 from sqg_data.dataset.manifest import Manifest
@@ -44,6 +45,7 @@ RECORDS = {
     "dataset-manifest": Manifest,
     "experiment": Experiment,
     "project-settings": Settings,
+    "ratings-settings": StudySettings,
     "label-studio-export": list[ServerTask],
     "run": RunRecord,
     "run-backbone": StoredBackbone,

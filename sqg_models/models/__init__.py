@@ -17,8 +17,18 @@ class Entry(NamedTuple):
 MODELS = {
     "pretrained": Entry("pretrained.Pretrained", "A fine-tuned Hugging Face model, such as Flan-T5. The default."),
     "dual-graph": Entry("dual_graph.DualGraph", "Groups of questions in parallel, by two graphs (Chai & Wan 2020)."),
+    "ignd": Entry("ignd.IGND", "A dependency graph, read again as words are copied (Fei et al. 2021)."),
     "seq2seq": Entry("seq2seq.Seq2Seq", "An attentive LSTM that reads the sentence, not the answer (Du et al. 2017)."),
     "copynet": Entry("copynet.CopyNet", "A pointer-generator, which can copy from the sentence (See et al. 2017)."),
+    "corenqg": Entry("corenqg.CoreNQG", "Reads antecedents inserted after pronouns (Du & Cardie 2018)."),
+    "vhred": Entry("vhred.VHRED", "Reads its earlier questions, with a latent variable (Serban et al. 2017)."),
+    "hran": Entry("hran.HRAN", "Attends to its earlier questions, by word and by turn (Xing et al. 2018)."),
+    "redr": Entry("redr.ReDR", "Reasons over the history, and is rewarded by a QA model (Pan et al. 2019)."),
+    "corefnet": Entry("corefnet.CorefNet", "Aligns its pronouns with mentions in the history (Gao et al. 2019)."),
+    "nqg++": Entry("nqg.NQG", "A GRU with answer, POS, NER and case features, and copying (Zhou et al. 2017)."),
+    "maxout-pointer": Entry("maxout_pointer.MaxoutPointer", "Gated self-attention, maxout copying (Zhao et al. 2018)."),
+    "ass2s": Entry("ass2s.ASs2s", "Reads the answer apart from its sentence (Kim et al. 2019)."),
+    "graph2seq": Entry("graph2seq.Graph2Seq", "A graph encoder, tuned with a BLEU reward (Chen et al. 2020)."),
 }
 DEFAULT_MODEL = "pretrained"
 

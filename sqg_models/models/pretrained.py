@@ -110,6 +110,7 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
     settings_type = PretrainedSettings
     presets: ClassVar[Presets] = {
         "default": {
+            "mark_previous": True,
             "epochs": 3,
             "batch_size": 16,
             "learning_rate": 4e-4,

@@ -1,6 +1,7 @@
 """Scoring a model on held-out passages while it trains."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import torch
 from accelerate import Accelerator
@@ -21,19 +22,14 @@ class Validator:
         self._model = model
         chosen = _first_questions(passages, model.settings.validation_questions)
         self._passages = chosen[accelerator.process_index :: accelerator.num_processes]
-        self._examples = model.examples(self._passages)
+        with _validating(model):
+            self._examples = model.examples(self._passages)
 
     def scores(self) -> dict[str, float]:
         """The loss for each token and, unless the loss alone selects, the overlap scores. Empty without passages."""
-        model, settings = self._model, self._model.settings
-        model.eval()
-        model.settings = settings.for_validation()
-        try:
+        with _validating(self._model):
             scores = self._loss()
-            return scores | self._overlap() if scores and settings.select_by != "loss" else scores
-        finally:
-            model.settings = settings
-            model.train()
+            return scores | self._overlap() if scores and self._model.settings.select_by != "loss" else scores
 
     @torch.no_grad()
     def _loss(self) -> dict[str, float]:
@@ -49,6 +45,18 @@ class Validator:
         asked = [question for questions in ask_blind(self._model, self._passages) for question in questions]
         references = [turn.question for passage in self._passages for turn in passage.turns]
         return overlap_scores(gather_object(asked), gather_object(references))
+
+
+@contextmanager
+def _validating(model: AnyGenerator) -> Iterator[None]:
+    settings = model.settings
+    model.eval()
+    model.settings = settings.for_validation()
+    try:
+        yield
+    finally:
+        model.settings = settings
+        model.train()
 
 
 def _first_questions(passages: Iterable[Passage], questions: int) -> list[Passage]:

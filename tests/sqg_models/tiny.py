@@ -34,20 +34,27 @@ PASSAGES = [
     ),
 ]
 
+# Each model takes those that it has.
 _WORD_MODEL = {
     "word_vectors": None,
+    "contextual_model": None,
     "embedding_size": 24,
+    "hidden_size": 32,
+    "answer_tag_size": 8,
+    "feature_size": 4,
+    "latent_size": 4,
+    "layers": 1,
+    "word_dropout": 0.0,
+    "embedding_dropout": 0.0,
+    "reinforcement_share": 0.0,
     "min_word_count": 1,
     "dropout": 0.0,
     "label_smoothing": 0.0,
-    "learning_rate": 0.02,
+    "learning_rate": 0.01,
 }
-_SIZES = {
-    "pretrained": {"freeze_embeddings": False, "learning_rate": 0.03},
-    "dual-graph": _WORD_MODEL
-    | {"rationale_size": 32, "answer_tag_size": 8, "sentence_size": 10, "graph_size": 8, "learning_rate": 0.005},
-    "seq2seq": _WORD_MODEL | {"hidden_size": 32, "layers": 1},
-    "copynet": _WORD_MODEL | {"hidden_size": 32, "learning_rate": 0.01},
+_OWN = {
+    "dual-graph": {"rationale_size": 32, "sentence_size": 10, "graph_size": 8, "learning_rate": 0.005},
+    "seq2seq": {"learning_rate": 0.02},
 }
 
 
@@ -66,8 +73,12 @@ def tiny_backbone():
 
 
 def tiny_settings(name, **changes):
-    backbone = {"backbone": tiny_backbone()} if name == "pretrained" else {}
-    return _SIZES[name] | backbone | {"max_question_length": 12} | changes
+    if name == "pretrained":
+        sizes = {"backbone": tiny_backbone(), "freeze_embeddings": False, "learning_rate": 0.03}
+    else:
+        known = model_class(name).settings_type.model_fields
+        sizes = {key: value for key, value in _WORD_MODEL.items() if key in known} | _OWN.get(name, {})
+    return sizes | {"max_question_length": 12} | changes
 
 
 def tiny_model(name, passages=PASSAGES, **changes):
