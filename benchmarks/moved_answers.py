@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from sqg_data import Dataset, Passage
+from sqg_data import Dataset, Passage, Prediction
 from sqg_data.commands.options import dataset_argument, split_option
 from sqg_data.records import Split
 from sqg_data.text import sentence_at, tokenize
-from sqg_models import Prediction, compare
+from sqg_models import compare
 from sqg_models.commands.options import run_argument
 from sqg_models.evaluation.comparison_report import format_comparison
 from sqg_models.generation import ask_blind, load_for_asking

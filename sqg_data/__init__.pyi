@@ -9,6 +9,7 @@ from .dataset.squad import build_from_squad as build_from_squad
 from .dataset.statistics import measure as measure
 from .dataset.store import Dataset as Dataset
 from .errors import SqgError as SqgError
+from .predictions import Prediction as Prediction
 from .records import Conversation as Conversation
 from .records import Decision as Decision
 from .records import Passage as Passage

@@ -10,6 +10,5 @@ from .exporting.writer import export as export
 from .generation import generate as generate
 from .pointing import Pointing as Pointing
 from .pointing import analyze as analyze
-from .predictions import Prediction as Prediction
 from .training.launch import TrainingResult as TrainingResult
 from .training.launch import train as train

@@ -12,11 +12,11 @@ from accelerate.utils import gather_object
 from sqg_data.dataset.layout import require_outside
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
+from sqg_data.predictions import Prediction, write_predictions
 from sqg_data.progress import ProgressBar
 from sqg_data.records import Passage, Split
 from sqg_models.hardware import make_accelerator
 from sqg_models.models.base import Asks
-from sqg_models.predictions import Prediction, write_predictions
 from sqg_models.run import EXPORT_FOLDER, Checkpoint, Run
 
 # Enough passages for batches of like length, and few enough to hold.

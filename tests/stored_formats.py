@@ -10,6 +10,7 @@ from annotation.ratings.store import StudySettings
 from annotation.records import Settings
 from sqg_data.dataset.exports import CoqaExport, SquadExport
 from sqg_data.dataset.manifest import Manifest
+from sqg_data.predictions import Prediction
 from sqg_data.records import Decision, Passage
 from sqg_data.sources.coqa_hub import HubConversation
 from sqg_data.sources.coqa_official import OfficialFile
@@ -22,7 +23,6 @@ from sqg_models.experiment import Experiment
 from sqg_models.exporting.int8 import ExportOrigin
 from sqg_models.inputs.vocabulary import StoredVocabulary
 from sqg_models.models.pretrained import StoredBackbone
-from sqg_models.predictions import Prediction
 from sqg_models.run import RunRecord
 from sqg_models.training.state import Validation
 

@@ -1,26 +1,18 @@
 """The systems of a study: their names, and their questions for a split."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 from annotation.ratings.store import StrPath
 from sqg_data.errors import SqgError
+from sqg_data.predictions import Prediction
 from sqg_data.sources.json_files import read_numbered_json_lines
 
 REFERENCES = "references"
 
 TurnKey = tuple[str, int]
 Predictions = StrPath | Sequence[StrPath] | Mapping[str, StrPath]
-
-
-@dataclass(frozen=True, slots=True)
-class _Prediction:
-    passage_id: str
-    turn_id: int
-    question: str
-    gold_history: bool = False
 
 
 def named_files(predictions: Predictions) -> dict[str, Path]:
@@ -47,7 +39,7 @@ def read_system(name: str, file: Path, turns: Collection[TurnKey], split_name: s
     """
     questions: dict[TurnKey, str] = {}
     gold_history = False
-    for number, line in read_numbered_json_lines(file, _Prediction, "passage_id, turn_id and question on each line"):
+    for number, line in read_numbered_json_lines(file, Prediction, "passage_id, turn_id and question on each line"):
         key = (line.passage_id, line.turn_id)
         place = f"{file}, line {number}: passage {line.passage_id!r} turn {line.turn_id}"
         if key not in turns:

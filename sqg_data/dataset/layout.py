@@ -74,4 +74,4 @@ def decision_from(row: Row) -> Decision:
 
 def _row(record: Passage | Span | Turn | Decision) -> Row:
     """Like `dataclasses.asdict`, without the deep copy that makes it ten times slower."""
-    return {name: getattr(record, name) for name in record.__dataclass_fields__}
+    return vars(record).copy()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
+from sqg_data.predictions import Prediction
 from sqg_data.records import SPLITS, Split
-from sqg_models.predictions import Prediction
 
 TurnKey = tuple[str, int]
 

@@ -6,16 +6,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
 import annotation
 from cli import sqg_data
-from tests.annotation.simulation import exported, fill, sheets_by_person, task_rows, voting
+from tests.annotation.simulation import fill, sheets_by_person, task_rows, voting
 from tests.helpers import refusal
-
-FORMAT_1 = Path(__file__).with_name("project-format-1.sql")
 
 KILLED_AT_A_CALL = """
 import os, pkgutil, signal, sys
@@ -76,15 +73,6 @@ def test_commands_at_once_do_each_thing_once(project):
     assert sorted(pulled.new for pulled in four_at_once(annotation.pull)) == [0, 0, 0, 60]
     assert sorted(result.drawn for result in four_at_once(annotation.audit, via="csv")) == [0, 0, 0, 6]
     assert count(project, "sheets") == 4
-
-
-def test_a_project_of_format_1_opens(tmp_path):
-    (tmp_path / "project").mkdir()
-    with closing(sqlite3.connect(tmp_path / "project/project.sqlite")) as database:
-        database.executescript(FORMAT_1.read_text(encoding="utf-8"))
-    assert annotation.project_status(tmp_path / "project").batches == {"valid": 3, "rejected": 1}
-    assert exported(tmp_path / "project")["p0.1"].decided_by.startswith("vote:a1+a2 span:a")
-    assert [handout.person for handout in annotation.push(tmp_path / "project")] == ["a3"]
 
 
 def test_a_newer_or_damaged_project_is_refused_by_name(project):

@@ -7,8 +7,8 @@ import pytest
 
 import sqg_models
 from cli import sqg
+from sqg_data.predictions import read_predictions
 from sqg_models import generation
-from sqg_models.predictions import read_predictions
 from tests.helpers import run
 from tests.sqg_models.tiny import PASSAGES
 

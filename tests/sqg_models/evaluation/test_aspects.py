@@ -3,11 +3,12 @@ import json
 import pytest
 
 from cli import sqg
-from sqg_models import Prediction, evaluate
+from sqg_data import Prediction
+from sqg_data.predictions import write_predictions
+from sqg_models import evaluate
 from sqg_models.evaluation import aspects
 from sqg_models.evaluation.aspects import PronounAccuracy, Share
 from sqg_models.evaluation.joining import PredictedTurn
-from sqg_models.predictions import write_predictions
 from tests.helpers import make_dataset, make_passage, refusal, run
 
 BEES = make_passage(

@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 
 from cli import sqg
+from sqg_data import Prediction
 from sqg_data.errors import SqgError
-from sqg_models import Prediction, evaluate
+from sqg_data.predictions import write_predictions
+from sqg_models import evaluate
 from sqg_models.evaluation import meteor
-from sqg_models.predictions import write_predictions
 from tests.helpers import make_dataset, make_passage, refusal, run
 
 PREDICTIONS = [

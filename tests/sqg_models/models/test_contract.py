@@ -4,10 +4,10 @@ import pytest
 import torch
 
 import sqg_models
+from sqg_data.predictions import read_predictions
 from sqg_models.generation import ask_blind
 from sqg_models.hardware import mixed_precision
 from sqg_models.models import MODELS, model_class
-from sqg_models.predictions import read_predictions
 from sqg_models.settings import resolve
 from tests.helpers import make_passage
 from tests.sqg_models.tiny import PASSAGES, loss_of, questions_of, tiny_model, tiny_settings, with_questions

@@ -12,7 +12,7 @@ import torch
 from safetensors.torch import load_file
 
 import cli
-from sqg_models.predictions import read_predictions
+from sqg_data.predictions import read_predictions
 from sqg_models.training.checkpoints import load_state
 from tests.helpers import run
 from tests.sqg_models.tiny import set_options, tiny_settings

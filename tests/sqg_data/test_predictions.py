@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sqg_data.errors import SqgError
-from sqg_models.predictions import Prediction, read_predictions, write_predictions
+from sqg_data.predictions import Prediction, read_predictions, write_predictions
 
 
 @given(st.lists(st.builds(Prediction, st.text(), st.integers(0, 999), st.text() | st.just("a\u2028b\r\nc\x85"))))
