@@ -1,0 +1,21 @@
+"""What the process that commands are forked from imports, once. No test imports this."""
+
+import gc
+import os
+from importlib import import_module
+
+os.environ |= {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+MODULES = """
+    cli tests.faults.home tests.faults.capped annotation.export annotation.report annotation.review annotation.pulling
+    sqg_data.dataset.coqa sqg_data.dataset.page sqg_data.dataset.exports sqg_data.sources.workbooks
+    sqg_models.experiment sqg_models.exporting.writer sqg_models.models.seq2seq sqg_models.asking.asker
+    ctranslate2.converters matplotlib.backends.backend_svg nltk.tokenize.punkt spacy.lang.en torch._dynamo
+    transformers.models.t5.modeling_t5 transformers.models.t5.tokenization_t5
+"""
+
+gc.disable()  # collecting while thousands of modules load finds nothing
+for name in MODULES.split():
+    import_module(name)
+gc.freeze()  # or each child's collector would copy every page
+gc.enable()
