@@ -6,7 +6,6 @@ from os import PathLike
 from typing import Any
 
 from sqg_data.dataset.store import Dataset
-from sqg_data.errors import SqgError
 from sqg_data.records import REASONS, SPLITS, Decision, Passage, Reason, Split
 
 
@@ -90,8 +89,6 @@ def measure(path: str | PathLike[str]) -> Statistics:
         for passage in dataset.passages(split):
             tally.add_passage(passage)
     for decision in dataset.decisions():
-        if decision.split not in SPLITS:
-            raise SqgError(f"{path}: a decision names the split {decision.split!r}. Run: sqg-data validate {path}")
         statistics.splits[decision.split].add_decision(decision)
     return statistics
 

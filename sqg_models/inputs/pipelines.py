@@ -16,10 +16,18 @@ def load_pipeline(name: str, setting: str = "spacy_model") -> "Language":
     """Loaded once and shared, so callers must not change it. `setting` is what named it."""
     import spacy  # slow to import
 
+    missing = SqgError(
+        f"{setting} '{name}' is not an installed spaCy model, nor a model's folder. "
+        f"Run: python -m spacy download {DEFAULT_PIPELINE}"
+    )
+    # A stored run can give the name, and spaCy would import any package that has it.
+    if spacy.util.is_package(name) and name not in spacy.util.get_installed_models():
+        raise missing
     try:
         return spacy.load(name)
     except OSError as error:
+        raise missing from error
+    except ValueError as error:
         raise SqgError(
-            f"{setting} '{name}' is not an installed spaCy model, nor a model's folder. "
-            f"Run: python -m spacy download {DEFAULT_PIPELINE}"
+            f"{setting} '{name}' is damaged ({str(error).strip().splitlines()[0]}). Name another."
         ) from error

@@ -76,11 +76,10 @@ def _load_a_trapped_folder():
     assert load_pipeline("scripted").lang == "en"
     with Path("pickled/vocab/vectors").open("wb") as file:
         np.save(file, np.array([Trap()]), allow_pickle=True)
-    with pytest.raises((SqgError, ValueError), match="allow_pickle"):
+    with pytest.raises(SqgError, match="allow_pickle"):
         load_pipeline("pickled")
 
 
-@pytest.mark.xfail(reason="load_pipeline lets spaCy import any installed package", strict=True)
 def test_a_spacy_setting_imports_no_other_package(home):
     (home / "site/tool-1.dist-info").mkdir(parents=True)
     (home / "site/tool-1.dist-info/METADATA").write_text("Name: tool\nVersion: 1\n")
