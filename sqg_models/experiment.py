@@ -20,7 +20,7 @@ from sqg_models.evaluation.comparison_report import format_comparison, plot_by_p
 from sqg_models.generation import generate
 from sqg_models.hardware import is_main_process
 from sqg_models.models import model_class
-from sqg_models.run import Run
+from sqg_models.run import Checkpoint, Run
 from sqg_models.settings import read_yaml_mapping
 from sqg_models.training.launch import new_settings, train
 
@@ -37,6 +37,8 @@ class PlannedRun(BaseModel):
     """An earlier run's name, or the folder of any run."""
     dataset: Path | None = None
     """What to train on, if not the experiment's dataset."""
+    checkpoint: Checkpoint = "best"
+    """last suits a model whose final stage, such as reinforcement learning, must be in the scored weights."""
     score: bool = True
     """false for a run that only serves as another's `init`."""
 
@@ -94,7 +96,8 @@ def run_experiment(
         in_full = new_settings(run.model, Run(init) if init else None, run.settings).model_dump()
         train(training_data.path, model=run.model, output=folder, settings=in_full, init=init, resume=True)
         if run.score:
-            predictions[run.name] = _predictions(Run(folder), data, split, output / split / f"{run.name}.jsonl")
+            predictions[run.name] = output / split / f"{run.name}.jsonl"
+            _generate_once(Run(folder), run.checkpoint, data, split, predictions[run.name])
 
     comparison = compare(predictions, data, split, meteor=meteor)
     if is_main_process():
@@ -119,13 +122,12 @@ def read_experiment(file: Path, overrides: Mapping[str, object]) -> Experiment:
     return experiment
 
 
-def _predictions(run: Run, data: Dataset, split: Split, file: Path) -> Path:
+def _generate_once(run: Run, checkpoint: Checkpoint, data: Dataset, split: Split, file: Path) -> None:
     """Generate, unless the file is there and came from these settings, weights and passages."""
-    digest = hashlib.sha256(f"{run.record.model_dump_json()} {run.weights_sha256()}".encode())
+    digest = hashlib.sha256(f"{run.record.model_dump_json()} {run.weights_sha256(checkpoint)}".encode())
     for passage in data.passages(split):
         digest.update(ascii(passage).encode())
     stamp = file.with_suffix(".sha256")
     if not (file.exists() and stamp.exists() and stamp.read_text(encoding="utf-8") == digest.hexdigest()):
-        generate(run.path, data.path, split=split, output=file)
+        generate(run.path, data.path, split=split, output=file, checkpoint=checkpoint)
         write_text(stamp, digest.hexdigest())
-    return file

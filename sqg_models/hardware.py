@@ -27,7 +27,9 @@ def mixed_precision(model: AnyGenerator) -> AbstractContextManager[object]:
 
 
 def _gains_from_bf16(model: AnyGenerator) -> bool:
+    # The other models are recurrent. On a GPU, autocast runs cuDNN's layers in fp16, without loss scaling.
+    if not model.large_matrices:
+        return False
     if model.device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    capabilities = torch.cpu.get_capabilities()
-    return model.large_matrices and any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))

@@ -114,8 +114,8 @@ class Run:
         load_weights(self._weights_file(checkpoint), model)
         return model.eval()
 
-    def weights_sha256(self) -> str:
-        with self._weights_file("best").open("rb") as file:
+    def weights_sha256(self, checkpoint: Checkpoint = "best") -> str:
+        with self._weights_file(checkpoint).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
     def require_outside(self, output: Path) -> None:

@@ -6,6 +6,6 @@ settings:
 runs:
   - {name: ignd, model: ignd, preset: squad}
   - {name: nqg++, model: nqg++, preset: squad}
-  - {name: graph2seq, model: graph2seq, preset: squad}
+  - {name: graph2seq, model: graph2seq, preset: squad, checkpoint: last}
   # nqg++ reads no BERT, so this row shows IGND's lead without it.
   - {name: no-bert, model: ignd, preset: squad, settings: {contextual_model: null}}

@@ -1,6 +1,6 @@
 """Drawing questions at random, as reinforcement learning needs them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -8,6 +8,7 @@ from torch import Tensor
 from sqg_models.decoding.constraints import constrain
 from sqg_models.decoding.search import Memory, State, split_questions
 from sqg_models.decoding.settings import DecodingSettings
+from sqg_models.inputs.batches import pad
 from sqg_models.inputs.vocabulary import END, PAD, START
 
 
@@ -32,3 +33,8 @@ def sample(
         said = torch.cat([said, words[:, None]], dim=1)
         finished |= words == END
     return [split_questions(row) for row in said.tolist()]
+
+
+def as_targets(questions: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, Tensor]:
+    """What a decoder is fed (B, T) and what it should say (B, T), to be scored on sampled `questions`."""
+    return pad([[START, *ids] for ids in questions]).to(device), pad([[*ids, END] for ids in questions]).to(device)

@@ -14,12 +14,24 @@ from sqg_models.inputs.vocabulary import PAD, UNKNOWN
 _TINY = 1e-12
 
 
+class Source(NamedTuple):
+    """An encoded text that a decoder attends to and copies from."""
+
+    states: Tensor  # (B, S, D)
+    mask: Tensor  # (B, S)
+    source_as_output: Tensor  # (B, S)
+
+
 class Pointer(NamedTuple):
     """The copying half of a pointer-generator (See et al. 2017). `...` is (B,), (B, T) or any other rows."""
 
     generate: Tensor  # (...) the probability of generating rather than copying
     attention: Tensor  # (..., S)
     source: Tensor  # (..., S) the source words' output ids; may broadcast
+
+    def at(self, step: int) -> "Pointer":
+        """(B, T, ...) -> (B, ...)."""
+        return Pointer(*(part[:, step] for part in self))
 
     def attention_on(self, words: Tensor) -> Tensor:
         """The attention (...) on all the source positions that hold `words` (...)."""

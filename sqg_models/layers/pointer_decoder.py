@@ -51,4 +51,5 @@ class PointerDecoder(nn.Module):
     def read(self, word: Tensor, state: DecoderState) -> tuple[Tensor, Tensor]:
         """The output layer's input (B, D), and the probability of generating rather than copying (B,)."""
         gate = self.generate_gate(torch.cat([state.context, state.hidden, word], dim=-1))  # 28
-        return self.readout(torch.cat([state.hidden, state.context], dim=-1)), torch.sigmoid(gate[:, 0].float())
+        readout = torch.tanh(self.readout(torch.cat([state.hidden, state.context], dim=-1)))
+        return readout, torch.sigmoid(gate[:, 0].float())

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from sqg_models.inputs.words import ANSWER_TAGS, OUTSIDE
 from sqg_models.layers.recurrent import BiRNN
+from sqg_models.layers.tags import TagEmbedding
 
 
 class UtteranceEncoder(nn.Module):
@@ -14,7 +15,7 @@ class UtteranceEncoder(nn.Module):
         self, cell: type[nn.LSTM | nn.GRU], word_size: int, tag_size: int, size: int, dropout: float, layers: int = 1
     ) -> None:
         super().__init__()
-        self.tags = nn.Embedding(ANSWER_TAGS, tag_size)
+        self.tags = TagEmbedding(ANSWER_TAGS, tag_size)
         self.rnn = BiRNN(cell, word_size + tag_size, size, layers, dropout)
         self.dropout = nn.Dropout(dropout)
 

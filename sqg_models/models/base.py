@@ -60,7 +60,7 @@ class QuestionGenerator(nn.Module, ABC, Generic[S, E, B]):
     presets: ClassVar[Presets]
     """Settings by name. "default" suits a small corpus on a CPU, and the others list how they differ from it."""
     large_matrices: ClassVar[bool] = False
-    """Whether matrix products dominate its time, so that a CPU's bf16 instructions pay."""
+    """Whether matrix products dominate its time, so that bf16 pays."""
 
     def __init__(self, settings: S) -> None:
         super().__init__()

@@ -11,6 +11,7 @@ from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.attention import AdditiveAttention
 from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
 from sqg_models.layers.recurrent import BiRNN
+from sqg_models.layers.tags import TagEmbedding
 from sqg_models.models.base import Presets
 from sqg_models.models.turn_model import TurnBatch, TurnModel
 from sqg_models.models.word_model import WordSettings
@@ -66,7 +67,7 @@ class CopyNet(TurnModel[CopyNetSettings, Memory, State]):
         super().__init__(settings, vocabulary)
         size, word_size = settings.hidden_size, settings.embedding_size
         self.dropout = nn.Dropout(settings.dropout)
-        self.answer_tags = nn.Embedding(ANSWER_TAGS, settings.answer_tag_size)
+        self.answer_tags = TagEmbedding(ANSWER_TAGS, settings.answer_tag_size)
         self.encoder = BiRNN(nn.LSTM, word_size + settings.answer_tag_size, 2 * size)
         self.first_state = nn.Linear(2 * size, 2 * size)
         self.decoder = nn.LSTMCell(word_size + 2 * size, size)

@@ -125,7 +125,7 @@ class CorefNet(HistoryModel[CorefNetSettings, Memory, LSTMState]):
 
     def step(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, LSTMState]:
         steps, state = self.decode(previous[:, None], memory, state)
-        return next_word_log_probs(steps.logits[:, 0], Pointer(*(part[:, 0] for part in steps.pointer))), state
+        return next_word_log_probs(steps.logits[:, 0], steps.pointer.at(0)), state
 
     def decode(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Steps, LSTMState]:
         """previous: (B, T). One softmax over passage and history gives the context and what to copy."""

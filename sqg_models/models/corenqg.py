@@ -16,7 +16,7 @@ from sqg_models.inputs.insertions import COREFERENCE_TAGS, Coreference, insert_a
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.attention import BilinearAttention
-from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
+from sqg_models.layers.copying import Pointer, Source, likelihood_loss, next_word_log_probs
 from sqg_models.layers.fused_decoder import FusedDecoder
 from sqg_models.layers.recurrent import BiRNN, LSTMState
 from sqg_models.models.base import Presets
@@ -47,13 +47,7 @@ class ResolvedBatch(NamedTuple):
     coreference_scores: Tensor  # (B, S)
 
 
-class Memory(NamedTuple):
-    states: Tensor  # (B, S, D)
-    mask: Tensor  # (B, S)
-    source_as_output: Tensor  # (B, S)
-
-
-class CoreNQG(TurnByTurn[CoreNQGSettings, ResolvedExample, ResolvedBatch, Memory, LSTMState]):
+class CoreNQG(TurnByTurn[CoreNQGSettings, ResolvedExample, ResolvedBatch, Source, LSTMState]):
     settings_type = CoreNQGSettings
     presets: ClassVar[Presets] = {
         "default": {"epochs": 10, "learning_rate": 3e-3},
@@ -85,24 +79,24 @@ class CoreNQG(TurnByTurn[CoreNQGSettings, ResolvedExample, ResolvedBatch, Memory
         scores = pad_sequence([torch.tensor(example.coreference.scores) for example in examples], batch_first=True)
         return ResolvedBatch(self.turn_batch(examples), pad([each.coreference.tags for each in examples]), scores)
 
-    def encode(self, batch: ResolvedBatch) -> tuple[Memory, LSTMState]:
+    def encode(self, batch: ResolvedBatch) -> tuple[Source, LSTMState]:
         turn = batch.turn
         tags = self.coreference_tags(batch.coreference_tags)  # (B, S, F)
         # The gate lets the encoder discount an antecedent of which the resolver is unsure.
         gate = torch.relu(self.coreference_gate(torch.cat([tags, batch.coreference_scores[..., None]], dim=-1)))
         inputs = [gate * tags, self.answer_tags(turn.answer_tags), self.dropout(self.embedding(turn.source))]
         states, summary = self.encoder(torch.cat(inputs, dim=-1), turn.mask)
-        return Memory(self.dropout(states), turn.mask, turn.source_as_output), self.decoder.rnn.start(summary)
+        return Source(self.dropout(states), turn.mask, turn.source_as_output), self.decoder.rnn.start(summary)
 
     def forward(self, batch: ResolvedBatch, progress: float) -> dict[str, Tensor]:
         logits, pointer, _ = self._decode(batch.turn.previous, *self.encode(batch))
         return {"likelihood": likelihood_loss(logits, batch.turn.targets, pointer, self.settings.label_smoothing)}
 
-    def step(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, LSTMState]:
+    def step(self, previous: Tensor, memory: Source, state: LSTMState) -> tuple[Tensor, LSTMState]:
         logits, pointer, state = self._decode(previous[:, None], memory, state)
-        return next_word_log_probs(logits[:, 0], Pointer(*(part[:, 0] for part in pointer))), state
+        return next_word_log_probs(logits[:, 0], pointer.at(0)), state
 
-    def _decode(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, Pointer, LSTMState]:
+    def _decode(self, previous: Tensor, memory: Source, state: LSTMState) -> tuple[Tensor, Pointer, LSTMState]:
         """previous: (B, T). Gives logits (B, T, V), their pointer, and the state after the last word."""
         words = self.embed_previous(previous)
         outputs, state = self.decoder(words, state)  # (B, T, D)

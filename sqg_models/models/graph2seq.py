@@ -8,11 +8,10 @@ from pydantic import Field, NonNegativeFloat
 from torch import Tensor, nn
 
 from sqg_models.decoding.forcing import Steps
-from sqg_models.decoding.sampling import sample
+from sqg_models.decoding.sampling import as_targets, sample
 from sqg_models.decoding.search import search
 from sqg_models.evaluation.bleu import ORDERS, bleu, bleu_counts
-from sqg_models.inputs.batches import pad
-from sqg_models.inputs.vocabulary import END, PAD, START, Vocabulary
+from sqg_models.inputs.vocabulary import END, PAD, Vocabulary
 from sqg_models.layers.attention import masked_softmax
 from sqg_models.layers.copying import likelihood_loss, log_likelihoods, next_word_log_probs
 from sqg_models.layers.graph import Graph
@@ -144,8 +143,7 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         wanted = [[word for word in row if word not in (END, PAD)] for row in references.tolist()]
         advantage = (rewards(sampled, wanted) - rewards(greedy, wanted)).to(self.device)  # (B,)
 
-        previous = pad([[START, *question] for question in sampled]).to(self.device)
-        targets = pad([[*question, END] for question in sampled]).to(self.device)
+        previous, targets = as_targets(sampled, self.device)
         (steps, targets, logits, pointer), _ = self._force(previous, targets, memory, start)
         return -(advantage[steps.row] * log_likelihoods(logits, targets, pointer)).sum()
 

@@ -1,6 +1,6 @@
 """s2s-a-at-mp-gsa: Zhao et al. (2018), question generation "with Maxout Pointer and Gated Self-attention Networks"."""
 
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import torch
 from pydantic import Field, PositiveInt
@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.inputs.words import OUTSIDE
 from sqg_models.layers.attention import BilinearAttention, GatedSelfAttention
-from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
+from sqg_models.layers.copying import Pointer, Source, likelihood_loss, next_word_log_probs
 from sqg_models.layers.recurrent import BiRNN, DecoderLSTM, LSTMState
 from sqg_models.models.base import Presets
 from sqg_models.models.turn_model import TurnBatch, TurnModel
@@ -25,13 +25,7 @@ class MaxoutPointerSettings(WordSettings):
     """Size of the embedding that says whether a word is in the answer."""
 
 
-class Memory(NamedTuple):
-    states: Tensor  # (B, S, D)
-    mask: Tensor  # (B, S)
-    source_as_output: Tensor  # (B, S)
-
-
-class MaxoutPointer(TurnModel[MaxoutPointerSettings, Memory, LSTMState]):
+class MaxoutPointer(TurnModel[MaxoutPointerSettings, Source, LSTMState]):
     settings_type = MaxoutPointerSettings
     presets: ClassVar[Presets] = {
         "default": {"epochs": 10, "learning_rate": 3e-3},
@@ -67,21 +61,21 @@ class MaxoutPointer(TurnModel[MaxoutPointerSettings, Memory, LSTMState]):
         self.readout = nn.Linear(2 * size, size)
         self.output = nn.Linear(size, vocabulary.question_size)
 
-    def encode(self, batch: TurnBatch) -> tuple[Memory, LSTMState]:
+    def encode(self, batch: TurnBatch) -> tuple[Source, LSTMState]:
         tags = self.in_answer((batch.answer_tags != OUTSIDE).long())
         states, summary = self.encoder(torch.cat([self.dropout(self.embedding(batch.source)), tags], -1), batch.mask)
         states = self.self_attention(self.dropout(states), batch.mask)
-        return Memory(states, batch.mask, batch.source_as_output), self.decoder.start(summary)
+        return Source(states, batch.mask, batch.source_as_output), self.decoder.start(summary)
 
     def forward(self, batch: TurnBatch, progress: float) -> dict[str, Tensor]:
         logits, pointer, _ = self._decode(batch.previous, *self.encode(batch))
         return {"likelihood": likelihood_loss(logits, batch.targets, pointer, self.settings.label_smoothing)}
 
-    def step(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, LSTMState]:
+    def step(self, previous: Tensor, memory: Source, state: LSTMState) -> tuple[Tensor, LSTMState]:
         logits, pointer, state = self._decode(previous[:, None], memory, state)
-        return next_word_log_probs(logits[:, 0], Pointer(*(part[:, 0] for part in pointer))), state
+        return next_word_log_probs(logits[:, 0], pointer.at(0)), state
 
-    def _decode(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, Pointer, LSTMState]:
+    def _decode(self, previous: Tensor, memory: Source, state: LSTMState) -> tuple[Tensor, Pointer, LSTMState]:
         """previous: (B, T). Gives logits (B, T, V), their pointer, and the state after the last word."""
         outputs, state = self.decoder.read(self.dropout(self.embed_previous(previous)), state)  # (B, T, D)
         energies = self.attention.energies(outputs, memory.states, memory.mask)  # (B, T, S)

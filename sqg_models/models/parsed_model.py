@@ -19,6 +19,7 @@ from sqg_models.inputs.vocabulary import SPECIAL_WORDS, Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.contextual import Pieces
 from sqg_models.layers.copying import Pointer
+from sqg_models.layers.tags import TagEmbedding
 from sqg_models.models.turn_model import TurnBatch, TurnByTurn, TurnExample
 from sqg_models.models.word_model import WordSettings
 
@@ -94,7 +95,7 @@ class ParsedModel(TurnByTurn[P, ParsedExample, ParsedBatch, Memory, State]):
         super().__init__(settings, vocabulary)
         sizes = (settings.answer_tag_size, settings.pos_size, settings.ner_size, settings.case_size)
         counts = (ANSWER_TAGS, len(PARTS_OF_SPEECH), len(ENTITIES), len(CASES))
-        self.features = nn.ModuleList(map(nn.Embedding, counts, sizes))
+        self.features = nn.ModuleList(map(TagEmbedding, counts, sizes))
         self.features_size = sum(sizes)
 
     @abstractmethod

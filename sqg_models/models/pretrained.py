@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
 import torch
-import torch.nn.functional as F
 from pydantic import BaseModel, Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
@@ -187,10 +186,8 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         return PromptBatch(read.masked_fill(~mask, self.tokenizer.pad_token_id), mask, targets)
 
     def forward(self, batch: PromptBatch, progress: float) -> dict[str, Tensor]:
-        previous = self.backbone.prepare_decoder_input_ids_from_labels(batch.targets)
-        output = self.backbone(batch.prompts, attention_mask=batch.mask, decoder_input_ids=previous, use_cache=False)
-        logits = output.logits.float().flatten(0, 1)  # (B * T, V)
-        return {"likelihood": F.cross_entropy(logits, batch.targets.flatten(), ignore_index=IGNORED, reduction="sum")}
+        output = self.backbone(batch.prompts, attention_mask=batch.mask, labels=batch.targets, use_cache=False)
+        return {"likelihood": output.loss * (batch.targets != IGNORED).sum()}
 
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
         return ask_by_prompts(passages, self.tokenizer, self.settings, self._write)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import torch
 from pydantic import Field, PositiveInt
@@ -12,13 +12,12 @@ from torch import Tensor, nn
 from sqg_data.records import Span, Turn
 from sqg_models.asking.checking import CheckSettings, recovery
 from sqg_models.asking.reader import DEFAULT_READER, Reader
-from sqg_models.decoding.sampling import sample
-from sqg_models.inputs.batches import pad
+from sqg_models.decoding.sampling import as_targets, sample
 from sqg_models.inputs.history import HistoryBatch, HistoryExample
-from sqg_models.inputs.vocabulary import END, PAD, START, Vocabulary
+from sqg_models.inputs.vocabulary import PAD, Vocabulary
 from sqg_models.inputs.writing import QuestionWriter
 from sqg_models.layers.attention import BilinearAttention, masked_softmax
-from sqg_models.layers.copying import Pointer, likelihood_loss, log_likelihoods, next_word_log_probs
+from sqg_models.layers.copying import Pointer, Source, likelihood_loss, log_likelihoods, next_word_log_probs
 from sqg_models.layers.fused_decoder import FusedDecoder
 from sqg_models.layers.recurrent import BiRNN, LSTMState
 from sqg_models.models.base import Presets
@@ -67,18 +66,12 @@ class Reasoning(nn.Module):
         return states, summary
 
 
-class Memory(NamedTuple):
-    states: Tensor  # (B, S, D)
-    mask: Tensor  # (B, S)
-    source_as_output: Tensor  # (B, S)
-
-
-class ReDR(HistoryModel[ReDRSettings, Memory, LSTMState]):
+class ReDR(HistoryModel[ReDRSettings, Source, LSTMState]):
     """The answer is no input: it reaches the model only through the reward."""
 
     settings_type = ReDRSettings
     presets: ClassVar[Presets] = {
-        "default": {"history_turns": 5, "epochs": 7, "learning_rate": 3e-3},
+        "default": {"history_turns": 5, "epochs": 7, "patience": None, "learning_rate": 3e-3},
         "paper": {
             "embedding_size": 500,
             "hidden_size": 500,
@@ -113,12 +106,12 @@ class ReDR(HistoryModel[ReDRSettings, Memory, LSTMState]):
         """The turns, end to end, as one utterance."""
         return [list(chain(*super().history_of(turns, questions)))]
 
-    def encode(self, batch: HistoryBatch) -> tuple[Memory, LSTMState]:
+    def encode(self, batch: HistoryBatch) -> tuple[Source, LSTMState]:
         history_mask = batch.history_mask[:, 0]  # (B, W)
         source, _ = self.source_encoder(self.dropout(self.embedding(batch.source)), batch.mask)
         history, _ = self.history_encoder(self.dropout(self.embedding(batch.history[:, 0])), history_mask)
         states, summary = self.reasoning(source, batch.mask, history, history_mask)
-        return Memory(self.dropout(states), batch.mask, batch.source_as_output), self.decoder.rnn.start(summary)
+        return Source(self.dropout(states), batch.mask, batch.source_as_output), self.decoder.rnn.start(summary)
 
     def forward(self, batch: HistoryBatch, progress: float) -> dict[str, Tensor]:
         logits, pointer, _ = self._decode(batch.previous, *self.encode(batch))
@@ -127,9 +120,9 @@ class ReDR(HistoryModel[ReDRSettings, Memory, LSTMState]):
             losses["reinforcement"] = self._reinforce(batch.examples[: self.settings.rewarded_turns])
         return losses
 
-    def step(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, LSTMState]:
+    def step(self, previous: Tensor, memory: Source, state: LSTMState) -> tuple[Tensor, LSTMState]:
         logits, pointer, state = self._decode(previous[:, None], memory, state)
-        return next_word_log_probs(logits[:, 0], Pointer(*(part[:, 0] for part in pointer))), state
+        return next_word_log_probs(logits[:, 0], pointer.at(0)), state
 
     def rewards(self, examples: Sequence[HistoryExample], questions: Questions) -> list[float]:
         """For each question, the F1 of the QA model's answer against its example's."""
@@ -151,10 +144,14 @@ class ReDR(HistoryModel[ReDRSettings, Memory, LSTMState]):
         examples = [example for example in turns for _ in range(samples)]  # N
         memory, state = self.encode(self.batch(examples))
         one_each = torch.ones(len(examples), dtype=torch.long, device=self.device)
-        drawn = [ids for (ids,) in sample(self.step, memory, state, one_each, self.settings)]
-
-        logits, pointer, _ = self._decode(pad([[START, *ids] for ids in drawn]).to(self.device), memory, state)
-        targets = pad([[*ids, END] for ids in drawn]).to(self.device)  # (N, T)
+        # The questions must be scored by the policy that drew them, so neither pass has the decoder's dropout.
+        self.decoder.dropout.eval()
+        try:
+            drawn = [ids for (ids,) in sample(self.step, memory, state, one_each, self.settings)]
+            previous, targets = as_targets(drawn, self.device)  # each (N, T)
+            logits, pointer, _ = self._decode(previous, memory, state)
+        finally:
+            self.decoder.dropout.train()
         log_probs = (log_likelihoods(logits, targets, pointer) * (targets != PAD)).sum(1)  # (N,)
 
         questions = [self.vocabulary.decode(ids, each.copyable) for ids, each in zip(drawn, examples, strict=True)]
@@ -162,7 +159,7 @@ class ReDR(HistoryModel[ReDRSettings, Memory, LSTMState]):
         baselines = (rewards.sum(1, keepdim=True) - rewards) / (samples - 1)
         return -((rewards - baselines).flatten() * log_probs).sum()
 
-    def _decode(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, Pointer, LSTMState]:
+    def _decode(self, previous: Tensor, memory: Source, state: LSTMState) -> tuple[Tensor, Pointer, LSTMState]:
         """previous: (B, T). Gives logits (B, T, V), the pointer for each step, and the state after the last word."""
         words = self.embed_previous(previous)
         queries, state = self.decoder(words, state)

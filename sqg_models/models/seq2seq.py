@@ -1,6 +1,6 @@
 """Seq2seq: Du, Shao and Cardie (2017), "Learning to Ask"."""
 
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import torch
 import torch.nn.functional as F
@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from sqg_models.inputs.vocabulary import UNKNOWN, Vocabulary
 from sqg_models.layers.attention import BilinearAttention
-from sqg_models.layers.copying import likelihood_loss
+from sqg_models.layers.copying import Source, likelihood_loss
 from sqg_models.layers.recurrent import BiRNN, DecoderLSTM, LSTMState
 from sqg_models.models.base import Presets
 from sqg_models.models.turn_model import TurnBatch, TurnModel
@@ -23,13 +23,7 @@ class Seq2SeqSettings(WordSettings):
     """LSTM layers in the encoder and in the decoder."""
 
 
-class Memory(NamedTuple):
-    states: Tensor  # (B, S, D)
-    mask: Tensor  # (B, S)
-    source_as_output: Tensor  # (B, S)
-
-
-class Seq2Seq(TurnModel[Seq2SeqSettings, Memory, LSTMState]):
+class Seq2Seq(TurnModel[Seq2SeqSettings, Source, LSTMState]):
     settings_type = Seq2SeqSettings
     presets: ClassVar[Presets] = {
         "default": {"epochs": 12, "learning_rate": 2e-3},
@@ -62,15 +56,15 @@ class Seq2Seq(TurnModel[Seq2SeqSettings, Memory, LSTMState]):
         self.readout = nn.Linear(2 * size, size)
         self.output = nn.Linear(size, vocabulary.question_size)
 
-    def encode(self, batch: TurnBatch) -> tuple[Memory, LSTMState]:
+    def encode(self, batch: TurnBatch) -> tuple[Source, LSTMState]:
         states, summary = self.encoder(self.dropout(self.embedding(batch.source)), batch.mask)
-        return Memory(states, batch.mask, batch.source_as_output), self.decoder.start(summary)
+        return Source(states, batch.mask, batch.source_as_output), self.decoder.start(summary)
 
     def forward(self, batch: TurnBatch, progress: float) -> dict[str, Tensor]:
         logits, _, _ = self._decode(batch.previous, *self.encode(batch))
         return {"likelihood": likelihood_loss(logits, batch.targets, smoothing=self.settings.label_smoothing)}
 
-    def step(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, LSTMState]:
+    def step(self, previous: Tensor, memory: Source, state: LSTMState) -> tuple[Tensor, LSTMState]:
         logits, attention, state = self._decode(previous[:, None], memory, state)
         probs = F.pad(logits[:, 0].float().softmax(-1), (0, attention.size(-1)))  # (B, V + S)
         # The unknown word stands for the most attended source word.
@@ -79,7 +73,7 @@ class Seq2Seq(TurnModel[Seq2SeqSettings, Memory, LSTMState]):
         probs[:, UNKNOWN] = 0
         return probs.log(), state
 
-    def _decode(self, previous: Tensor, memory: Memory, state: LSTMState) -> tuple[Tensor, Tensor, LSTMState]:
+    def _decode(self, previous: Tensor, memory: Source, state: LSTMState) -> tuple[Tensor, Tensor, LSTMState]:
         """previous: (B, T). Gives logits (B, T, V), attention (B, T, S) and the state after the last word."""
         outputs, state = self.decoder.read(self.dropout(self.embed_previous(previous)), state)  # (B, T, D)
         context, attention = self.attention(outputs, memory.states, memory.mask)

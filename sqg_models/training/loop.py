@@ -49,6 +49,8 @@ class Trainer:
         self._clock_origin = started - self.state.seconds
         if self.state.step == 0:
             (self.state.preparation_seconds,) = self._largest(self._seconds())
+            if self.settings.minutes and self.state.preparation_seconds > 60 * self.settings.minutes / 2:
+                note(f"Warning: preparing took {self.state.preparation_seconds / 60:.1f} of the run's minutes.")
         self._saved_at = self._seconds()
         self._epoch_batches = self._batches_of_epoch()
 

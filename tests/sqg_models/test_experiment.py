@@ -97,3 +97,11 @@ def test_a_fault_in_the_last_run_is_found_before_any_training(plan, change, mess
 @pytest.mark.parametrize("file", SHIPPED, ids=lambda file: file.name)
 def test_the_shipped_experiments_are_valid(file):
     assert len(experiment.read_experiment(file, {}).runs) > 1
+
+
+def test_a_run_can_be_scored_with_its_last_weights(plan, monkeypatch):
+    asked, generate = [], experiment.generate
+    monkeypatch.setattr(experiment, "generate", lambda *args, **kw: asked.append(kw) or generate(*args, **kw))
+    plan["runs"][2]["checkpoint"] = "last"
+    run(cli.sqg, *command(plan))
+    assert [options["checkpoint"] for options in asked] == ["best", "last"]
