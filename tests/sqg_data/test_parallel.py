@@ -47,7 +47,8 @@ def test_a_dead_worker_is_one_line():
 def test_an_unguarded_script_runs_once_and_leaves_no_worker(tmp_path, stop):
     script = tmp_path / "script.py"
     script.write_text(
-        "import itertools\n"
+        "import itertools, signal\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job starts with it ignored
         "from sqg_data.parallel import parallel_map\n"
         "try:\n"
         "    for number in parallel_map(abs, itertools.count(), workers=2):\n"

@@ -120,7 +120,7 @@ def test_set_overrides_the_config_which_overrides_the_preset(tiny_dataset, tmp_p
         (["--config", "absent.yaml"], "absent.yaml"),
         (["--init", "absent"], "absent does not exist"),
         (["--set", "word_vectors=absent.txt"], "absent.txt"),
-        (["--set", "hidden_size=1000000000000"], "Out of memory"),
+        (["--set", "hidden_size=1000000000"], "Out of memory"),
         (["--set", "min_word_count=50"], "min_word_count=1"),
     ],
 )
