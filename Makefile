@@ -28,7 +28,7 @@ demo: install
 	$(BIN)/sqg-data build-from-coqa --demo -o demo/dataset
 	$(BIN)/sqg-data stats demo/dataset
 	$(BIN)/sqg-data audit demo/dataset --sample 0.1 --via xlsx
-	$(BIN)/sqg train demo/dataset -o demo/run --overwrite --minutes 6 --set epochs=4 --set batch_size=8
+	$(BIN)/sqg train demo/dataset -o demo/run --overwrite --preset small --minutes 6 --set epochs=4 --set batch_size=8
 	$(BIN)/sqg generate demo/run demo/dataset -o demo/predictions.jsonl
 	$(BIN)/sqg evaluate demo/predictions.jsonl demo/dataset
 	$(BIN)/sqg ask demo/run sqg_data/demo/lighthouse.txt --count 6

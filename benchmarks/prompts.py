@@ -27,6 +27,7 @@ from sqg_models.training.optimization import make_optimizer
 START = PretrainedSettings.model_validate(
     {
         **Pretrained.presets["default"],
+        **Pretrained.presets["small"],
         "window_words": 45,
         "whole_sentences": False,
         "opening_words": 0,

@@ -3,5 +3,5 @@ settings:
   max_steps: 100
   validation_questions: 50
 runs:
-  - {name: flan-t5-small, model: pretrained}
-  - {name: t5-small, model: pretrained, settings: {backbone: google-t5/t5-small}}
+  - {name: flan-t5-small, model: pretrained, preset: small}
+  - {name: t5-small, model: pretrained, preset: small, settings: {backbone: google-t5/t5-small}}

@@ -17,4 +17,4 @@ runs:
   # Not in the paper's table.
   - {name: maxout-pointer, model: maxout-pointer}
   - {name: ass2s, model: ass2s}
-  - {name: pretrained, model: pretrained}
+  - {name: pretrained, model: pretrained, preset: small}

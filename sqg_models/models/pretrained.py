@@ -26,7 +26,7 @@ IGNORED = -100  # the label that transformers takes for padding
 
 
 class PretrainedSettings(Settings, PromptSettings):
-    backbone: str = "google/flan-t5-small"
+    backbone: str = "google/flan-t5-base"
     """A Hugging Face sequence-to-sequence model, by name or folder."""
     max_prompt_tokens: PositiveInt = 256
     """A longer prompt loses its end."""
@@ -110,14 +110,22 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
     presets: ClassVar[Presets] = {
         "default": {
             "mark_previous": True,
-            "epochs": 3,
+            "epochs": 1,
             "batch_size": 16,
-            "learning_rate": 4e-4,
+            "learning_rate": 3e-4,
             "max_gradient_norm": 1.0,
+            "select_by": "loss",  # generating enough questions to tell checkpoints apart would take minutes
+            "validation_questions": 100,
+            "checkpoint_minutes": 15.0,
+            "length_penalty": 1.5,
+            "no_repeat_ngram": 3,
+        },
+        "small": {
+            "backbone": "google/flan-t5-small",
+            "learning_rate": 4e-4,
+            "select_by": "bleu_3+rouge_l",
             "validation_questions": 400,
             "checkpoint_minutes": 5.0,
-            "beam_size": 1,
-            "no_repeat_ngram": 3,
         },
         "gpu": {
             "backbone": "google/flan-t5-large",
@@ -128,7 +136,8 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
             "learning_rate": 1e-4,
             "dropout": 0.1,
             "validation_questions": 2000,
-            "beam_size": 4,
+            "select_by": "bleu_3+rouge_l",
+            "epochs": 3,
         },
     }
     large_matrices = True

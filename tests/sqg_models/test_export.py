@@ -22,7 +22,7 @@ pytestmark = pytest.mark.skipif(torch.cuda.is_available(), reason="the int8 mode
 def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
     dataset = make_dataset(folder / "dataset", PASSAGES[:1])
-    settings = ["--set", "epochs=14", "--set", "validate_every=99", "--set", "learning_rate=1e-3"]
+    settings = ["--preset", "small", "--set", "epochs=14", "--set", "validate_every=99", "--set", "learning_rate=1e-3"]
     run(cli.sqg, "train", dataset, "-o", folder / "run", *settings, "--set", "precision=fp32")
     run(cli.sqg, "export", folder / "run")
     yield folder / "run"
