@@ -91,7 +91,7 @@ def run_shell_example(code):
                 run(GROUPS[words[0]], *words[1:], stdin=stdin)
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, readers_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(readers_folder, tmp_path / "reader"))
     for language, code in examples(page):
