@@ -18,5 +18,5 @@ def furnished(tmp_path_factory):
 
 @pytest.fixture
 def home(furnished, tmp_path):
-    """A working folder with a sound file of every kind, a dataset, a project and two runs, all under default names."""
+    """A working folder with a sound file of every kind, a dataset, a project, a study and two runs."""
     return shutil.copytree(furnished, tmp_path / "home")

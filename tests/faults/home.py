@@ -3,6 +3,7 @@
 import string
 from pathlib import Path
 
+from tests.annotation.ratings.raters import scoring
 from tests.annotation.simulation import fill, sheets_by_person, voting
 from tests.faults import samples
 from tests.helpers import make_dataset, make_passage
@@ -48,6 +49,15 @@ def furnish():
 
     sqg_models.train(model="seq2seq", settings=yaml.safe_load(SETTINGS))
     sqg_models.generate("sqg-run")
+    handouts = annotation.create_ratings(
+        "sqg-ratings", ["predictions.jsonl"], dataset, ["r1", "r2"], via="csv"
+    ).handouts
+    first, second = (Path(handout.place) for handout in handouts)
+    for sheet in (first, second):
+        fill(sheet, scoring(lambda *_: 2))
+    annotation.pull_ratings("sqg-ratings", [first])
+    Path("scores.csv").write_bytes(second.read_bytes())
+
     _save_backbone("t5")
     sqg_models.train(output="t5-run", settings={"backbone": "t5", "max_question_length": 4, "epochs": 1})
 

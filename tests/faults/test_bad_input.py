@@ -29,6 +29,8 @@ READERS = {
     "votes.csv": "sqg-data agreement votes.csv",
     "sheet.csv": SHEET,
     "label-studio.json": "sqg-data project pull sqg-project label-studio.json",
+    "sqg-ratings/study.sqlite": "sqg-data ratings report",
+    "scores.csv": "sqg-data ratings pull sqg-ratings scores.csv",
     "predictions.jsonl": "sqg evaluate predictions.jsonl --no-meteor",
     "settings.yaml": TRAIN,
     "glove.txt": f"{TRAIN} --set word_vectors=glove.txt",
@@ -46,6 +48,7 @@ STILL_SOUND = {
     "glove.txt": {"cut short"},
     "votes.csv": {"cut short"},
     "sheet.csv": {"cut short"},
+    "scores.csv": {"cut short"},
 }
 
 

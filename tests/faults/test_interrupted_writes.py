@@ -72,8 +72,8 @@ def content(path):
     return path.read_bytes() if path.exists() else None
 
 
-def rows_in(project, *tables):
-    with closing(sqlite3.connect(project / "project.sqlite")) as database:
+def rows_in(file, *tables):
+    with closing(sqlite3.connect(file)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         return [database.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables]
 
@@ -89,8 +89,8 @@ def test_an_output_is_the_old_one_or_the_new_one(home, command):
 @pytest.mark.parametrize("command", ["sqg-data project create new --annotators a,b,c", "sqg-data audit sqg-dataset"])
 def test_a_new_project_is_whole_or_absent(home, command):
     def turns_of_new_projects(folder):
-        projects = (file.parent for file in folder.glob("[!.]*/project.sqlite"))
-        return [rows_in(project, "turns") for project in projects if project.name != "sqg-project"]
+        projects = folder.glob("[!.]*/project.sqlite")
+        return [rows_in(file, "turns") for file in projects if file.parent.name != "sqg-project"]
 
     whole, *found = map(turns_of_new_projects, after_accidents(home, command))
     assert whole == [[10]]
@@ -103,10 +103,31 @@ def test_a_project_keeps_its_work(home, command):
         assert annotation.project_status(folder / "sqg-project").annotators
         for sheet in folder.glob("sqg-project/sheets/*.xlsx"):
             assert load_workbook(sheet).active.max_row > 1
-        return rows_in(folder / "sqg-project", "answers")
+        return rows_in(folder / "sqg-project/project.sqlite", "answers")
 
     new, *found = map(answers, after_accidents(home, command))
     assert all(each in (answers(home), new) for each in found)
+
+
+def test_a_new_study_is_whole_or_absent(home):
+    shutil.rmtree(home / "sqg-ratings")
+    whole, *found = (
+        [rows_in(file, "tasks") for file in folder.glob("sqg-ratings/study.sqlite")]
+        for folder in after_accidents(home, "sqg-data ratings create")
+    )
+    assert whole == [[24]]
+    assert all(each in ([], whole) for each in found)
+
+
+@pytest.mark.parametrize("command", ["sqg-data ratings pull", "sqg-data ratings push --add-raters r3"])
+def test_a_study_keeps_its_scores(home, command):
+    def work(folder):
+        assert annotation.report_ratings(folder / "sqg-ratings").means
+        return rows_in(folder / "sqg-ratings/study.sqlite", "ratings", "tasks")
+
+    new, *found = map(work, after_accidents(home, command))
+    assert new != work(home)
+    assert all(each in (work(home), new) for each in found)
 
 
 @pytest.mark.parametrize("options", ["--resume --set epochs=2", "--overwrite --model seq2seq --config settings.yaml"])
