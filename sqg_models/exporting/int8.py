@@ -20,6 +20,8 @@ from sqg_models.run import EXPORT_FOLDER, Run
 
 INT8_FOLDER = "ctranslate2"
 _ORIGIN_FILE = "origin.json"
+# Each thread takes this many prompts of a batch at a time, which is faster than all threads sharing each product.
+_PROMPTS_PER_THREAD = 16
 
 
 class ExportOrigin(BaseModel):
@@ -62,8 +64,9 @@ class Int8Generator:
 
         self.settings = settings
         self._tokenizer = from_pretrained(AutoTokenizer, str(export), "backbone")
+        threads = torch.get_num_threads()
         try:
-            self._translator = Translator(str(export / INT8_FOLDER), intra_threads=torch.get_num_threads())
+            self._translator = Translator(str(export / INT8_FOLDER), inter_threads=threads, intra_threads=1)
         except (LookupError, MemoryError, RuntimeError, ValueError) as error:  # as C++ raises them
             raise SqgError(f"{export / INT8_FOLDER} is damaged ({error}). Run `sqg export` again.") from error
 
@@ -73,6 +76,7 @@ class Int8Generator:
     def _write(self, examples: list[PromptExample]) -> list[list[int]]:
         results = self._translator.translate_batch(
             [self._tokenizer.convert_ids_to_tokens(example.prompt) for example in examples],
+            max_batch_size=_PROMPTS_PER_THREAD,
             beam_size=self.settings.beam_size,
             length_penalty=self.settings.length_penalty,
             no_repeat_ngram_size=self.settings.no_repeat_ngram,
