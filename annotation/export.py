@@ -19,6 +19,7 @@ from sqg_data.dataset.writer import write_dataset
 from sqg_data.errors import SqgError
 from sqg_data.progress import track
 from sqg_data.records import RULES, Decision
+from sqg_data.terminal import counted
 
 
 @dataclass(frozen=True)
@@ -120,6 +121,6 @@ def _audit_section(state: State, unaudited: int, include_unaudited: bool) -> str
         f"A batch is one annotator's work of one stage and day ({state.settings.timezone}). It is valid when more than "
         f"{float(PASS_MARK):.0%} of a random sample is right. No annotator's rejected work is in this dataset."
     )
-    pending = f"{unaudited:,} answers were not yet audited, and are {'included' if include_unaudited else 'left out'}."
+    pending = f"{'Included' if include_unaudited else 'Left out'}: {counted(unaudited, 'answer')} not yet audited."
     record = markdown_table(batch_table(state.batches)) if state.batches else "No work has been handed in."
     return "\n\n".join([rule, *([pending] if unaudited else []), record])

@@ -14,6 +14,7 @@ from annotation.state import State
 from annotation.store import Project, ProjectPath, open_project
 from annotation.tasks import waiting_spans, waiting_votes, with_task_ids
 from annotation.voting import UNDECIDED
+from sqg_data.terminal import counted
 
 
 @dataclass(frozen=True)
@@ -129,11 +130,11 @@ def _next_steps(path: Path, state: State, people: list[Progress]) -> list[str]:
         f"Add annotators, since none is left: sqg-data project join{where} --annotators NAME": (
             is_unfinished and not any(state.members.values())
         ),
-        f"Collect work ({in_hand:,} tasks are out): sqg-data project pull{where}": in_hand,
-        f"Sample new work ({to_sample:,} batches): sqg-data audit{where} --sample 0.1": to_sample,
+        f"Collect work ({counted(in_hand, 'task is', 'tasks are')} out): sqg-data project pull{where}": in_hand,
+        f"Sample new work ({counted(to_sample, 'batch', 'batches')}): sqg-data audit{where} --sample 0.1": to_sample,
         f"Judge the sampled items ({to_judge:,}): sqg-data audit{where}": to_judge,
         f"Rule on undecided turns ({to_rule:,}): sqg-data project adjudicate{where}": to_rule,
-        f"Hand out work ({unsent:,} tasks): sqg-data project push{where}": unsent,
+        f"Hand out work ({counted(unsent, 'task')}): sqg-data project push{where}": unsent,
     }
     due = [step for step, is_due in steps.items() if is_due]
     return due or [f"Nothing is left to do. Write the dataset: sqg-data project export{where}"]

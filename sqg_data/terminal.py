@@ -16,3 +16,8 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     """Rows of a label and its figures, in columns."""
     label_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join("  ".join([label.ljust(label_width), *map(str.rjust, cells, widths)]) for label, *cells in rows)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """As in `1 turn` and `1,000 turns`. `many` is the plural, if that is not `one` with an s."""
+    return f"{count:,} {one if count == 1 else many or f'{one}s'}"

@@ -9,7 +9,7 @@ import click
 import annotation
 from annotation.commands.options import DEFAULT_PROJECT, desk, handout_lines, print_lines, url_option
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
-from sqg_data.terminal import aligned
+from sqg_data.terminal import aligned, counted
 
 _BATCHES_LISTED = 30
 
@@ -52,5 +52,6 @@ def audit(target: Path | None, as_json: bool, **options: Any) -> None:
     print_lines([aligned([headings, *rows[-_BATCHES_LISTED:]]) if rows else "No work has been pulled yet."])
     if result.handouts:
         waiting = sum(batch.sampled - batch.judged for batch in result.batches)
-        advice = f"{waiting:,} sampled items wait in all. Give your verdicts there, and run this command again."
+        items = counted(waiting, "sampled item waits", "sampled items wait")
+        advice = f"{items} in all. Give your verdicts there, and run this command again."
         print_lines(["", *handout_lines(result.handouts), advice])

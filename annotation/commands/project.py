@@ -22,7 +22,7 @@ from annotation.commands.options import (
     url_option,
 )
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
-from sqg_data.terminal import aligned
+from sqg_data.terminal import aligned, counted
 
 _REWRITES_LISTED = 10
 
@@ -62,7 +62,8 @@ def create(project: Path, as_json: bool, **options: Any) -> None:
         print_json({"project": str(project), "saved_share": workload.saved_share, **status.figures()})
         return
     saved = f", which saves {workload.saved_share:.0%} of the work" if workload.saved_share else ""
-    print_lines([f"Created {project}. People will see {workload.in_review:,} of {workload.turns:,} turns{saved}.", ""])
+    share = f"{workload.in_review:,} of {counted(workload.turns, 'turn')}"
+    print_lines([f"Created {project}. People will see {share}{saved}.", ""])
     _print_status(status)
 
 
@@ -101,12 +102,14 @@ def pull(project: Path, files: tuple[Path, ...], url: str | None, day: datetime 
     if as_json:
         print_json(asdict(pulled) | {"over_edited": [rewrite._asdict() for rewrite in pulled.over_edited]})
         return
-    print_lines([f"Stored {pulled.new:,} new answers, and {pulled.changed:,} changed ones."])
+    print_lines([f"Stored {counted(pulled.new, 'new answer')}, and {counted(pulled.changed, 'changed one')}."])
     print_lines(f"Set aside: {count:,} ({reason})." for reason, count in pulled.set_aside.items())
     listed = pulled.over_edited[:_REWRITES_LISTED]
     print_lines(f"Over-edited by {name}: {original} → {question}" for name, original, question in listed)
     if more := len(pulled.over_edited) - len(listed):
-        print_lines([f"{more:,} more questions are over-edited. See: sqg-data project report"])
+        print_lines(
+            [f"{counted(more, 'more question is', 'more questions are')} over-edited. See: sqg-data project report"]
+        )
 
 
 @group.command()
@@ -158,9 +161,10 @@ def export(project: Path, output: Path, include_unaudited: bool, as_json: bool) 
         counts = {"by_people": result.by_people, "unaudited": result.unaudited}
         print_json({"dataset": str(output), **counts, **result.statistics.figures()})
         return
-    print_lines([aligned(result.statistics.table()), "", f"Wrote {output}. People decided {result.by_people:,} turns."])
+    print_lines([aligned(result.statistics.table()), ""])
+    print_lines([f"Wrote {output}. People decided {counted(result.by_people, 'turn')}."])
     if result.unaudited and not include_unaudited:
-        print_lines([f"Left out {result.unaudited:,} answers that are not audited. See --include-unaudited."])
+        print_lines([f"Left out {counted(result.unaudited, 'unaudited answer')}. See --include-unaudited."])
 
 
 @group.command()

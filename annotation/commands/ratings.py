@@ -18,6 +18,7 @@ from annotation.commands.options import (
 )
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json, split_option
 from sqg_data.errors import SqgError
+from sqg_data.terminal import counted
 
 DEFAULT_STUDY = Path("sqg-ratings")
 DEFAULT_PREDICTIONS = Path("predictions.jsonl")
@@ -72,9 +73,8 @@ def create(
         print_json({"study": str(output), **asdict(made)})
         return
     named = "" if output == DEFAULT_STUDY else f" {output}"
-    print_lines(
-        [f"Created {output}: {made.turns:,} turns of {made.passages:,} passages, by {', '.join(made.systems)}."]
-    )
+    size = f"{counted(made.turns, 'turn')} of {counted(made.passages, 'passage')}"
+    print_lines([f"Created {output}: {size}, by {', '.join(made.systems)}."])
     print_lines(handout_lines(made.handouts))
     print_lines(["Keep study.sqlite from the raters: it says which system wrote what."])
     print_lines([f"Next: sqg-data ratings {'report' if made.handouts else 'serve'}{named}"])
@@ -114,7 +114,7 @@ def pull(study: Path, files: tuple[Path, ...], url: str | None, as_json: bool) -
     if as_json:
         print_json(asdict(pulled))
         return
-    print_lines([f"Stored {pulled.new:,} new scores, and {pulled.changed:,} changed ones."])
+    print_lines([f"Stored {counted(pulled.new, 'new score')}, and {counted(pulled.changed, 'changed one')}."])
     print_lines(f"Set aside: {count:,} ({reason})." for reason, count in pulled.set_aside.items())
 
 

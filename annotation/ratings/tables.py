@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from annotation.ratings.results import SIGNIFICANCE, Alpha, Difference, Mean, Progress, RatingsReport
 from annotation.ratings.statistics import CONFIDENCE
-from sqg_data.terminal import aligned
+from sqg_data.terminal import aligned, counted
 
 _UNDEFINED = "-"
 _PASSAGES_LISTED = 6
@@ -43,9 +43,11 @@ def _what_is_left(report: RatingsReport) -> Iterator[str]:
     for reason, count in report.set_aside.items():
         yield f"Set aside: {count:,} ({reason})."
     if report.unpaired:
-        yield f"{report.unpaired:,} scores are left out of the means until their raters have scored every system there."
+        scores = counted(report.unpaired, "score is", "scores are")
+        yield f"{scores} left out of the means until the same rater has scored every system there."
     if report.unrated:
-        yield f"{report.unrated:,} questions are still unrated. To see where they wait: sqg-data ratings push"
+        questions = counted(report.unrated, "question is", "questions are")
+        yield f"{questions} still unrated. To see what waits where: sqg-data ratings push"
     else:
         yield "Everything is rated."
 

@@ -6,6 +6,7 @@ from sqg_data.dataset.layout import DECISIONS_FILE, SPLIT_FILES
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.dataset.statistics import Statistics, Tally
 from sqg_data.records import RULES
+from sqg_data.terminal import counted
 
 _INTRODUCTION = """\
 # A dataset for sequential question generation
@@ -57,7 +58,8 @@ def _who_decided(total: Tally) -> str:
     by_people = total.decided_by.total() - by_rules
     if not by_people:
         return f"Automatic rules decided all {by_rules:,} source turns. No person's decision is in this dataset."
-    return f"People decided {by_people:,} source turns, and automatic rules {by_rules:,}. See the column `decided_by`."
+    shares = f"People decided {counted(by_people, 'source turn')}, and automatic rules {by_rules:,}."
+    return f"{shares} See the column `decided_by`."
 
 
 def _inputs(manifest: Manifest) -> str:

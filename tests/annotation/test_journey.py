@@ -55,7 +55,7 @@ def test_all_five_steps(tmp_path, monkeypatch, via):
         assert Path(sheet).suffix == f".{via}"
         fill(sheet, mark_span)
     run(sqg_data, "project", "pull")
-    assert "People decided 1 turns" in run(sqg_data, "project", "export").stdout
+    assert "People decided 1 turn." in run(sqg_data, "project", "export").stdout
 
     drawn = run(sqg_data, "audit", "--sample", "0.1")
     assert "Small samples mislead" in drawn.stderr

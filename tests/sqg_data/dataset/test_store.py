@@ -40,7 +40,7 @@ def test_peoples_decisions_replace_the_turns_and_reach_the_card(path):
     assert (turn.turn_id, turn.question, turn.answer, turn.sentence) == (2, "What then?", "Bob left", 1)
     card = (path / "README.md").read_text()
     assert "## Agreement\n\nKappa is 0.8." in card
-    assert "People decided 1 source turns, and automatic rules 1" in card
+    assert "People decided 1 source turn, and automatic rules 1" in card
     assert measure(path).figures()["train"]["rewritten"] == 1
 
 
