@@ -24,12 +24,16 @@ from sqg_data.terminal import counted
 
 @dataclass(frozen=True)
 class Export:
-    """A dataset just written. `unaudited` answers wait for an audit; they are in the dataset only if asked for."""
+    """A dataset just written. `unaudited` answers wait for an audit; they are in the dataset only if asked for.
+
+    `without_span` turns were kept by people, and have no span work that counts yet.
+    """
 
     dataset: Dataset
     statistics: Statistics
     by_people: int
     unaudited: int
+    without_span: int = 0
 
 
 def export_project(project: ProjectPath, output: ProjectPath, *, include_unaudited: bool = False) -> Export:
@@ -52,7 +56,8 @@ def export_project(project: ProjectPath, output: ProjectPath, *, include_unaudit
                 writer.add(passage, split, decisions)
             writer.card_sections["Agreement"] = _agreement_section(opened, state)
             writer.card_sections["Audit"] = _audit_section(state, unaudited, include_unaudited)
-    return Export(Dataset(output), writer.statistics, decided[True], unaudited)
+    without_span = int(state.wants_span.sum()) - len(state.spans)
+    return Export(Dataset(output), writer.statistics, decided[True], unaudited, without_span)
 
 
 class _Decider:

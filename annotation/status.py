@@ -1,6 +1,5 @@
 """What each person has done and has left, and what the manager should do next."""
 
-import shlex
 from collections import Counter
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from annotation.editing import Rewrite, over_edited
+from annotation.naming import argument_for
 from annotation.records import NONE, Stage
 from annotation.state import State
 from annotation.store import Project, ProjectPath, open_project
@@ -120,7 +120,7 @@ def _progress(project: Project, state: State) -> list[Progress]:
 
 
 def _next_steps(path: Path, state: State, people: list[Progress]) -> list[str]:
-    where = "" if path == Path("sqg-project") else f" {shlex.quote(str(path))}"
+    where = argument_for(path)
     unsent = sum(person.unsent for person in people)
     in_hand = sum(person.votes_left + person.spans_left for person in people) - unsent
     to_sample = sum(batch.needs_draw for batch in state.batches)

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 import annotation
-from annotation.commands.options import DEFAULT_PROJECT, print_lines
+from annotation.commands.options import print_lines
+from annotation.naming import DEFAULT_PROJECT
 from sqg_data.commands.options import PATH, json_option, print_json
 from sqg_data.terminal import aligned
 

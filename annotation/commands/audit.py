@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 import annotation
-from annotation.commands.options import DEFAULT_PROJECT, desk, handout_lines, print_lines, url_option
+from annotation.commands.options import desk, handout_lines, print_lines, url_option
+from annotation.naming import DEFAULT_PROJECT
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
 from sqg_data.terminal import aligned, counted
 

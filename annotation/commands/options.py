@@ -4,19 +4,17 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from annotation.naming import DEFAULT_PROJECT
 from sqg_data.commands.options import PATH
 from sqg_data.terminal import printable
 
 if TYPE_CHECKING:
     from annotation.label_studio.server import Server
     from annotation.records import Handout
-
-DEFAULT_PROJECT = Path("sqg-project")
 
 project_argument = click.argument("project", type=PATH, default=DEFAULT_PROJECT)
 annotators_option = click.option(

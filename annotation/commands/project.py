@@ -9,7 +9,6 @@ import click
 
 import annotation
 from annotation.commands.options import (
-    DEFAULT_PROJECT,
     InWorkingOrder,
     annotators_option,
     desk,
@@ -21,6 +20,7 @@ from annotation.commands.options import (
     serve_until_stopped,
     url_option,
 )
+from annotation.naming import DEFAULT_PROJECT, argument_for
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
 from sqg_data.terminal import aligned, counted
 
@@ -158,11 +158,16 @@ def export(project: Path, output: Path, include_unaudited: bool, as_json: bool) 
     """Write the dataset, with people's valid decisions over the rules'."""
     result = annotation.export_project(project, output, include_unaudited=include_unaudited)
     if as_json:
-        counts = {"by_people": result.by_people, "unaudited": result.unaudited}
+        counts = {"by_people": result.by_people, "unaudited": result.unaudited, "without_span": result.without_span}
         print_json({"dataset": str(output), **counts, **result.statistics.figures()})
         return
     print_lines([aligned(result.statistics.table()), ""])
     print_lines([f"Wrote {output}. People decided {counted(result.by_people, 'turn')}."])
+    if result.without_span:
+        lacking = counted(result.without_span, "kept turn has", "kept turns have")
+        meanwhile = "The rules' span stands in; a turn without one is left out."
+        print_lines([f"{lacking} no span from a person yet. {meanwhile}"])
+        print_lines([f"See: sqg-data project status{argument_for(project)}"])
     if result.unaudited and not include_unaudited:
         print_lines([f"Left out {counted(result.unaudited, 'unaudited answer')}. See --include-unaudited."])
 

@@ -59,6 +59,8 @@ def _who_decided(total: Tally) -> str:
     if not by_people:
         return f"Automatic rules decided all {by_rules:,} source turns. No person's decision is in this dataset."
     shares = f"People decided {counted(by_people, 'source turn')}, and automatic rules {by_rules:,}."
+    if half_done := sum(count for credit, count in total.decided_by.items() if credit.endswith(f" span:{RULES}")):
+        shares += f" In {half_done:,} of the turns that people kept, the span and the question are still the rules'."
     return f"{shares} See the column `decided_by`."
 
 

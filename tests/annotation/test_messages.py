@@ -1,9 +1,9 @@
 """What the commands tell a manager."""
 
-
+import json
 
 from cli import sqg_data
-from tests.annotation.simulation import fill, sheets_by_person, voting
+from tests.annotation.simulation import fill, name_of, sheets_by_person, span_by_sheet, vote_by_sheet, voting
 from tests.helpers import run
 
 
@@ -19,3 +19,18 @@ def test_one_of_a_thing_is_singular(make_project):
     assert said("project", "pull", project) == "Stored 1 new answer, and 0 changed ones.\n"
     assert "(1 batch)" in said("project", "status", project)
     assert "1 sampled item waits" in said("audit", project)
+
+
+def test_an_export_says_how_many_spans_are_not_yet_peoples(project):
+    output = project.with_name("annotated")
+    export = ("project", "export", project, "-o", output, "--include-unaudited")
+    vote_by_sheet(project, a1=["p0.2"], a2=["p0.2"])  # the rules have no span for this one
+    span_by_sheet(project, lambda row: not name_of(row).startswith("p0") and {"span": "ok"})
+    told = said(*export)
+    assert "5 kept turns have no span from a person" in told
+    assert "See: sqg-data project status " in told
+    assert json.loads(said(*export, "--json"))["without_span"] == 5
+    assert "In 4 of the turns that people kept, the span" in (output / "README.md").read_text(encoding="utf-8")
+    span_by_sheet(project, lambda row: {"span": "holds"})
+    assert "no span" not in said(*export)
+    assert "still the rules'" not in (output / "README.md").read_text(encoding="utf-8")
