@@ -56,8 +56,7 @@ def export_project(project: ProjectPath, output: ProjectPath, *, include_unaudit
                 writer.add(passage, split, decisions)
             writer.card_sections["Agreement"] = _agreement_section(opened, state)
             writer.card_sections["Audit"] = _audit_section(state, unaudited, include_unaudited)
-    without_span = int(state.wants_span.sum()) - len(state.spans)
-    return Export(Dataset(output), writer.statistics, decided[True], unaudited, without_span)
+    return Export(Dataset(output), writer.statistics, decided[True], unaudited, int(state.lacks_span.sum()))
 
 
 class _Decider:

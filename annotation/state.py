@@ -140,11 +140,29 @@ class State:
     @cached_property
     def open_spans(self) -> Flags:
         """The turns that wait for span work: every voter has been heard on their passage, and all of it is decided."""
-        heard = self._by_seat(self._of(Stage.VOTE), "keep") != NONE
-        unready = (self._held_seats & ~heard).any(axis=1) | (self.outcomes == UNDECIDED)
-        waiting = self.wants_span & ~np.isin(self.passage_of, self.passage_of[unready])
-        waiting[self.spans["turn"]] = False
+        unready = self.awaited_votes.any(axis=1) | (self.outcomes == UNDECIDED)
+        waiting: Flags = self.lacks_span & ~self.in_passages_of(unready)
         return waiting
+
+    @cached_property
+    def lacks_span(self) -> Flags:
+        lacking = self.wants_span.copy()
+        lacking[self.spans["turn"]] = False
+        return lacking
+
+    @cached_property
+    def awaited_votes(self) -> Flags:
+        """(turns, slots): the open seats that hold back their passage's spans.
+
+        A span task shows which turns were deleted, so it waits even for a first vote that can change nothing.
+        """
+        heard = self._by_seat(self._of(Stage.VOTE), "keep") != NONE
+        awaited: Flags = self.open_votes & (~heard | (self.outcomes == UNDECIDED)[:, None])
+        return awaited
+
+    def in_passages_of(self, turns: Flags) -> Flags:
+        """Every turn of the passages that hold one of `turns`."""
+        return np.isin(self.passage_of, self.passage_of[turns])
 
     def holders(self, stage: Stage) -> Integers:
         """(passages, slots): who is to do each passage's work, or `NONE`."""

@@ -2,8 +2,18 @@
 
 import json
 
+import annotation
 from cli import sqg_data
-from tests.annotation.simulation import fill, name_of, sheets_by_person, span_by_sheet, vote_by_sheet, voting
+from tests.annotation.simulation import (
+    MONDAY,
+    audit_by_sheet,
+    fill,
+    name_of,
+    sheets_by_person,
+    span_by_sheet,
+    vote_by_sheet,
+    voting,
+)
 from tests.helpers import run
 
 
@@ -34,3 +44,31 @@ def test_an_export_says_how_many_spans_are_not_yet_peoples(project):
     span_by_sheet(project, lambda row: {"span": "holds"})
     assert "no span" not in said(*export)
     assert "still the rules'" not in (output / "README.md").read_text(encoding="utf-8")
+
+
+def test_status_names_the_votes_that_spans_wait_for(project):
+    for name, sheet in sheets_by_person(project, "vote", via="csv").items():
+        fill(sheet, lambda row, name=name: (name, name_of(row)) != ("a3", "p0.5") and voting()(row))
+    assert "outstanding" not in said("project", "status", project)
+    annotation.pull(project)
+    assert "4 spans wait for outstanding votes on the same passage, from a3 (1)." in said("project", "status", project)
+    vote_by_sheet(project)
+    assert "outstanding" not in said("project", "status", project)
+
+
+def test_status_tells_late_work_from_batches_that_are_not_sampled(project):
+    sheet = sheets_by_person(project, "vote", via="csv")["a1"]
+    fill(sheet, lambda row: name_of(row).startswith("p0") and voting()(row))
+    annotation.pull(project, day=MONDAY)
+    audit_by_sheet(project)
+    vote_by_sheet(project)
+    told = said("project", "status", project)
+    assert "1 valid, 2 not sampled" in told
+    assert "(2 batches, and late work in 1 sampled batch)" in told
+
+
+def test_the_report_does_not_refer_its_reader_to_the_report(project):
+    vote_by_sheet(project)
+    span_by_sheet(project, lambda row: {"rewrite": "Why?"})
+    assert "The report lists them" in said("project", "status", project)
+    assert "16. They are listed below." in annotation.write_report(project).read_text(encoding="utf-8")
