@@ -75,6 +75,9 @@ class Cards:
     def key(self, task: int) -> str:
         return task_key(self._project.settings.uid, task)
 
+    def is_key(self, text: str) -> bool:
+        return task_number(self._project.settings.uid, text) is not None
+
     def by_key(self, key: str) -> Card:
         number = task_number(self._project.settings.uid, key)
         query = f"SELECT task, stage, turn, slot, person, context, ifnull(subject, {NONE}) FROM tasks WHERE task = ?"

@@ -49,7 +49,8 @@ def read_sheet(cards: Cards, path: Path, problems: list[str]) -> Iterator[Submis
     checked_stages: set[Stage] = set()
     for row in rows_of(path, forms.COLUMNS):
         key, is_filled = row.text(KEY), forms.is_filled(row)
-        if key in forms.READING_KEYS or (not is_filled and (checked_stages or not key)):
+        may_hide_rewrite = Stage.SPAN in checked_stages and cards.is_key(key)
+        if key in forms.READING_KEYS or not (is_filled or may_hide_rewrite or (key and not checked_stages)):
             continue
         try:
             card = cards.by_key(key)
@@ -62,6 +63,8 @@ def read_sheet(cards: Cards, path: Path, problems: list[str]) -> Iterator[Submis
                 if first != submission:
                     raise Unreadable(f"row {number} answers the same task otherwise. Keep one of them")
                 yield submission
+            else:
+                forms.require_question_intact(card, row)
         except Unreadable as error:
             problems.append(f"{row.place}: {error}.")
 

@@ -1,5 +1,6 @@
 """The sheet of each stage: its columns, its rows, and how a filled row is read."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -11,13 +12,14 @@ from annotation.records import Answer, Stage, Unreadable
 from annotation.sheets.files import KEY, Field, Line, reading_lines, unescaped
 from sqg_data.records import Decision
 from sqg_data.sources.tables import Column, Row
+from sqg_data.terminal import printable
 
 READING_KEYS = _HOW_TO, _FEEDBACK, _PASSAGE, _CONTEXT, _DELETED = "how to", "feedback", "passage", "context", "DELETED"
 
 _EARLIER_TURNS_SHOWN = 5
 
-_TEXT, _NOTE = Field("text", 70), Field("note", 30)
-_TURN = (_TEXT, Field("turn", 5), Field("question", 32), Field("answer", 22))
+_TEXT, _QUESTION, _NOTE = Field("text", 70), Field("question", 32), Field("note", 30)
+_TURN = (_TEXT, Field("turn", 5), _QUESTION, Field("answer", 22))
 _EARLIER = Field("earlier turns", 45)
 _VOTE = Field("vote", 9, asked=True, choices=("keep", "delete"))
 _SPAN, _REWRITE = Field("span", 22, asked=True), Field("rewrite", 32, asked=True)
@@ -30,7 +32,7 @@ FIELDS = {
     Stage.AUDIT: (*_TURN, Field("work", 30), _VERDICT, Field("feedback", 24, asked=True), _SPAN, _REWRITE, _EARLIER),
 }
 ASKED = tuple(dict.fromkeys(field.title for fields in FIELDS.values() for field in fields if field.asked))
-COLUMNS = (Column(KEY), *(Column(title, required=False) for title in ASKED))
+COLUMNS = (Column(KEY), *(Column(title, required=False) for title in (*ASKED, _QUESTION.title)))
 
 _HOW_TO_VOTE = "Under 'vote', write keep or delete (k or d will do). The [brackets] show where the answer was found."
 _HOW_TO_SPAN = (
@@ -75,7 +77,25 @@ def read_row(card: Card, row: Row) -> Answer:
     edit = answers.typed_edit(card, typed["span"], typed["rewrite"])
     if "verdict" in typed:
         return answers.judged(card, answers.typed_verdict(typed["verdict"]), edit, typed["feedback"])
+    if not (edit.no_span or edit.question):
+        require_question_intact(card, row)
     return answers.edited(card, edit)
+
+
+def require_question_intact(card: Card, row: Row) -> None:
+    """A rewrite that was typed over a span task's question must not be lost in silence."""
+    cell = _letters(row.text(_QUESTION.title))
+    if card.task.stage != Stage.SPAN or not any(map(str.isalpha, cell)):  # a spreadsheet reformats numbers
+        return
+    written = [printable(question) for question in (card.proposal.question or "", card.turn.question)]
+    # A CSV that was not saved as UTF-8 can have lost every other character.
+    if all(cell not in (_letters(text), _letters(text.encode("ascii", "ignore").decode())) for text in written):
+        raise Unreadable("the cell under 'question' was changed, and is not read. Put the new question under 'rewrite'")
+
+
+def _letters(text: str) -> str:
+    """What survives a spreadsheet, which changes spaces, quotes, capitals and the mark before a formula."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 def _task_line(card: Card) -> Line:

@@ -221,6 +221,39 @@ def test_span_cells(solo, cells, said):
         assert len(span_by_sheet(solo, lambda row: cells).over_edited) == 8
 
 
+@pytest.mark.parametrize("span", ["ok", ""])
+def test_a_question_that_was_typed_over_is_named(solo, span):
+    vote_by_sheet(solo)
+    sheet = sheets_by_person(solo, "span")["a1"]
+    fill(sheet, lambda row: {"question": "What is it?", "span": span} if name_of(row) == "p0.3" else {"span": "ok"})
+    with pytest.raises(SqgError, match=r"row \d+: .*Put the new question under 'rewrite'"):
+        annotation.pull(solo)
+    fill(sheet, lambda row: row["question"] == "What is it?" and {"rewrite": row["question"]})
+    assert annotation.pull(solo).new == 1
+    assert exported(solo, include_unaudited=True)["p0.3"].question == "What is it?"
+
+
+@pytest.mark.parametrize("via", ["xlsx", "csv"])
+def test_what_a_spreadsheet_does_to_a_question_is_no_rewrite(tmp_path, via):
+    returned = {
+        'who  said\n"it\'s"...? ': "Who said “it’s”…?",
+        "=Who?": "=Who?",
+        "Who is Zoe\u0308?": "Who is Zoë?",
+        "Who is Łucja?": "Who is ?ucja?",
+        "007": "7",
+        "Who else?": "",
+        "Who\x07 \ufffe rang?": None,
+        "-Who?": None,
+    }
+    passage = make_passage("Ann ran.", [(question, "Ann") for question in returned])
+    project, cells = tmp_path / "project", iter(returned.values())
+    annotation.create_project(project, make_dataset(tmp_path / "dataset", train=[passage]), ["a1"], votes=1)
+    vote_by_sheet(project)
+    sheet = sheets_by_person(project, "span", via=via)["a1"]
+    fill(sheet, lambda row: {"span": "ok", "question": row["question"] if (cell := next(cells)) is None else cell})
+    assert annotation.pull(project).new == len(returned)
+
+
 def test_a_mark_for_no_rewrite_does_not_become_the_question(solo):
     vote_by_sheet(solo)
     marks = iter(["OK", "-", "n/a", "None", "no", "Same.", "no change", "—"])
