@@ -1,9 +1,12 @@
 """What auditors have said of people's work. A verdict that was changed takes its feedback with it."""
 
+from collections import defaultdict
+
 from annotation.records import Stage, Verdict
 from annotation.store import Project
 
 _SHOWN_TO_ANNOTATOR = 5
+_QUESTIONS_QUOTED = 10
 
 _STANDING_REMARKS = """
     SELECT name, day, original_question, verdicts.verdict, verdicts.feedback FROM answers AS verdicts
@@ -23,10 +26,17 @@ def latest_remarks(project: Project, limit: int) -> list[list[str]]:
 
 
 def feedback_for(project: Project, person: int, stage: Stage) -> list[str]:
-    """The latest remarks on this person's work, none of them twice."""
-    query = f"""
-        {_STANDING_REMARKS} AND batches.person = ? AND batches.stage = ?
-        GROUP BY verdicts.feedback ORDER BY max(verdicts.answer) DESC LIMIT ?
-    """
-    rows = project.rows(query, person, stage, _SHOWN_TO_ANNOTATOR)
-    return [f"On “{question}”: {feedback}" for _, _, question, _, feedback in rows]
+    """The latest remarks on this person's work, each once, with the questions that it was made on."""
+    query = f"{_STANDING_REMARKS} AND batches.person = ? AND batches.stage = ? ORDER BY verdicts.answer DESC"
+    questions = defaultdict(list)
+    for _, _, question, _, feedback in project.rows(query, person, stage):
+        questions[feedback].append(question)
+    return [
+        f"On {_quoted(questions[feedback][::-1])}: {feedback}" for feedback in list(questions)[:_SHOWN_TO_ANNOTATOR]
+    ]
+
+
+def _quoted(questions: list[str]) -> str:
+    quoted = ", ".join(f"“{question}”" for question in questions[-_QUESTIONS_QUOTED:])
+    more = len(questions) - _QUESTIONS_QUOTED
+    return f"{quoted} and {more:,} more" if more > 0 else quoted

@@ -39,6 +39,7 @@ _HOW_TO_SPAN = (
     "write under 'span' the right words from the passage, or 'no span'. If the words occur twice, put them in "
     "brackets between their neighbours: saw [Tom] run. Under 'rewrite', write the whole new question, if one is needed."
 )
+_HOW_TO_NOTE = "The column 'note' is for you to read. It is not read back: tell the manager anything else directly."
 _HOW_TO_FILL = {
     Stage.VOTE: _HOW_TO_VOTE,
     Stage.SPAN: f"If the words in [brackets] are right, write ok under 'span'. If not, {_HOW_TO_SPAN}",
@@ -49,7 +50,8 @@ _HOW_TO_FILL = {
 
 def sheet_lines(stage: Stage, cards: Sequence[Card], feedback: Sequence[str]) -> Iterator[Line]:
     """Instructions and feedback, then each passage followed by its turns."""
-    for key, texts in {_HOW_TO: [*RULES_OF[stage], _HOW_TO_FILL[stage]], _FEEDBACK: feedback}.items():
+    how_to = [*RULES_OF[stage], _HOW_TO_FILL[stage], *([_HOW_TO_NOTE] if _NOTE in FIELDS[stage] else [])]
+    for key, texts in {_HOW_TO: how_to, _FEEDBACK: feedback}.items():
         for text in texts:
             yield from reading_lines(key, _TEXT, text)
     for _, group in groupby(cards, key=lambda card: card.dialogue.first_turn):

@@ -230,6 +230,16 @@ def test_feedback_that_was_taken_back_is_shown_to_nobody(make_project):
         assert ("Read it again." in text, "Wrong person." in text) == (True, False)
 
 
+@pytest.mark.parametrize(("passages", "quoted", "ending"), [(3, 3, "?”"), (12, 10, "?” and 2 more")])
+def test_a_shared_remark_quotes_its_questions(make_project, passages, quoted, ending):
+    project = make_project(passages=passages, turns=1, annotators=["a1"], votes=1)
+    vote_by_sheet(project, a1=[f"p{number}.1" for number in range(passages)])
+    audit_by_sheet(project)
+    [remark] = [row["text"] for row in read_rows(sheets_by_person(project, "vote")["a1"]) if row["task"] == "feedback"]
+    assert remark.count("“What is") == quoted
+    assert remark.endswith(f"{ending}: Only yes and no go.")
+
+
 @pytest.mark.parametrize("spelling", ["A1", "ａ１"])
 def test_nobody_audits_their_own_work(project, spelling):
     vote_by_sheet(project)

@@ -72,6 +72,11 @@ def test_an_unreadable_cell_is_named_by_row_and_costs_no_other(solo, sheet, cell
     assert progress_of(solo, "a1").votes_done == 9
 
 
+def test_a_sheet_says_that_notes_are_not_read_back(sheet):
+    [line] = [row["text"] for row in read_rows(sheet) if "'note'" in row["text"]]
+    assert "not read back" in line
+
+
 def test_titles_that_were_sorted_among_the_rows_are_pointed_out(solo, sheet, capsys):
     fill(sheet, voting())
     titles, *lines = sheet.read_text(encoding="utf-8").splitlines()
