@@ -1,16 +1,17 @@
 """Gathering finished work from files and servers, and telling what is new in it."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from annotation.database import Database
 from annotation.sheets.returned import sheets_in
 from sqg_data.errors import SqgError
 from sqg_data.progress import note
 from sqg_data.sources.files import first_bytes
-from sqg_data.terminal import printable
+from sqg_data.terminal import counted, printable
 
 T = TypeVar("T")
 
@@ -19,47 +20,59 @@ OLDER = "dated before the answer that is stored; to make it count, enter it agai
 _PROBLEMS_LISTED = 20
 
 
+class RowProblem(NamedTuple):
+    place: str
+    reason: str
+
+
 class Intake(Generic[T]):
     """Gathers submissions from many places. A place that cannot be read holds up no other.
 
-    `read_sheet` is given a list, to which it adds a line for each row that it cannot read.
+    `read_sheet` is given a list, to which it adds whatever it cannot read in a row.
     """
 
     def __init__(
         self,
         database: Database,
-        read_sheet: Callable[[Path, list[str]], Iterable[T]],
+        read_sheet: Callable[[Path, list[RowProblem]], Iterable[T]],
         read_export: Callable[[Path], Iterable[T]],
     ) -> None:
         self.submissions: list[T] = []
-        self._problems: list[str] = []
+        self._row_problems: list[RowProblem] = []
+        self._failures: list[str] = []  # of a whole file or server
+        self._unread = Counter[str]()
         self._digests: dict[str, str | None] = {}  # by place, where they have changed
         self._database = database
         self._read_sheet, self._read_export = read_sheet, read_export
         pulled = database.rows("SELECT place, sha256 FROM pulled_files ORDER BY file")
         self._last_digests, self._known_digests = dict(pulled), {digest for _, digest in pulled}
 
-    def read(self, submissions: Iterator[T]) -> None:
+    def read(self, submissions: Iterator[T], kind: str = "server") -> None:
         try:
             self.submissions.extend(submissions)
         except SqgError as error:
-            self._problems.append(str(error))
+            self._failures.append(str(error))
+            self._unread[kind] += 1
 
     def read_file(self, path: Path) -> None:
-        self.read(self._in_file(path))
+        self.read(self._in_file(path), "file")
 
     def remember_files(self) -> None:
         """Call this in the transaction that stores the submissions."""
         self._database.add_all("pulled_files", ("place", "sha256"), self._digests.items())
 
-    def require_all_read(self, stored: int) -> None:
-        if not self._problems:
+    def require_all_read(self, stored: int, noun: str = "answer") -> None:
+        """Name every problem. The error has the first, which is that of a whole file if there is one."""
+        problems = [*self._failures, *(f"{place}: {reason}." for place, reason in self._row_problems)]
+        if not problems:
             return
-        first, *others = self._problems
+        first, *others = problems
         for problem in others[:_PROBLEMS_LISTED]:
             note(printable(problem))
-        more = f"{len(others):,} more could not be read either; " if others else ""
-        raise SqgError(f"{printable(first)} ({more}{stored:,} readable answers were stored.)")
+        unread = self._unread + Counter(row=len({problem.place for problem in self._row_problems}))
+        losses = " and ".join(counted(count, kind) for kind, count in unread.items())
+        gain = f"Stored {counted(stored, f'new {noun}')}." if stored else f"The rest held no new {noun}s."
+        raise SqgError(f"{printable(first)} ({losses} could not be read. {gain})")
 
     def _in_file(self, path: Path) -> Iterator[T]:
         """A file that was read whole before is skipped, so that a fresh copy of an old sheet undoes no correction.
@@ -69,13 +82,13 @@ class Intake(Generic[T]):
         is_export = first_bytes(path).lstrip().startswith((b"[", b"{")) or path.suffix == ".json"
         with path.open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
-        place, problems_before = path.resolve().as_uri(), len(self._problems)
+        place, problems_before = path.resolve().as_uri(), len(self._row_problems)
         if self._last_digests.get(place) == digest:
             return
         self._digests[place] = None
         if place in self._last_digests or digest not in self._known_digests:
-            yield from self._read_export(path) if is_export else self._read_sheet(path, self._problems)
-        if len(self._problems) == problems_before:
+            yield from self._read_export(path) if is_export else self._read_sheet(path, self._row_problems)
+        if len(self._row_problems) == problems_before:
             self._digests[place] = digest
 
 

@@ -31,6 +31,12 @@ class Pulled:
     over_edited: list[Rewrite]
 
 
+class IncompletePullError(SqgError):
+    """Something could not be read. `pulled` is what was stored all the same."""
+
+    pulled: Pulled
+
+
 def pull(
     project: ProjectPath, files: Sequence[ProjectPath] = (), *, url: str | None = None, day: date | None = None
 ) -> Pulled:
@@ -64,9 +70,15 @@ def take_in(
     with project.transaction():
         receipt = record(project, intake.submissions, day)
         intake.remember_files()
-    intake.require_all_read(receipt.new + receipt.changed)
     flagged = over_edited(project, receipt.answers) if receipt.answers else []
-    return Pulled(receipt.new, receipt.changed, dict(receipt.set_aside), flagged)
+    pulled = Pulled(receipt.new, receipt.changed, dict(receipt.set_aside), flagged)
+    try:
+        intake.require_all_read(pulled.new + pulled.changed)
+    except SqgError as error:
+        incomplete = IncompletePullError(str(error))
+        incomplete.pulled = pulled
+        raise incomplete from None
+    return pulled
 
 
 def _from_server(project: Project, url: str | None, stages: Collection[Stage]) -> Iterator[Submission]:

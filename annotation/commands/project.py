@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -23,6 +23,9 @@ from annotation.commands.options import (
 from annotation.naming import DEFAULT_PROJECT, argument_for
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
 from sqg_data.terminal import aligned, counted
+
+if TYPE_CHECKING:
+    from annotation.pulling import Pulled
 
 _REWRITES_LISTED = 10
 
@@ -94,22 +97,22 @@ def pull(project: Path, files: tuple[Path, ...], url: str | None, day: datetime 
     A FILE is a filled sheet, a folder of them, or a JSON export from Label Studio. With none, the project's sheets
     folder is read, and the server if one is in use.
     """
-    from annotation.store import is_project  # slow to import
+    from annotation.pulling import IncompletePullError  # slow to import
+    from annotation.store import is_project
 
     if project.exists() and not is_project(project) and (project.is_file() or is_project(DEFAULT_PROJECT)):
         project, files = DEFAULT_PROJECT, (project, *files)  # PROJECT was left out
-    pulled = annotation.pull(project, files, url=url, day=day.date() if day else None)
+    try:
+        pulled = annotation.pull(project, files, url=url, day=day.date() if day else None)
+    except IncompletePullError as error:
+        if not as_json:
+            _print_flags(error.pulled)  # the next pull finds nothing new in these answers
+        raise
     if as_json:
         print_json(asdict(pulled) | {"over_edited": [rewrite._asdict() for rewrite in pulled.over_edited]})
         return
     print_lines([f"Stored {counted(pulled.new, 'new answer')}, and {counted(pulled.changed, 'changed one')}."])
-    print_lines(f"Set aside: {count:,} ({reason})." for reason, count in pulled.set_aside.items())
-    listed = pulled.over_edited[:_REWRITES_LISTED]
-    print_lines(f"Over-edited by {name}: {original} → {question}" for name, original, question in listed)
-    if more := len(pulled.over_edited) - len(listed):
-        print_lines(
-            [f"{counted(more, 'more question is', 'more questions are')} over-edited. See: sqg-data project report"]
-        )
+    _print_flags(pulled)
 
 
 @group.command()
@@ -200,6 +203,16 @@ def serve(project: Path, port: int, environment: Path | None) -> None:
         annotation.serve(project, port=port, environment=environment),
         lambda _: ["Each person signs up there as NAME@anything. Then: sqg-data project push --via label-studio"],
     )
+
+
+def _print_flags(pulled: "Pulled") -> None:
+    print_lines(f"Set aside: {count:,} ({reason})." for reason, count in pulled.set_aside.items())
+    listed = pulled.over_edited[:_REWRITES_LISTED]
+    print_lines(f"Over-edited by {name}: {original} → {question}" for name, original, question in listed)
+    if more := len(pulled.over_edited) - len(listed):
+        print_lines(
+            [f"{counted(more, 'more question is', 'more questions are')} over-edited. See: sqg-data project report"]
+        )
 
 
 def _print_status(standing: "annotation.Status") -> None:

@@ -58,7 +58,7 @@ def pull_ratings(study: StrPath, files: Sequence[StrPath] = (), *, url: str | No
         with opened.transaction():
             pulled = record(opened, intake.submissions)
             intake.remember_files()
-        intake.require_all_read(pulled.new + pulled.changed)
+        intake.require_all_read(pulled.new + pulled.changed, "score")
         return pulled
 
 

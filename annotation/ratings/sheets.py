@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from annotation.excerpts import excerpt
+from annotation.intake import RowProblem
 from annotation.ratings.cards import Card, Cards
 from annotation.ratings.rubrics import Rubric
 from annotation.ratings.store import Rating, Study
@@ -37,7 +38,7 @@ def send(study: Study, cards: Cards, person: int, waiting: Sequence[Card], suffi
     return Handout(name, "ratings", len(waiting), len(waiting) if is_new else 0, str(path))
 
 
-def read_sheet(rubric: Rubric, cards: Cards, path: Path, problems: list[str]) -> Iterator[Rating]:
+def read_sheet(rubric: Rubric, cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator[Rating]:
     """The scores in a sheet, dated when it was last saved. Each row or cell that cannot be read adds to `problems`."""
     columns = [Column(KEY), *(Column(aspect, (title,)) for aspect, title in _titles(rubric).items())]
     saved_at, origin = last_saved(path), portable_name(path)
@@ -53,7 +54,7 @@ def read_sheet(rubric: Rubric, cards: Cards, path: Path, problems: list[str]) ->
                     raise Unreadable(f"row {number} scores the same task otherwise. Keep one of them")
                 yield Rating(task, aspect.name, score, saved_at, origin)
             except Unreadable as error:
-                if (problem := f"{row.place}: {error}.") not in problems[-1:]:  # a row's fault is told once
+                if (problem := RowProblem(row.place, str(error))) not in problems[-1:]:  # a row's fault is told once
                     problems.append(problem)
 
 

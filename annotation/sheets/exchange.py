@@ -9,6 +9,7 @@ from pathlib import Path
 
 from annotation.cards import Cards
 from annotation.feedback import feedback_for
+from annotation.intake import RowProblem
 from annotation.records import Handout, Stage, Submission, Task, Unreadable
 from annotation.sheets import forms
 from annotation.sheets.files import KEY, file_name, write_sheet
@@ -42,7 +43,7 @@ def sheets_of(project: Project, stage: Stage) -> list[Path]:
     return [file for file in sheets_in(project.path / FOLDER) if any(stem in file.name for stem in stems)]
 
 
-def read_sheet(cards: Cards, path: Path, problems: list[str]) -> Iterator[Submission]:
+def read_sheet(cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator[Submission]:
     """The answers in a sheet, dated when it was last saved. Each row that cannot be read adds to `problems`."""
     saved_at, origin = last_saved(path), portable_name(path)
     first_of_task: dict[int, tuple[int, Submission]] = {}
@@ -66,7 +67,7 @@ def read_sheet(cards: Cards, path: Path, problems: list[str]) -> Iterator[Submis
             else:
                 forms.require_question_intact(card, row)
         except Unreadable as error:
-            problems.append(f"{row.place}: {error}.")
+            problems.append(RowProblem(row.place, str(error)))
 
 
 def _require_columns(row: Row, stage: Stage) -> None:

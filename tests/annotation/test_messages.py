@@ -2,6 +2,8 @@
 
 import json
 
+from click.testing import CliRunner
+
 import annotation
 from cli import sqg_data
 from tests.annotation.simulation import (
@@ -14,7 +16,7 @@ from tests.annotation.simulation import (
     vote_by_sheet,
     voting,
 )
-from tests.helpers import run
+from tests.helpers import refusal, run
 
 
 def said(*arguments):
@@ -72,3 +74,15 @@ def test_the_report_does_not_refer_its_reader_to_the_report(project):
     span_by_sheet(project, lambda row: {"rewrite": "Why?"})
     assert "The report lists them" in said("project", "status", project)
     assert "16. They are listed below." in annotation.write_report(project).read_text(encoding="utf-8")
+
+
+def test_a_pull_that_fails_in_part_keeps_its_flags_and_counts_files_and_rows_apart(make_project):
+    project = make_project(passages=1, annotators=["a1"], votes=1)
+    vote_by_sheet(project)
+    sheet = sheets_by_person(project, "span")["a1"]
+    fill(sheet, lambda row: {"rewrite": "Why?"} if name_of(row) == "p0.1" else {"span": "nowhere"})
+    sheet.with_name("torn.xlsx").write_bytes(b"PK\x03\x04")
+    result = CliRunner().invoke(sqg_data, ["project", "pull", str(project)])
+    assert (result.exit_code, result.stdout) == (1, "Over-edited by a1: What is p0.1? → Why?\n")
+    assert result.stderr.endswith("(1 file and 3 rows could not be read. Stored 1 new answer.)\n")
+    assert refusal(sqg_data, "project", "pull", project).endswith("The rest held no new answers.)")

@@ -66,8 +66,8 @@ def test_a_sheet_may_come_back_sorted_half_filled_and_freely_spelled(solo, sheet
 def test_an_unreadable_cell_is_named_by_row_and_costs_no_other(solo, sheet, cells, said):
     fill(sheet, lambda row: voting()(row) | (cells if name_of(row) == "p0.3" else {}))
     number = next(number for number, row in enumerate(read_rows(sheet), 2) if "p0.3" in row["question"])
-    for stored in (9, 0):
-        with pytest.raises(SqgError, match=f"{sheet.name}, row {number}: .*{said}.*{stored} readable answers"):
+    for stored in ("Stored 9 new answers", "The rest held no new answers"):
+        with pytest.raises(SqgError, match=f"{sheet.name}, row {number}: .*{said}.*1 row could not be read. {stored}"):
             annotation.pull(solo)
     assert progress_of(solo, "a1").votes_done == 9
 
@@ -98,7 +98,7 @@ def test_faults_of_a_whole_sheet(solo, sheet, tmp_path):
         annotation.pull(solo, [tmp_path / "twice.csv"])
     annotation.create_project(tmp_path / "other", tmp_path / "dataset", ["a1"], votes=1)
     annotation.push(tmp_path / "other", via="csv")
-    with pytest.raises(SqgError, match=r"not a task of this project.*9 more"):
+    with pytest.raises(SqgError, match=r"not a task of this project.*10 rows could not"):
         annotation.pull(tmp_path / "other", [sheet])
 
 
@@ -125,7 +125,7 @@ def test_a_sheet_that_is_changed_back_is_read_again(solo, sheet, slip):
     fill(sheet, voting())
     annotation.pull(solo)
     fill(sheet, lambda row: {"vote": slip} if slip and name_of(row) == "p1.1" else voting(["p0.1"])(row))
-    with pytest.raises(SqgError, match="1 readable") if slip else nullcontext():
+    with pytest.raises(SqgError, match="Stored 1 new answer") if slip else nullcontext():
         annotation.pull(solo)
     fill(sheet, voting())
     assert (annotation.pull(solo).changed, annotation.pull(solo).changed) == (1, 0)

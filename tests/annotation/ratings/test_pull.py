@@ -7,6 +7,7 @@ import shutil
 import time
 
 import pytest
+from click.testing import CliRunner
 
 import annotation
 from annotation.intake import OLDER
@@ -61,7 +62,8 @@ def test_a_cell_that_is_no_score_is_named_and_the_rest_are_stored(solo, typed):
     rows[-1][FLUENCY] = typed
     write_rows(sheet, rows)
     said = refusal(sqg_data, "ratings", "report", study)
-    assert f"row {len(rows) + 1}: fluency is {typed!r}. Write a whole number from 0 to 5. (35 readable" in said
+    assert f"row {len(rows) + 1}: fluency is {typed!r}. Write a whole number from 0 to 5." in said
+    assert "(1 row could not be read. Stored 35 new scores.)" in said
     assert json.loads(run(sqg_data, "ratings", "report", study, "--no-pull", "--json").stdout)["unrated"] == 1
     fill(sheet, scoring(lambda *_: 4))
     assert annotation.pull_ratings(study).new == 1
@@ -83,9 +85,9 @@ def test_scores_that_cannot_be_placed_are_refused_once(solo, spoil, said):
     study, sheet = solo
     fill(sheet, scoring(lambda *_: 4))
     write_rows(sheet, spoil(task_rows(sheet)))
-    line = refusal(sqg_data, "ratings", "pull", study)
+    [line] = CliRunner().invoke(sqg_data, ["ratings", "pull", str(study)]).stderr.splitlines()
+    assert line.startswith("Error: ")
     assert said in line
-    assert "more could not" not in line
 
 
 def test_corrections_are_appended_and_old_copies_undo_none(solo, tmp_path):
