@@ -13,6 +13,11 @@ _REWRITE_RULE = (
     "possible: mostly, a name in place of a pronoun."
 )
 
+_AUDIT_OF_RULES = (
+    "This work is that of automatic rules. Accept it if it is right; otherwise fix it, or reject it. Both count as "
+    "errors. Only a fix changes the exported dataset: a rejected decision stays in it. Feedback goes into the report."
+)
+
 RULES_OF = {
     Stage.VOTE: (_KEEP_RULE, _DELETE_RULE, "Vote alone. Do not compare your votes with anybody's."),
     Stage.SPAN: (_SPAN_RULE, _REWRITE_RULE, "If no span fits, the turn is deleted: read later questions without it."),
@@ -25,3 +30,10 @@ RULES_OF = {
         _REWRITE_RULE,
     ),
 }
+
+
+def rules_of(stage: Stage, *, audits_rules: bool = False) -> tuple[str, ...]:
+    """In the audit of a bare dataset there is no annotator, to do work again or to read feedback."""
+    if stage == Stage.AUDIT and audits_rules:
+        return (_AUDIT_OF_RULES, *RULES_OF[stage][1:])
+    return RULES_OF[stage]

@@ -1,7 +1,7 @@
 """The manager's two jobs: ruling on disputed turns, and auditing samples of the work."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -17,7 +17,7 @@ from annotation.sampling import draw_samples
 from annotation.sheets.exchange import sheets_of
 from annotation.state import State
 from annotation.store import Project, ProjectPath, is_project, open_project
-from annotation.tasks import issue, waiting_rulings, waiting_verdicts
+from annotation.tasks import issue, waiting_rulings, waiting_spans, waiting_verdicts, waiting_votes, with_task_ids
 from sqg_data.errors import SqgError
 from sqg_data.progress import note
 from sqg_data.terminal import printable
@@ -29,13 +29,17 @@ _GOOD_ANNOTATOR, _POOR_ANNOTATOR = 0.98, 0.90
 
 @dataclass(frozen=True)
 class Audit:
-    """The audit's record. `drawn` items were added to the samples just now, and `handouts` say where to judge them."""
+    """The audit's record. `drawn` items were added to the samples just now, and `handouts` say where to judge them.
+
+    `returned` are the rejected batches that have work for the next push to send again.
+    """
 
     project: Path
     batches: list[Batch]
     drawn: int
     handouts: list[Handout]
     warnings: list[str]
+    returned: list[Batch] = field(default_factory=list)
 
     def table(self) -> list[list[str]]:
         return batch_table(self.batches)
@@ -74,14 +78,14 @@ def audit(
         _take_in(project, Stage.AUDIT, verdicts, url)
         with project.transaction():
             drawn = draw_samples(project, State(project), sample, min_sample)
-        batches = State(project).batches
-        warnings = _warnings(batches, person)
+        state = State(project)
+        warnings = _warnings(state.batches, person)
         for warning in warnings:
             note(f"Warning: {printable(warning)}")
         handouts = _hand_to(project, person, Stage.AUDIT, partial(waiting_verdicts, auditor=person), via, url, limit)
         if via == "terminal":
-            batches = State(project).batches
-    return Audit(project.path, batches, drawn, handouts, warnings)
+            state = State(project)
+        return Audit(project.path, state.batches, drawn, handouts, warnings, _returned(project, state))
 
 
 def adjudicate(
@@ -120,6 +124,16 @@ def _hand_to(
         tasks = issue(project, state, stage, waiting(state), limit)
     ask_in_terminal(project, tasks)
     return []
+
+
+def _returned(project: Project, state: State) -> list[Batch]:
+    returned = []
+    for stage, waiting in {Stage.VOTE: waiting_votes, Stage.SPAN: waiting_spans}.items():
+        if rejected := [batch for batch in state.batches if batch.stage == stage and batch.standing == "rejected"]:
+            tasks = with_task_ids(project, stage, waiting(state))
+            unsent = set(state.work["batch"][state.work["answer"].isin(tasks["subject"][tasks["task"].isna()])])
+            returned += [batch for batch in rejected if batch.id in unsent]
+    return returned
 
 
 def _warnings(batches: Sequence[Batch], auditor: int) -> list[str]:

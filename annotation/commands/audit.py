@@ -2,15 +2,18 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import annotation
 from annotation.commands.options import desk, handout_lines, print_lines, url_option
-from annotation.naming import DEFAULT_PROJECT
+from annotation.naming import DEFAULT_PROJECT, argument_for
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
 from sqg_data.terminal import aligned, counted
+
+if TYPE_CHECKING:
+    from annotation.batches import Batch
 
 _BATCHES_LISTED = 30
 
@@ -36,23 +39,37 @@ _BATCHES_LISTED = 30
 def audit(target: Path | None, as_json: bool, **options: Any) -> None:
     """Examine a sample of each annotator's work for each day, or of the rules' decisions in a dataset.
 
-    A batch is valid when more than 95% of its sample is right. Otherwise it is done again. With no argument, this
-    takes ./sqg-project if there is one, and else ./sqg-dataset.
+    A batch is valid when more than 95% of its sample is right. Otherwise its annotator does it again. With no
+    argument, this takes ./sqg-project if there is one, and else ./sqg-dataset.
     """
     target = target or (DEFAULT_PROJECT if DEFAULT_PROJECT.exists() else DEFAULT_DATASET)
     if not options["url"]:
         options["via"] = desk(options["via"], as_json)
     result = annotation.audit(target, **options)
     if as_json:
-        batches, handouts = [batch.figures() for batch in result.batches], list(map(asdict, result.handouts))
-        print_json(vars(result) | {"project": str(result.project), "batches": batches, "handouts": handouts})
+        batches = {name: [batch.figures() for batch in getattr(result, name)] for name in ("batches", "returned")}
+        handouts = list(map(asdict, result.handouts))
+        print_json(vars(result) | batches | {"project": str(result.project), "handouts": handouts})
         return
     headings, *rows = result.table()
     if len(rows) > _BATCHES_LISTED:
         print_lines([f"The last {_BATCHES_LISTED} of {len(rows):,} batches. The report and --json have them all."])
     print_lines([aligned([headings, *rows[-_BATCHES_LISTED:]]) if rows else "No work has been pulled yet."])
+    where = argument_for(result.project)
+    if result.returned:
+        print_lines(
+            ["", *map(_rejection, result.returned), f"To send that work out again: sqg-data project push{where}"]
+        )
     if result.handouts:
         waiting = sum(batch.sampled - batch.judged for batch in result.batches)
         items = counted(waiting, "sampled item waits", "sampled items wait")
         advice = f"{items} in all. Give your verdicts there, and run this command again."
         print_lines(["", *handout_lines(result.handouts), advice])
+    elif any(batch.stage.label == "rules" for batch in result.batches):
+        print_lines(["", f"To write the dataset with your fixes: sqg-data project export{where}"])
+
+
+def _rejection(batch: "Batch") -> str:
+    kind = batch.stage.label
+    lost = counted(batch.size, f"{kind} no longer counts", f"{kind}s no longer count")
+    return f"{batch.annotator}'s work of {batch.day} is rejected: {lost}."

@@ -26,7 +26,9 @@ class ProjectLink:
     def send(self, stage: Stage, person: int, tasks: Sequence[Task]) -> list[Handout]:
         """Make a person's server project hold `tasks`, each once, and no other that is not begun."""
         name, mark = self._project.names()[person], f"{self._mark(stage)}{person}"
-        instructions = screens.instructions_of(stage, feedback_for(self._project, person, stage))
+        audits_rules = bool(self._project.rows("SELECT 1 FROM batches WHERE stage = ?", Stage.RULES))
+        feedback = feedback_for(self._project, person, stage)
+        instructions = screens.instructions_of(stage, feedback, audits_rules=audits_rules)
         queue = Queue(mark, f"{stage.label.title()}: {name}", screens.config_of(stage), instructions)
         by_key = {self._cards.key(task.id): task for task in tasks}
         stocked = self._link.stock(

@@ -1,6 +1,7 @@
 """What the commands tell a manager."""
 
 import json
+import shlex
 
 from click.testing import CliRunner
 
@@ -10,7 +11,9 @@ from tests.annotation.simulation import (
     MONDAY,
     audit_by_sheet,
     fill,
+    make_shelves,
     name_of,
+    read_rows,
     sheets_by_person,
     span_by_sheet,
     vote_by_sheet,
@@ -86,3 +89,30 @@ def test_a_pull_that_fails_in_part_keeps_its_flags_and_counts_files_and_rows_apa
     assert (result.exit_code, result.stdout) == (1, "Over-edited by a1: What is p0.1? → Why?\n")
     assert result.stderr.endswith("(1 file and 3 rows could not be read. Stored 1 new answer.)\n")
     assert refusal(sqg_data, "project", "pull", project).endswith("The rest held no new answers.)")
+
+
+def test_a_rejected_day_is_explained_until_it_is_sent_again(project, monkeypatch):
+    vote_by_sheet(project, a3=["p0.1", "p1.1"])
+    audit_by_sheet(project)
+    monkeypatch.chdir(project.parent)
+    assert said("audit", "project").splitlines()[-2:] == [
+        "a3's work of 2024-03-04 is rejected: 20 votes no longer count.",
+        "To send that work out again: sqg-data project push project",
+    ]
+    assert [batch["annotator"] for batch in json.loads(said("audit", "project", "--json"))["returned"]] == ["a3"]
+    annotation.push(project)
+    assert "project push" not in said("audit", "project")
+
+
+def test_the_audit_of_a_bare_dataset_promises_no_annotator_and_ends_with_the_export(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    dataset = make_shelves(tmp_path / "my data", passages=2).name
+    [handout] = annotation.audit(dataset, via="csv").handouts
+    how_to = " ".join(row["text"] for row in read_rows(handout.place) if row["task"] == "how to")
+    assert ("a rejected decision stays" in how_to, "annotator" in how_to) == (True, False)
+    fill(handout.place, lambda row: {"verdict": "fix", "span": "holds", "feedback": "Too far right."})
+    told = said("audit", dataset)
+    assert "project push" not in told
+    _, *command = shlex.split(told.rpartition("with your fixes: ")[2])
+    assert "People decided 1 turn." in said(*command)
+    assert "Too far right." in annotation.write_report(command[-1]).read_text(encoding="utf-8")
