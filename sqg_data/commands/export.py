@@ -23,4 +23,4 @@ if TYPE_CHECKING:
 def export(dataset: Path, layout: "Format", splits: tuple[Split, ...], output: Path | None) -> None:
     """Write a dataset's kept turns as JSON Lines, CoQA JSON or SQuAD JSON."""
     written = sqg_data.export(dataset, output, format=layout, splits=splits or SPLITS)
-    click.echo(f"Wrote {click.format_filename(written)}")
+    click.echo(f"Wrote {click.format_filename(written)} from {click.format_filename(dataset)}")

@@ -1,5 +1,6 @@
 """Reading a dataset folder."""
 
+import shlex
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -17,6 +18,7 @@ from sqg_data.sources.ids import MAX_TURN_ID
 from sqg_data.sources.parquet_limits import refuse_parquet_bomb
 
 _ROWS_PER_READ = 256
+_PROJECT_FILE = "project.sqlite"  # of the package `annotation`, which this one may not import
 _REBUILD = "Build the dataset again."
 
 
@@ -31,6 +33,11 @@ class Dataset:
         self._allow_faults = allow_faults
         manifest_file = self.path / layout.MANIFEST_FILE
         if not manifest_file.is_file():
+            if (self.path / _PROJECT_FILE).is_file():
+                raise SqgError(
+                    f"{self.path} is an annotation project, not a dataset. "
+                    f"Write its dataset, and name that: sqg-data project export {shlex.quote(str(self.path))}"
+                )
             problem = f"is not a folder with a {layout.MANIFEST_FILE}" if self.path.exists() else "does not exist"
             raise SqgError(f"{self.path} {problem}. Name a dataset's folder, or make one: sqg-data build-from-coqa")
         self.manifest: Manifest = read_manifest(manifest_file)

@@ -105,6 +105,7 @@ def test_a_bare_dataset_is_audited_beside_itself(tmp_path, monkeypatch):
     ("arguments", "said"),
     [
         (["project", "status", "nowhere"], "nowhere does not exist"),
+        (["show", "project"], "sqg-data project export project"),
         (["audit", "."], "neither a project nor a dataset"),
         (["audit", "project", "--via", "terminal"], "no terminal"),
         (["agreement", "votes.csv"], "votes.csv: no such file"),

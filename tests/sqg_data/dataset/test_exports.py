@@ -46,7 +46,7 @@ def test_spans_survive_any_unicode(tmp_path_factory, layout, before, answer, aft
 
 def test_the_command_writes_the_chosen_splits(dataset, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert run(sqg_data, "export", dataset, "--split", "test").stdout == "Wrote sqg-export.jsonl\n"
+    assert run(sqg_data, "export", dataset, "--split", "test").stdout == f"Wrote sqg-export.jsonl from {dataset}\n"
     line = json.loads((tmp_path / "sqg-export.jsonl").read_text())
     assert (line["id"], line["split"]) == ("b", "test")
     run(sqg_data, "export", dataset, "--split", "validation", "--format", "squad")
