@@ -88,7 +88,7 @@ def project_status(project: ProjectPath) -> Status:
 
 def status_of(project: Project, state: State) -> Status:
     people = _progress(project, state)
-    held = state.lacks_span & state.in_passages_of(state.awaited_votes.any(axis=1))
+    held = state.lacks_span & state.in_passages_of(state.awaited_votes.sum(axis=1) > 0)
     return Status(
         turns=len(state.in_review),
         in_review=int(state.in_review.sum()),
