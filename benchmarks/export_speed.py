@@ -21,11 +21,12 @@ WHOLE_PASSAGE = {"window_words": 10_000, "whole_sentences": False, "max_prompt_t
 @click.argument("run", type=PATH)
 @dataset_argument
 @click.option("--passages", default=10, show_default=True, help="Test passages to time.")
-def main(run: Path, dataset: Path, passages: int) -> None:
-    exported = load_for_asking(run)
+@click.option("--beam-size", type=click.IntRange(1, 100), default=1, show_default=True)
+def main(run: Path, dataset: Path, passages: int, beam_size: int) -> None:
+    exported = load_for_asking(run, settings={"beam_size": beam_size})
     if not isinstance(exported, Int8Generator):
         raise click.ClickException(f"{run} has no int8 model in use. Run `sqg export` first, on a CPU.")
-    windows = Run(run).load_model()
+    windows = Run(run).load_model(settings=exported.settings)
     usual = Run(run).load_model(settings=windows.settings.model_copy(update=WHOLE_PASSAGE))
     timed = list(Dataset(dataset).passages("test"))[:passages]
 

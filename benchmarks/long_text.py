@@ -19,7 +19,7 @@ from sqg_models import Asker
 def main(run: Path, dataset: Path, sizes: list[int]) -> None:
     paragraphs = [passage.passage for passage in Dataset(dataset).passages("test")]
     totals = list(accumulate(len(paragraph.split()) for paragraph in paragraphs))
-    asker = Asker(run)
+    asker = Asker(run, settings={"beam_size": 1})
     asker.ask(paragraphs[0])  # the first call pays for imports
     rows = [["Words", "Questions", "Tenths with a question", "Seconds", "Seconds for 1,000 words"]]
     for size in sizes:

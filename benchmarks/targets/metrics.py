@@ -1,15 +1,43 @@
-"""The scorers of `benchmarks/scoring.py`: BLEU and ROUGE-L against pycocoevalcap's, and with bootstrap intervals."""
+"""The time of BLEU and ROUGE-L against pycocoevalcap's, and with bootstrap intervals."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import median
 from timeit import timeit
 
 import click
+from pycocoevalcap.bleu.bleu import Bleu
+from pycocoevalcap.rouge.rouge import Rouge
 
-from benchmarks.scoring import ours, ours_with_intervals, theirs
 from benchmarks.targets.figures import Figure, Inputs
-from sqg_models.evaluation.significance import RESAMPLES
+from sqg_models.evaluation.bleu import BLEU_NAMES, bleu_counts
+from sqg_models.evaluation.counting import Counts, corpus_scores
+from sqg_models.evaluation.rouge import rouge_counts
+from sqg_models.evaluation.significance import RESAMPLES, bootstrap, interval
+
+Lines = Sequence[str]
+
+
+def theirs(hypotheses: Lines, references: Lines) -> dict[str, float]:
+    results, truths = ({index: [line] for index, line in enumerate(lines)} for lines in (hypotheses, references))
+    bleu, _ = Bleu(4).compute_score(truths, results, verbose=0)
+    rouge, _ = Rouge().compute_score(truths, results)
+    return {name: 100 * score for name, score in zip((*BLEU_NAMES, "rouge_l"), (*bleu, rouge), strict=True)}
+
+
+def ours(hypotheses: Lines, references: Lines) -> dict[str, float]:
+    return corpus_scores(_count(hypotheses, references))
+
+
+def ours_with_intervals(hypotheses: Lines, references: Lines) -> dict[str, tuple[float, float, float]]:
+    """Each pair is resampled alone, which is more work than resampling passages."""
+    counts = _count(hypotheses, references)
+    resampled = bootstrap(counts)
+    return {name: (score, *interval(resampled[name])) for name, score in corpus_scores(counts).items()}
+
+
+def _count(hypotheses: Lines, references: Lines) -> Counts:
+    return {"bleu": bleu_counts(hypotheses, references), "rouge": rouge_counts(hypotheses, references)}
 
 
 def scoring(inputs: Inputs) -> Iterator[Figure]:
@@ -23,3 +51,6 @@ def scoring(inputs: Inputs) -> Iterator[Figure]:
     yield Figure("BLEU and ROUGE-L, against pycocoevalcap", plain / baseline, "{:.2f}x", basis, at_most=1)
     basis = f"{resampled:.2f} s / {plain:.2f} s"
     yield Figure(f"With {RESAMPLES:,} resamples, against without", resampled / plain, "{:.2f}x", basis, at_most=2)
+    expected = theirs(asked, wanted)
+    difference = max(abs(score - expected[name]) for name, score in ours(asked, wanted).items())
+    yield Figure("Largest difference in a score", difference, "{:.0e}")
