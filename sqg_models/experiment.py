@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -20,9 +21,10 @@ from sqg_models.evaluation.comparison_report import format_comparison, plot_by_p
 from sqg_models.generation import generate
 from sqg_models.hardware import is_main_process
 from sqg_models.models import model_class
-from sqg_models.run import Checkpoint, Run
+from sqg_models.run import Checkpoint, Run, is_run
 from sqg_models.settings import read_yaml_mapping
 from sqg_models.training.launch import new_settings, train
+from sqg_models.training.settings import BUDGET_SETTINGS
 
 
 class PlannedRun(BaseModel):
@@ -94,6 +96,7 @@ def run_experiment(
         folder = folders[run.name] = output / "runs" / run.name
         # With every setting spelled out, a stored run that no longer matches the file is refused, not tabled.
         in_full = new_settings(run.model, Run(init) if init else None, run.settings).model_dump()
+        _require_no_smaller_budget(folder, in_full)
         train(training_data.path, model=run.model, output=folder, settings=in_full, init=init, resume=True)
         if run.score:
             predictions[run.name] = output / split / f"{run.name}.jsonl"
@@ -120,6 +123,14 @@ def read_experiment(file: Path, overrides: Mapping[str, object]) -> Experiment:
             raise SqgError(f"{file}, run '{run.name}': {error}") from error
         earlier.add(run.name)
     return experiment
+
+
+def _require_no_smaller_budget(folder: Path, planned: Mapping[str, Any]) -> None:
+    """A stored run can be trained for longer, but what it has learned cannot be taken back."""
+    stored = Run(folder).settings.model_dump() if is_run(folder) else planned
+    for key in BUDGET_SETTINGS:
+        if (planned[key] or math.inf) < (stored[key] or math.inf):
+            raise SqgError(f"{folder} has a larger budget than {key}={planned[key]}. Delete it, or use another -o.")
 
 
 def _generate_once(run: Run, checkpoint: Checkpoint, data: Dataset, split: Split, file: Path) -> None:

@@ -71,6 +71,7 @@ def test_a_change_of_search_generates_again_without_training(plan):
 
 def test_a_stored_run_that_no_longer_matches_the_file_is_refused(plan):
     run(cli.sqg, *command(plan))
+    assert "larger budget than max_steps=1" in refusal(cli.sqg, *command(plan, "--set", "max_steps=1"))
     del plan["runs"][2]["settings"]["hidden_size"]
     assert "has hidden_size=32" in refusal(cli.sqg, *command(plan))
     assert "did not start from the weights" in refusal(cli.sqg, *command(plan, "--set", "epochs=4"))
