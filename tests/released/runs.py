@@ -1,6 +1,6 @@
 """Stored runs of every model, without their weights: each tensor is its name and shape, and is drawn from those.
 
-`python -m tests.released.runs FILE` records today's models, trained for a step on the dataset beside FILE.
+`python -m tests.released.runs FILE` adds the models that FILE lacks, trained for a step on the dataset beside FILE.
 """
 
 import gzip
@@ -75,7 +75,8 @@ def describe(checkpoint):
 
 if __name__ == "__main__":
     output = Path(sys.argv[1])
+    runs = read(output) if output.exists() else {}
     with tempfile.TemporaryDirectory() as work:
-        runs = {name: record(name, output.with_name("dataset"), Path(work, name)) for name in MODELS}
-    with output.open("xb") as stream:
-        stream.write(gzip.compress(json.dumps(runs).encode(), mtime=0))
+        for name in [name for name in MODELS if name not in runs]:
+            runs[name] = record(name, output.with_name("dataset"), Path(work, name))
+    output.write_bytes(gzip.compress(json.dumps(runs).encode(), mtime=0))

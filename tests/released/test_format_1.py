@@ -10,6 +10,7 @@ import pytest
 import annotation
 import sqg_data
 import sqg_models
+from sqg_models.models import MODELS
 from tests.annotation.simulation import exported
 from tests.released import runs
 
@@ -48,7 +49,7 @@ def test_a_study_opens(tmp_path):
     assert {system: aspects["fluency"].mean for system, aspects in report.means.items()} == {"a": 2, "references": 3}
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.parametrize("name", sorted({*RUNS, *MODELS}))
 def test_a_run_computes_what_it_did_and_carries_on(name, tmp_path, monkeypatch):
     monkeypatch.setenv("SQG_CACHE", str(tmp_path / "cache"))
     run = runs.rebuild(RUNS[name], tmp_path / "run")
