@@ -15,7 +15,7 @@ DISTILBERT = "distilbert/distilbert-base-uncased"
 TEXTS_PER_BATCH = 16
 TEXTS_PER_SAVE = 256  # as much work as an interruption can lose
 
-_PRONOUNS = ("he", "she", "it", "they", "him", "her", "them", "his", "its", "their")
+PRONOUNS = ("he", "she", "it", "they", "him", "her", "them", "his", "its", "their")
 
 
 class MaskedLM:
@@ -28,7 +28,7 @@ class MaskedLM:
             self._model = from_pretrained(AutoModelForMaskedLM, name, "pronoun_model").to(device)
         self._tokenizer = from_pretrained(AutoTokenizer, name, "pronoun_model", truncation_side="left")
         self.mask: str = self._tokenizer.mask_token
-        if any(len(pieces) != 1 for pieces in self._pieces(_PRONOUNS)):
+        if any(len(pieces) != 1 for pieces in self._pieces(PRONOUNS)):
             raise SqgError(f"pronoun_model '{name}' does not know English pronouns as whole words. Name another.")
 
     def words(self, text: str) -> list[str]:

@@ -22,18 +22,16 @@ _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 
 
 class Reader:
-    """A Hugging Face model that answers a question with a span of its context. `setting` is what named it."""
+    """A Hugging Face model that answers a question with a span of its context."""
 
-    def __init__(
-        self, name: str = DEFAULT_READER, device: torch.device | str = "cpu", setting: str = "qa_model"
-    ) -> None:
-        model, loading = from_pretrained(AutoModelForQuestionAnswering, name, setting, output_loading_info=True)
+    def __init__(self, name: str = DEFAULT_READER, device: torch.device | str = "cpu") -> None:
+        model, loading = from_pretrained(AutoModelForQuestionAnswering, name, "qa_model", output_loading_info=True)
         if loading["missing_keys"]:  # they would be drawn at random, and so would the answers
             raise SqgError(
-                f"{setting} '{name}' was not trained to answer questions. Name one that was, such as {DEFAULT_READER}."
+                f"qa_model '{name}' was not trained to answer questions. Name one that was, such as {DEFAULT_READER}."
             )
         self._model = model.to(device).eval()
-        self._tokenizer = from_pretrained(AutoTokenizer, name, setting)
+        self._tokenizer = from_pretrained(AutoTokenizer, name, "qa_model")
 
     def answer(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Span]:
         """Each question's likeliest answer, as offsets into its context. What exceeds `MAX_TOKENS` is not read."""

@@ -58,7 +58,7 @@ def train(
     if as_json:
         print_json(asdict(result) | {"run": str(result.run)})
         return
-    click.echo(f"Trained {result.model} for {result.epochs:.1f} epochs in {result.minutes:.1f} minutes: {result.run}")
+    click.echo(f"Trained {result.model} for {result.epochs:.2f} epochs in {result.minutes:.1f} minutes: {result.run}")
     if result.validation:
         scores = ", ".join(f"{name} {value:.2f}" for name, value in result.validation.items())
         click.echo(f"Best on validation, at step {result.best_step:,} of {result.steps:,}: {scores}")

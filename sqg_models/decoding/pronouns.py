@@ -8,19 +8,16 @@ from collections.abc import Iterator, Sequence
 import torch
 
 from sqg_data.records import Passage
-from sqg_models.masked_lm import MaskedLM, load_masked_lm
+from sqg_models.inputs.words import Questions
+from sqg_models.masked_lm import PRONOUNS, MaskedLM, load_masked_lm
 
 PLACEHOLDER = "[p]"
-PRONOUNS = ("he", "she", "it", "they", "him", "her", "them", "his", "its", "their")
 COMMONEST_PRONOUN = "he"
 
 EARLIER_TURNS = 2
 SENTENCES_BEFORE = 1
 MAX_PASSAGE_WORDS = 60
 MAX_ANSWER_WORDS = 20
-
-Questions = list[list[str]]
-"""A passage's questions, each as lower-case words."""
 
 
 def coarsen(words: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Settings of the search. `sqg generate --set` can change these, and no others, after training."""
+"""Settings of the search. `sqg generate --set` can change these after training."""
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 

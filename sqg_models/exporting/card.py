@@ -56,6 +56,7 @@ def model_card(run: Run, settings: PretrainedSettings) -> str:
     state = run.state
     best = max(state.validations, key=lambda validation: merit(validation, settings), default=None)
     scores = ", ".join(f"{name} {score:.2f}" for name, score in best.scores.items()) if best else ""
+    search = "" if settings.select_by == "loss" else ", decoding greedily"
     front_matter = {
         "base_model": settings.backbone,
         "language": "en",
@@ -69,5 +70,5 @@ def model_card(run: Run, settings: PretrainedSettings) -> str:
         prompt_settings=yaml.safe_dump(settings.model_dump(include=set(PromptSettings.model_fields))),
         steps=best.step if best else state.step,
         batch_size=settings.batch_size,
-        scores=f"On validation passages, decoding greedily: {scores}." if scores else "It was not validated.",
+        scores=f"On validation passages{search}: {scores}." if scores else "It was not validated.",
     )

@@ -8,8 +8,9 @@ from torch import Tensor
 
 from sqg_data.records import Passage, Turn
 from sqg_models.inputs.batches import pad
+from sqg_models.inputs.turns import TurnExample
 from sqg_models.inputs.vocabulary import END, PAD, SPECIAL_WORDS, START, Vocabulary
-from sqg_models.inputs.words import Excerpt, words_of
+from sqg_models.inputs.words import words_of
 
 MAX_ANSWER_WORDS = 10
 
@@ -25,26 +26,15 @@ class Link(NamedTuple):
     confidence: float
 
 
-@dataclass(frozen=True, slots=True)
-class HistoryExample:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HistoryExample(TurnExample):
     passage: Passage
     turn: Turn
-    source: Excerpt
     history: list[list[str]]
     """From `utterances`."""
     copyable: list[str]
     """The source's words and then, if the model copies from it, the history's."""
-    target: list[str]
     links: Sequence[Link] = ()
-    questions: int = 1
-
-    @property
-    def length(self) -> int:
-        return len(self.source.words)
-
-    @property
-    def target_tokens(self) -> int:
-        return len(self.target) + 1
 
 
 class HistoryBatch(NamedTuple):

@@ -9,6 +9,9 @@ from sqg_data.text import sentence_at, tokenize
 OUTSIDE, BEGINNING, INSIDE = range(3)
 ANSWER_TAGS = 3
 
+Questions = list[list[str]]
+"""A passage's questions, each as lower-case words."""
+
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 

@@ -1,4 +1,7 @@
-"""Variational dropout (Gal and Ghahramani 2016)."""
+"""Variational dropout (Gal and Ghahramani 2016), and a pause in all dropout."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -11,3 +14,18 @@ class VariationalDropout(nn.Dropout):
         if not self.training:
             return input
         return input * F.dropout(input.new_ones(input.size(0), 1, input.size(2)), self.p)
+
+
+@contextmanager
+def without_dropout(model: nn.Module) -> Iterator[None]:
+    """The rates become zero. `eval()` would not do, since cuDNN's recurrent layers then give no gradients."""
+    places: list[tuple[nn.Module, str]] = [(part, "p") for part in model.modules() if isinstance(part, nn.Dropout)]
+    places += [(part, "dropout") for part in model.modules() if isinstance(part, nn.RNNBase)]
+    rates = [getattr(*place) for place in places]
+    for part, name in places:
+        setattr(part, name, 0.0)
+    try:
+        yield
+    finally:
+        for (part, name), rate in zip(places, rates, strict=True):
+            setattr(part, name, rate)

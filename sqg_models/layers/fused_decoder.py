@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from sqg_models.layers.attention import BilinearAttention
+from sqg_models.layers.copying import Pointer, Source
 from sqg_models.layers.recurrent import DecoderLSTM, LSTMState
 
 
@@ -19,6 +21,15 @@ class FusedDecoder(nn.Module):
     def forward(self, words: Tensor, state: LSTMState) -> tuple[Tensor, LSTMState]:
         """words: (B, T, E). Gives the queries for attention (B, T, D) and the state after the last word."""
         return self.rnn.read(self.dropout(words), state)
+
+    def attend(
+        self, words: Tensor, state: LSTMState, source: Source, attention: BilinearAttention
+    ) -> tuple[Tensor, Pointer, LSTMState]:
+        """`forward` and `read_out` over one source. Gives the output layer's input, the pointer and the last state."""
+        queries, state = self(words, state)
+        contexts, weights = attention(queries, source.states, source.mask)
+        features, generate = self.read_out(words, queries, contexts)
+        return features, Pointer(generate, weights, source.source_as_output[:, None]), state
 
     def read_out(self, words: Tensor, queries: Tensor, contexts: Tensor) -> tuple[Tensor, Tensor]:
         """The output layer's input (B, T, D), and the probability of generating rather than copying (B, T)."""

@@ -17,13 +17,14 @@ from sqg_models.inputs.batches import pad
 from sqg_models.inputs.pipelines import DEFAULT_PIPELINE
 from sqg_models.inputs.separation import ANSWER, PLACEHOLDERS, PLAIN, Separated, separate
 from sqg_models.inputs.syntax import parse_excerpts
+from sqg_models.inputs.turns import TurnExample
 from sqg_models.inputs.vocabulary import END, PAD, START, Vocabulary
 from sqg_models.inputs.words import Excerpt
 from sqg_models.layers.attention import AdditiveAttention, masked_softmax
 from sqg_models.layers.copying import likelihood_loss
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.models.base import Presets
-from sqg_models.models.turn_model import TurnByTurn, TurnExample
+from sqg_models.models.turn_model import TurnByTurn
 from sqg_models.models.word_model import WordSettings
 
 

@@ -6,6 +6,7 @@ import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
 from torch import Tensor, nn
 
+from sqg_models.inputs.turns import TurnBatch
 from sqg_models.inputs.vocabulary import PAD, Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.attention import AdditiveAttention
@@ -13,7 +14,7 @@ from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_pr
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.tags import TagEmbedding
 from sqg_models.models.base import Presets
-from sqg_models.models.turn_model import TurnBatch, TurnModel
+from sqg_models.models.turn_model import TurnModel
 from sqg_models.models.word_model import WordSettings
 
 

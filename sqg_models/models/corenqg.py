@@ -13,6 +13,7 @@ from sqg_data.records import Passage
 from sqg_models.inputs.antecedents import ResolverSettings
 from sqg_models.inputs.batches import pad
 from sqg_models.inputs.insertions import COREFERENCE_TAGS, Coreference, insert_antecedents
+from sqg_models.inputs.turns import TurnBatch, TurnExample
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.attention import BilinearAttention
@@ -21,7 +22,7 @@ from sqg_models.layers.fused_decoder import FusedDecoder
 from sqg_models.layers.recurrent import BiRNN, LSTMState
 from sqg_models.models.base import Presets
 from sqg_models.models.seq2seq import Seq2Seq
-from sqg_models.models.turn_model import TurnBatch, TurnByTurn, TurnExample
+from sqg_models.models.turn_model import TurnByTurn
 from sqg_models.models.word_model import WordSettings
 
 
@@ -98,8 +99,5 @@ class CoreNQG(TurnByTurn[CoreNQGSettings, ResolvedExample, ResolvedBatch, Source
 
     def _decode(self, previous: Tensor, memory: Source, state: LSTMState) -> tuple[Tensor, Pointer, LSTMState]:
         """previous: (B, T). Gives logits (B, T, V), their pointer, and the state after the last word."""
-        words = self.embed_previous(previous)
-        outputs, state = self.decoder(words, state)  # (B, T, D)
-        context, attention = self.attention(outputs, memory.states, memory.mask)
-        features, generate = self.decoder.read_out(words, outputs, context)
-        return self.output(features), Pointer(generate, attention, memory.source_as_output[:, None]), state
+        features, pointer, state = self.decoder.attend(self.embed_previous(previous), state, memory, self.attention)
+        return self.output(features), pointer, state

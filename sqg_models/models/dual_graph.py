@@ -16,13 +16,13 @@ import torch
 from torch import Tensor, nn
 
 from sqg_data.records import Passage
-from sqg_models.decoding.pronouns import Questions, coarsen, fill_placeholders
+from sqg_models.decoding.pronouns import coarsen, fill_placeholders
 from sqg_models.decoding.search import search
 from sqg_models.inputs.batches import sorted_batches
 from sqg_models.inputs.groups import GroupBatch, PassageExample, Rationales, Sentences, collate_groups, group_answers
 from sqg_models.inputs.ragged import Ragged
 from sqg_models.inputs.vocabulary import SEPARATOR, Vocabulary
-from sqg_models.inputs.words import ANSWER_TAGS
+from sqg_models.inputs.words import ANSWER_TAGS, Questions
 from sqg_models.inputs.writing import QuestionWriter
 from sqg_models.layers.attention import BilinearAttention
 from sqg_models.layers.bigru import BiGRU

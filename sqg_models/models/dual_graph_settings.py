@@ -4,10 +4,9 @@ from typing import ClassVar, Self
 
 from pydantic import NonNegativeInt, PositiveInt, model_validator
 
+from sqg_models.masked_lm import DISTILBERT
 from sqg_models.models.base import Presets
 from sqg_models.models.word_model import WordSettings
-
-DISTILBERT = "distilbert/distilbert-base-uncased"
 
 
 class DualGraphSettings(WordSettings):

@@ -14,6 +14,7 @@ from sqg_models.evaluation.bleu import ORDERS, bleu, bleu_counts
 from sqg_models.inputs.vocabulary import END, PAD, Vocabulary
 from sqg_models.layers.attention import masked_softmax
 from sqg_models.layers.copying import likelihood_loss, log_likelihoods, next_word_log_probs
+from sqg_models.layers.dropout import without_dropout
 from sqg_models.layers.graph import Graph
 from sqg_models.layers.pointer_decoder import DecoderState, Nodes, PointerDecoder
 from sqg_models.layers.recurrent import BiRNN
@@ -139,24 +140,19 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
 
     def _self_critical_loss(self, references: Tensor, memory: Memory, start: DecoderState) -> Tensor:
         """Makes a sampled question likelier by as much as its reward exceeds the greedy question's."""
-        sampled, greedy = self._sampled_and_greedy(memory, start)
+        with without_dropout(self):  # a question must be scored by the policy that drew it
+            sampled, greedy = self._sampled_and_greedy(memory, start)
+            (steps, targets, logits, pointer), _ = self._force(*as_targets(sampled, self.device), memory, start)
         wanted = [[word for word in row if word not in (END, PAD)] for row in references.tolist()]
         advantage = (rewards(sampled, wanted) - rewards(greedy, wanted)).to(self.device)  # (B,)
-
-        previous, targets = as_targets(sampled, self.device)
-        (steps, targets, logits, pointer), _ = self._force(previous, targets, memory, start)
         return -(advantage[steps.row] * log_likelihoods(logits, targets, pointer)).sum()
 
     @torch.no_grad()
     def _sampled_and_greedy(self, memory: Memory, start: DecoderState) -> tuple[list[list[int]], list[list[int]]]:
         one_each = torch.ones(len(memory.mask), dtype=torch.long, device=self.device)
         settings = self.settings.model_copy(update={"beam_size": 1})
-        self.eval()
-        try:
-            sampled = sample(self.step, memory, start, one_each, settings)
-            greedy = search(self.step, memory, start, one_each, settings)
-        finally:
-            self.train()
+        sampled = sample(self.step, memory, start, one_each, settings)
+        greedy = search(self.step, memory, start, one_each, settings)
         return [question for (question,) in sampled], [question for (question,) in greedy]
 
 

@@ -17,12 +17,9 @@ from sqg_data.records import Passage, Turn
 from sqg_models.decoding.search import Memory, State, search
 from sqg_models.inputs.batches import sorted_batches
 from sqg_models.inputs.history import HistoryBatch, HistoryExample, collate_history, utterances
-from sqg_models.inputs.words import Excerpt, excerpt
+from sqg_models.inputs.words import Excerpt, Questions, excerpt
 from sqg_models.inputs.writing import QuestionWriter
 from sqg_models.models.word_model import WordModel, WordSettings
-
-Questions = list[list[str]]
-"""A passage's questions, each as lower-case words."""
 
 
 class HistorySettings(WordSettings):
@@ -98,7 +95,7 @@ class HistoryModel(WordModel[S, HistoryExample, HistoryBatch], Generic[S, Memory
         source = self.source_of(passage, turn)
         history = self.history_of(passage.turns[recalled], questions[recalled])
         copyable = list(chain(source.words, *history)) if self.copies_history else source.words
-        return HistoryExample(passage, turn, source, history, copyable, target)
+        return HistoryExample(source, target, passage=passage, turn=turn, history=history, copyable=copyable)
 
     def _search(self, examples: Sequence[HistoryExample]) -> Questions:
         one_each = torch.ones(len(examples), dtype=torch.long, device=self.device)

@@ -6,13 +6,14 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
+from sqg_models.inputs.turns import TurnBatch
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.inputs.words import OUTSIDE
 from sqg_models.layers.attention import BilinearAttention, GatedSelfAttention
 from sqg_models.layers.copying import Pointer, Source, likelihood_loss, next_word_log_probs
 from sqg_models.layers.recurrent import BiRNN, DecoderLSTM, LSTMState
 from sqg_models.models.base import Presets
-from sqg_models.models.turn_model import TurnBatch, TurnModel
+from sqg_models.models.turn_model import TurnModel
 from sqg_models.models.word_model import WordSettings
 
 

@@ -15,17 +15,19 @@ from sqg_models.decoding.search import Memory, State
 from sqg_models.inputs.features import CASES, ENTITIES, PARTS_OF_SPEECH, Tags, Trees
 from sqg_models.inputs.pipelines import DEFAULT_PIPELINE
 from sqg_models.inputs.syntax import Syntax, parse_excerpts
+from sqg_models.inputs.turns import TurnBatch, TurnExample
 from sqg_models.inputs.vocabulary import SPECIAL_WORDS, Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.contextual import Pieces
 from sqg_models.layers.copying import Pointer
 from sqg_models.layers.tags import TagEmbedding
-from sqg_models.models.turn_model import TurnBatch, TurnByTurn, TurnExample
+from sqg_models.masked_lm import DISTILBERT
+from sqg_models.models.turn_model import TurnByTurn
 from sqg_models.models.word_model import WordSettings
 
 # The three models start from the same words and search, so that comparing them compares their mechanisms.
 DEFAULT_PRESET = {
-    "word_vectors": "hf:distilbert/distilbert-base-uncased",
+    "word_vectors": f"hf:{DISTILBERT}",
     "freeze_word_vectors": True,
     "vocabulary_size": 30_000,
     "question_vocabulary_size": 1500,

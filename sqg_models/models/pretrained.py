@@ -182,9 +182,11 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         for passage in passages:
             # The reference questions stand in for drafts, which the untrained model could not write.
             references = [tidy_question(turn.question) for turn in passage.turns]
+            plain = prompts(passage, settings)
+            drafted = prompts(passage, settings, references) if settings.draft_share else plain
             draw = random.Random(f"{settings.seed}:{passage.id}")
-            for plain, drafted in zip(prompts(passage, settings), prompts(passage, settings, references), strict=True):
-                texts.append(drafted if draw.random() < settings.draft_share else plain)
+            for without, with_drafts in zip(plain, drafted, strict=True):
+                texts.append(with_drafts if draw.random() < settings.draft_share else without)
             questions += references
         return tokenize(texts, questions, self.tokenizer, settings)
 

@@ -15,13 +15,15 @@ from sqg_models.asking.reader import DEFAULT_READER, Reader
 from sqg_models.decoding.sampling import as_targets, sample
 from sqg_models.inputs.history import HistoryBatch, HistoryExample
 from sqg_models.inputs.vocabulary import PAD, Vocabulary
+from sqg_models.inputs.words import Questions
 from sqg_models.inputs.writing import QuestionWriter
 from sqg_models.layers.attention import BilinearAttention, masked_softmax
 from sqg_models.layers.copying import Pointer, Source, likelihood_loss, log_likelihoods, next_word_log_probs
+from sqg_models.layers.dropout import without_dropout
 from sqg_models.layers.fused_decoder import FusedDecoder
 from sqg_models.layers.recurrent import BiRNN, LSTMState
 from sqg_models.models.base import Presets
-from sqg_models.models.history_model import HistoryModel, HistorySettings, Questions
+from sqg_models.models.history_model import HistoryModel, HistorySettings
 
 
 class ReDRSettings(HistorySettings):
@@ -144,14 +146,10 @@ class ReDR(HistoryModel[ReDRSettings, Source, LSTMState]):
         examples = [example for example in turns for _ in range(samples)]  # N
         memory, state = self.encode(self.batch(examples))
         one_each = torch.ones(len(examples), dtype=torch.long, device=self.device)
-        # The questions must be scored by the policy that drew them, so neither pass has the decoder's dropout.
-        self.decoder.dropout.eval()
-        try:
+        with without_dropout(self):  # the questions must be scored by the policy that drew them
             drawn = [ids for (ids,) in sample(self.step, memory, state, one_each, self.settings)]
             previous, targets = as_targets(drawn, self.device)  # each (N, T)
             logits, pointer, _ = self._decode(previous, memory, state)
-        finally:
-            self.decoder.dropout.train()
         log_probs = (log_likelihoods(logits, targets, pointer) * (targets != PAD)).sum(1)  # (N,)
 
         questions = [self.vocabulary.decode(ids, each.copyable) for ids, each in zip(drawn, examples, strict=True)]
@@ -161,8 +159,5 @@ class ReDR(HistoryModel[ReDRSettings, Source, LSTMState]):
 
     def _decode(self, previous: Tensor, memory: Source, state: LSTMState) -> tuple[Tensor, Pointer, LSTMState]:
         """previous: (B, T). Gives logits (B, T, V), the pointer for each step, and the state after the last word."""
-        words = self.embed_previous(previous)
-        queries, state = self.decoder(words, state)
-        contexts, attention = self.attention(queries, memory.states, memory.mask)
-        features, generate = self.decoder.read_out(words, queries, contexts)
-        return self.output(features), Pointer(generate, attention, memory.source_as_output[:, None]), state
+        features, pointer, state = self.decoder.attend(self.embed_previous(previous), state, memory, self.attention)
+        return self.output(features), pointer, state

@@ -7,12 +7,13 @@ import torch.nn.functional as F
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
+from sqg_models.inputs.turns import TurnBatch
 from sqg_models.inputs.vocabulary import UNKNOWN, Vocabulary
 from sqg_models.layers.attention import BilinearAttention
 from sqg_models.layers.copying import Source, likelihood_loss
 from sqg_models.layers.recurrent import BiRNN, DecoderLSTM, LSTMState
 from sqg_models.models.base import Presets
-from sqg_models.models.turn_model import TurnBatch, TurnModel
+from sqg_models.models.turn_model import TurnModel
 from sqg_models.models.word_model import WordSettings
 
 

@@ -2,48 +2,19 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor
 
 from sqg_data.records import Passage
 from sqg_models.decoding.search import Memory, State, search
-from sqg_models.inputs.batches import pad, sorted_batches
-from sqg_models.inputs.vocabulary import END, PAD, START
-from sqg_models.inputs.words import Excerpt, excerpt
+from sqg_models.inputs.batches import sorted_batches
+from sqg_models.inputs.turns import TurnBatch, TurnExample, collate_turns
+from sqg_models.inputs.words import excerpt
 from sqg_models.inputs.writing import QuestionWriter
 from sqg_models.models.base import B
 from sqg_models.models.word_model import S, WordModel
-
-
-@dataclass(frozen=True, slots=True)
-class TurnExample:
-    source: Excerpt
-    target: list[str]
-    questions: int = 1
-
-    @property
-    def length(self) -> int:
-        return len(self.source.words)
-
-    @property
-    def target_tokens(self) -> int:
-        return len(self.target) + 1
-
-
-class TurnBatch(NamedTuple):
-    source: Tensor  # (B, S)
-    source_as_output: Tensor  # (B, S) the id that copying each word would emit
-    answer_tags: Tensor  # (B, S)
-    previous: Tensor  # (B, T) START and the question
-    targets: Tensor  # (B, T) the question and END
-
-    @property
-    def mask(self) -> Tensor:
-        return self.source != PAD
-
 
 T = TypeVar("T", bound=TurnExample)
 
@@ -70,16 +41,7 @@ class TurnByTurn(WordModel[S, T, B], Generic[S, T, B, Memory, State]):
         ]
 
     def turn_batch(self, examples: Sequence[TurnExample]) -> TurnBatch:
-        as_output = self.vocabulary.encode_for_output
-        sources = [example.source.words for example in examples]
-        targets = [as_output(example.target, example.source.words) for example in examples]
-        return TurnBatch(
-            source=pad([self.vocabulary.encode(words) for words in sources]),
-            source_as_output=pad([as_output(words, words) for words in sources]),
-            answer_tags=pad([example.source.tags for example in examples]),
-            previous=pad([[START, *target] for target in targets]),
-            targets=pad([[*target, END] for target in targets]),
-        )
+        return collate_turns(examples, self.vocabulary)
 
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
         examples = self.examples(passages)

@@ -59,7 +59,7 @@ class Reporter:
         if self._curves and validation.scores:
             shown = [name for name in ("loss", "bleu_3", "bleu_4", "rouge_l") if name in validation.scores]
             scores = ", ".join(f"{name} {validation.scores[name]:.2f}" for name in shown)
-            note(f"Epoch {validation.epoch:.1f}, {validation.minutes:.1f} min: {scores}{' (best)' * is_best}")
+            note(f"Epoch {validation.epoch:.2f}, {validation.minutes:.1f} min: {scores}{' (best)' * is_best}")
 
     def _plot(self, group: str, step: int, values: dict[str, float]) -> None:
         if self._curves:

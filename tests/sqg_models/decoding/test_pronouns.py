@@ -2,8 +2,9 @@ import pytest
 import torch
 
 from sqg_data import SqgError
-from sqg_models.decoding.pronouns import PRONOUNS, coarsen, fill_placeholders
+from sqg_models.decoding.pronouns import coarsen, fill_placeholders
 from sqg_models.inputs.words import question_words
+from sqg_models.masked_lm import PRONOUNS
 from tests.helpers import make_passage
 
 DISTILBERT = "distilbert/distilbert-base-uncased"

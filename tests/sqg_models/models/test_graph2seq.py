@@ -57,6 +57,15 @@ def test_a_sample_is_made_likelier_only_if_it_beats_the_greedy_question(sample_i
     torch.testing.assert_close(loss, surprise if sample_is_better else -surprise, rtol=1e-3, atol=0)
 
 
+def test_dropout_does_not_change_a_samples_score(monkeypatch):
+    model = tiny_model("graph2seq", dropout=0.5, embedding_dropout=0.5)
+    batch = model.collate(model.examples(PASSAGES)[:1])
+    encoded, right = model.encode(batch), batch.turn.targets[:, :-1].tolist()
+    monkeypatch.setattr(model, "_sampled_and_greedy", lambda *_: (right, [[model.vocabulary.ids["why"]]]))
+    plain, in_training = (model.train(mode)._self_critical_loss(batch.turn.targets, *encoded) for mode in (False, True))
+    assert plain == in_training != 0
+
+
 def test_the_reward_is_a_smoothed_bleu_4():
     reference = [5, 6, 7, 8]
     found = rewards([reference, [5, 6, 9, 8], [9]], [reference] * 3)
