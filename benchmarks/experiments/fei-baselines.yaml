@@ -3,6 +3,7 @@ settings:
   max_steps: 900
   batch_size: 32
   validation_questions: 500
+  beam_size: 1
 runs:
   - {name: ignd, model: ignd, preset: squad}
   - {name: nqg++, model: nqg++, preset: squad}

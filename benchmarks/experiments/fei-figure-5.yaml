@@ -4,6 +4,7 @@ settings:
   max_steps: 900
   batch_size: 32
   validation_questions: 500
+  beam_size: 1
 runs:
   - {name: ignd, model: ignd, preset: squad}
   - {name: 1-hop, model: ignd, preset: squad, settings: {hops: 1}}
