@@ -2,6 +2,7 @@
 settings:
   max_steps: 100
   validation_questions: 50
+  beam_size: 1
 runs:
   - {name: flan-t5-small, model: pretrained, preset: small}
   - {name: t5-small, model: pretrained, preset: small, settings: {backbone: google-t5/t5-small}}
