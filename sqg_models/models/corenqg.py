@@ -13,7 +13,7 @@ from sqg_data.records import Passage
 from sqg_models.inputs.antecedents import ResolverSettings
 from sqg_models.inputs.batches import pad
 from sqg_models.inputs.insertions import COREFERENCE_TAGS, Coreference, insert_antecedents
-from sqg_models.inputs.turns import TurnBatch, TurnExample
+from sqg_models.inputs.turns import TurnBatch, TurnExample, collate_turns
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.attention import BilinearAttention
@@ -78,7 +78,8 @@ class CoreNQG(TurnByTurn[CoreNQGSettings, ResolvedExample, ResolvedBatch, Source
 
     def collate(self, examples: Sequence[ResolvedExample]) -> ResolvedBatch:
         scores = pad_sequence([torch.tensor(example.coreference.scores) for example in examples], batch_first=True)
-        return ResolvedBatch(self.turn_batch(examples), pad([each.coreference.tags for each in examples]), scores)
+        tags = pad([example.coreference.tags for example in examples])
+        return ResolvedBatch(collate_turns(examples, self.vocabulary), tags, scores)
 
     def encode(self, batch: ResolvedBatch) -> tuple[Source, LSTMState]:
         turn = batch.turn

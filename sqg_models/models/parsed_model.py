@@ -15,7 +15,7 @@ from sqg_models.decoding.search import Memory, State
 from sqg_models.inputs.features import CASES, ENTITIES, PARTS_OF_SPEECH, Tags, Trees
 from sqg_models.inputs.pipelines import DEFAULT_PIPELINE
 from sqg_models.inputs.syntax import Syntax, parse_excerpts
-from sqg_models.inputs.turns import TurnBatch, TurnExample
+from sqg_models.inputs.turns import TurnBatch, TurnExample, collate_turns
 from sqg_models.inputs.vocabulary import SPECIAL_WORDS, Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.contextual import Pieces
@@ -111,7 +111,7 @@ class ParsedModel(TurnByTurn[P, ParsedExample, ParsedBatch, Memory, State]):
 
     def collate(self, examples: Sequence[ParsedExample]) -> ParsedBatch:
         parses = [example.syntax for example in examples]
-        return ParsedBatch(self.turn_batch(examples), Tags.of(parses), Trees.of(parses))
+        return ParsedBatch(collate_turns(examples, self.vocabulary), Tags.of(parses), Trees.of(parses))
 
     def embed_features(self, batch: ParsedBatch) -> Tensor:
         """(B, S, features_size): each word's answer tag, part of speech, entity tag and case."""

@@ -40,9 +40,6 @@ class TurnByTurn(WordModel[S, T, B], Generic[S, T, B, Memory, State]):
             for turn in passage.turns
         ]
 
-    def turn_batch(self, examples: Sequence[TurnExample]) -> TurnBatch:
-        return collate_turns(examples, self.vocabulary)
-
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
         examples = self.examples(passages)
         words: dict[int, list[str]] = {}
@@ -64,4 +61,4 @@ class TurnModel(TurnByTurn[S, TurnExample, TurnBatch, Memory, State]):
         return self.turn_examples(passages)
 
     def collate(self, examples: Sequence[TurnExample]) -> TurnBatch:
-        return self.turn_batch(examples)
+        return collate_turns(examples, self.vocabulary)

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from sqg_models.inputs import insertions, separation
+from sqg_models.inputs.turns import collate_turns
 from sqg_models.inputs.vocabulary import END, START, UNKNOWN
 from sqg_models.layers.copying import Pointer, next_word_log_probs
 from sqg_models.models.maxout_pointer import maxout_pointer
@@ -78,7 +79,7 @@ def test_copynet_can_say_each_unknown_source_word():
 )
 def test_a_question_with_a_copied_word_scores_alike_in_training_and_step_by_step(name, settings):
     model = tiny_model(name, **settings)
-    turn = model.turn_batch(model.examples([NEW_NAMES]))
+    turn = collate_turns(model.examples([NEW_NAMES]), model.vocabulary)
     total = stepwise_loss(model, NEW_NAMES, turn.targets[0].tolist())
     assert total.isfinite()
     torch.testing.assert_close(total, loss_of(model, [NEW_NAMES]))
