@@ -1,6 +1,7 @@
 """The instructions that travel with the work. `docs/annotator-guidelines.md` gives them at length."""
 
 from annotation.records import Stage
+from annotation.store import Project
 
 _KEEP_RULE = (
     "Keep a turn if, and only if, one unbroken stretch of the passage answers the question. "
@@ -32,8 +33,8 @@ RULES_OF = {
 }
 
 
-def rules_of(stage: Stage, *, audits_rules: bool = False) -> tuple[str, ...]:
+def rules_of(project: Project, stage: Stage) -> tuple[str, ...]:
     """In the audit of a bare dataset there is no annotator, to do work again or to read feedback."""
-    if stage == Stage.AUDIT and audits_rules:
+    if stage == Stage.AUDIT and project.rows("SELECT 1 FROM batches WHERE stage = ?", Stage.RULES):
         return (_AUDIT_OF_RULES, *RULES_OF[stage][1:])
     return RULES_OF[stage]

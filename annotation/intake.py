@@ -61,18 +61,21 @@ class Intake(Generic[T]):
         """Call this in the transaction that stores the submissions."""
         self._database.add_all("pulled_files", ("place", "sha256"), self._digests.items())
 
-    def require_all_read(self, stored: int, noun: str = "answer") -> None:
-        """Name every problem. The error has the first, which is that of a whole file if there is one."""
+    def report_unread(self, stored: int, noun: str = "answer") -> str | None:
+        """An error's message, if anything was unread. It has the first problem, a whole file's if there is one.
+
+        The other problems are printed.
+        """
         problems = [*self._failures, *(f"{place}: {reason}." for place, reason in self._row_problems)]
         if not problems:
-            return
+            return None
         first, *others = problems
         for problem in others[:_PROBLEMS_LISTED]:
             note(printable(problem))
         unread = self._unread + Counter(row=len({problem.place for problem in self._row_problems}))
         losses = " and ".join(counted(count, kind) for kind, count in unread.items())
         gain = f"Stored {counted(stored, f'new {noun}')}." if stored else f"The rest held no new {noun}s."
-        raise SqgError(f"{printable(first)} ({losses} could not be read. {gain})")
+        return f"{printable(first)} ({losses} could not be read. {gain})"
 
     def _in_file(self, path: Path) -> Iterator[T]:
         """A file that was read whole before is skipped, so that a fresh copy of an old sheet undoes no correction.

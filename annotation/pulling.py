@@ -72,12 +72,10 @@ def take_in(
         intake.remember_files()
     flagged = over_edited(project, receipt.answers) if receipt.answers else []
     pulled = Pulled(receipt.new, receipt.changed, dict(receipt.set_aside), flagged)
-    try:
-        intake.require_all_read(pulled.new + pulled.changed)
-    except SqgError as error:
-        incomplete = IncompletePullError(str(error))
-        incomplete.pulled = pulled
-        raise incomplete from None
+    if message := intake.report_unread(pulled.new + pulled.changed):
+        error = IncompletePullError(message)
+        error.pulled = pulled
+        raise error
     return pulled
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from annotation.cards import Card, Cards
 from annotation.feedback import feedback_for
+from annotation.instructions import rules_of
 from annotation.label_studio import screens
 from annotation.label_studio.accounts import fault_of, match_accounts
 from annotation.label_studio.client import Queue
@@ -26,9 +27,8 @@ class ProjectLink:
     def send(self, stage: Stage, person: int, tasks: Sequence[Task]) -> list[Handout]:
         """Make a person's server project hold `tasks`, each once, and no other that is not begun."""
         name, mark = self._project.names()[person], f"{self._mark(stage)}{person}"
-        audits_rules = bool(self._project.rows("SELECT 1 FROM batches WHERE stage = ?", Stage.RULES))
         feedback = feedback_for(self._project, person, stage)
-        instructions = screens.instructions_of(stage, feedback, audits_rules=audits_rules)
+        instructions = screens.instructions_of(stage, rules_of(self._project, stage), feedback)
         queue = Queue(mark, f"{stage.label.title()}: {name}", screens.config_of(stage), instructions)
         by_key = {self._cards.key(task.id): task for task in tasks}
         stocked = self._link.stock(

@@ -8,7 +8,6 @@ from typing import Any
 
 from annotation import answers
 from annotation.cards import Card, turn_line
-from annotation.instructions import rules_of
 from annotation.label_studio.client import MODEL_VERSION
 from annotation.label_studio.results import Annotation
 from annotation.records import Answer, Stage, Unreadable
@@ -28,8 +27,7 @@ def config_of(stage: Stage) -> str:
     return files("annotation.label_studio").joinpath("configs", f"{stage.label}.xml").read_text(encoding="utf-8")
 
 
-def instructions_of(stage: Stage, feedback: Sequence[str], *, audits_rules: bool = False) -> list[str]:
-    rules = rules_of(stage, audits_rules=audits_rules)
+def instructions_of(stage: Stage, rules: Sequence[str], feedback: Sequence[str]) -> list[str]:
     return [*rules, _KEYS_OF[stage], *(f"Feedback. {remark}" for remark in feedback)]
 
 

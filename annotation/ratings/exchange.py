@@ -16,6 +16,7 @@ from annotation.ratings.recording import PulledRatings, record
 from annotation.ratings.store import Rating, StrPath, Study, open_study
 from annotation.records import Channel, Handout
 from annotation.sheets.returned import FOLDER, sheets_in
+from sqg_data.errors import SqgError
 
 
 def push_ratings(
@@ -58,7 +59,8 @@ def pull_ratings(study: StrPath, files: Sequence[StrPath] = (), *, url: str | No
         with opened.transaction():
             pulled = record(opened, intake.submissions)
             intake.remember_files()
-        intake.require_all_read(pulled.new + pulled.changed, "score")
+        if message := intake.report_unread(pulled.new + pulled.changed, "score"):
+            raise SqgError(message)
         return pulled
 
 

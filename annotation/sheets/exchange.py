@@ -9,6 +9,7 @@ from pathlib import Path
 
 from annotation.cards import Cards
 from annotation.feedback import feedback_for
+from annotation.instructions import rules_of
 from annotation.intake import RowProblem
 from annotation.records import Handout, Stage, Submission, Task, Unreadable
 from annotation.sheets import forms
@@ -97,7 +98,7 @@ def _write(project: Project, stage: Stage, person: int, tasks: Sequence[Task], s
             number += 1
         project.add("sheets", sheet=number, name=path.name, stage=stage)
         project.add_all("sheet_rows", ("sheet", "task"), [(number, task.id) for task in tasks])
-    cards = Cards(project)
-    lines = forms.sheet_lines(stage, [cards.of(task) for task in tasks], feedback_for(project, person, stage))
+    cards = list(map(Cards(project).of, tasks))
+    lines = forms.sheet_lines(stage, cards, rules_of(project, stage), feedback_for(project, person, stage))
     write_sheet(path, forms.FIELDS[stage], list(lines))
     return path

@@ -7,7 +7,6 @@ from itertools import groupby
 from annotation import answers
 from annotation.cards import Card
 from annotation.excerpts import excerpt
-from annotation.instructions import rules_of
 from annotation.records import Answer, Stage, Unreadable
 from annotation.sheets.files import KEY, Field, Line, reading_lines, unescaped
 from sqg_data.records import Decision
@@ -48,9 +47,8 @@ _HOW_TO_FILL = {
 }
 
 
-def sheet_lines(stage: Stage, cards: Sequence[Card], feedback: Sequence[str]) -> Iterator[Line]:
+def sheet_lines(stage: Stage, cards: Sequence[Card], rules: Sequence[str], feedback: Sequence[str]) -> Iterator[Line]:
     """Instructions and feedback, then each passage followed by its turns."""
-    rules = rules_of(stage, audits_rules=any(card.about == Stage.RULES for card in cards))
     how_to = [*rules, _HOW_TO_FILL[stage], *([_HOW_TO_NOTE] if _NOTE in FIELDS[stage] else [])]
     for key, texts in {_HOW_TO: how_to, _FEEDBACK: feedback}.items():
         for text in texts:
