@@ -1,11 +1,12 @@
-"""How a project is named in a command that the user is told to run."""
+"""How a project or a study is named in a command that the user is told to run."""
 
 import shlex
 from pathlib import Path
 
 DEFAULT_PROJECT = Path("sqg-project")
+DEFAULT_STUDY = Path("sqg-ratings")
 
 
-def argument_for(project: Path) -> str:
-    """What follows the command: a space and the folder, or nothing for the default."""
-    return "" if project == DEFAULT_PROJECT else f" {shlex.quote(str(project))}"
+def argument_for(folder: Path, default: Path = DEFAULT_PROJECT) -> str:
+    """What follows the command: a space and the folder, or nothing for the command's default."""
+    return "" if folder == default else f" {shlex.quote(str(folder))}"

@@ -16,11 +16,11 @@ from annotation.commands.options import (
     serve_until_stopped,
     url_option,
 )
+from annotation.naming import DEFAULT_STUDY, argument_for
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json, split_option
 from sqg_data.errors import SqgError
 from sqg_data.terminal import counted
 
-DEFAULT_STUDY = Path("sqg-ratings")
 DEFAULT_PREDICTIONS = Path("predictions.jsonl")
 
 _CHANNEL = click.Choice(["xlsx", "csv", "label-studio"])
@@ -72,12 +72,13 @@ def create(
     if as_json:
         print_json({"study": str(output), **asdict(made)})
         return
-    named = "" if output == DEFAULT_STUDY else f" {output}"
     size = f"{counted(made.turns, 'turn')} of {counted(made.passages, 'passage')}"
     print_lines([f"Created {output}: {size}, by {', '.join(made.systems)}."])
     print_lines(handout_lines(made.handouts))
     print_lines(["Keep study.sqlite from the raters: it says which system wrote what."])
-    print_lines([f"Next: sqg-data ratings {'report' if made.handouts else 'serve'}{named}"])
+    print_lines(
+        [f"Next: sqg-data ratings {'report' if made.handouts else 'serve'}{argument_for(output, DEFAULT_STUDY)}"]
+    )
 
 
 @group.command()
@@ -92,7 +93,8 @@ def push(study: Path, add_raters: str | None, as_json: bool, **options: Any) -> 
     if as_json:
         print_json({"handouts": list(map(asdict, handouts))})
     else:
-        print_lines(handout_lines(handouts) or ["Everything is rated. See: sqg-data ratings report"])
+        where = argument_for(study, DEFAULT_STUDY)
+        print_lines(handout_lines(handouts) or [f"Everything is rated. See: sqg-data ratings report{where}"])
 
 
 @group.command()
@@ -137,7 +139,7 @@ def report(study: Path, pulls: bool, as_json: bool) -> None:
     if as_json:
         print_json(result.figures())
     else:
-        print_lines(report_lines(result))
+        print_lines(report_lines(result, study))
 
 
 @group.command()

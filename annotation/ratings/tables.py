@@ -1,7 +1,9 @@
 """A study's report, as text for the terminal."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+from annotation.naming import DEFAULT_STUDY, argument_for
 from annotation.ratings.results import SIGNIFICANCE, Alpha, Difference, Mean, Progress, RatingsReport
 from annotation.ratings.statistics import CONFIDENCE
 from sqg_data.terminal import aligned, counted
@@ -10,14 +12,14 @@ _UNDEFINED = "-"
 _PASSAGES_LISTED = 6
 
 
-def report_lines(report: RatingsReport) -> Iterator[str]:
+def report_lines(report: RatingsReport, study: Path) -> Iterator[str]:
     if any(mean.scores for means in report.means.values() for mean in means.values()):
         yield from _means(report)
     else:
         yield "There is nothing to report yet: nobody has scored a turn for every system."
     if report.differences:
         yield from ["", *_differences(report)]
-    yield from ["", *_what_is_left(report)]
+    yield from ["", *_what_is_left(report, study)]
 
 
 def _means(report: RatingsReport) -> Iterator[str]:
@@ -38,7 +40,7 @@ def _differences(report: RatingsReport) -> Iterator[str]:
         yield f"Too few passages are rated ({passages}) for any difference to be significant."
 
 
-def _what_is_left(report: RatingsReport) -> Iterator[str]:
+def _what_is_left(report: RatingsReport, study: Path) -> Iterator[str]:
     yield aligned([["Rater", "Rated", "Unrated", "In passages"], *map(_progress_row, report.raters)])
     for reason, count in report.set_aside.items():
         yield f"Set aside: {count:,} ({reason})."
@@ -47,7 +49,8 @@ def _what_is_left(report: RatingsReport) -> Iterator[str]:
         yield f"{scores} left out of the means until the same rater has scored every system there."
     if report.unrated:
         questions = counted(report.unrated, "question is", "questions are")
-        yield f"{questions} still unrated. To see what waits where: sqg-data ratings push"
+        where = argument_for(study, DEFAULT_STUDY)
+        yield f"{questions} still unrated. To see what waits where: sqg-data ratings push{where}"
     else:
         yield "Everything is rated."
 

@@ -130,6 +130,16 @@ def test_hostile_text_stays_text_and_names_steer_no_path(tmp_path, via):
     assert "\x1b" not in said
 
 
+def test_advice_names_a_study_that_is_not_the_default(tmp_path, inputs):
+    (files, dataset), study = inputs, tmp_path / "my study"
+    created = run(sqg_data, "ratings", "create", *files, dataset, "-o", study, "--raters", "r1", "--via", "csv")
+    assert f"ratings report '{study}'" in created.stdout
+    assert f"ratings push '{study}'" in run(sqg_data, "ratings", "report", study).stdout
+    fill(next((study / "sheets").iterdir()), scoring(lambda *_: 2))
+    annotation.pull_ratings(study)
+    assert f"ratings report '{study}'" in run(sqg_data, "ratings", "push", study).stdout
+
+
 def test_a_passage_that_a_system_lacks_is_not_sampled(tmp_path, inputs):
     files, dataset = inputs
     write_lines(files[1], [line | {"gold_history": True} for line in read_lines(files[1])[1:]])
