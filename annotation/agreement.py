@@ -32,16 +32,21 @@ class Pair:
 
 @dataclass(frozen=True)
 class Dispute:
-    """An item with differing votes. `majority` is the commonest label, or None for a tie."""
+    """An item with differing votes. `majority` is the commonest label, or None for a tie.
+
+    `question` is what was voted on, which only a project knows.
+    """
 
     item: str
     votes: dict[str, str]
     majority: str | None
     dawid_skene: str | None = None
+    question: str | None = None
 
     def __str__(self) -> str:
         tally = ", ".join(f"{count} × {label}" for label, count in Counter(self.votes.values()).most_common())
-        return f"{self.item}: {tally}" + (f" (Dawid-Skene: {self.dawid_skene})" if self.dawid_skene else "")
+        item = f"{self.item} “{self.question}”" if self.question else self.item
+        return f"{item}: {tally}" + (f" (Dawid-Skene: {self.dawid_skene})" if self.dawid_skene else "")
 
 
 @dataclass(frozen=True)
@@ -126,14 +131,15 @@ def measure_agreement(source: ProjectPath | pd.DataFrame, *, dawid_skene: bool =
 
 
 def project_agreement(project: Project, state: State, *, dawid_skene: bool = False, seed: int = 0) -> Agreement:
-    names = project.rows("SELECT id || ':' || turn_id FROM turns JOIN passages USING (passage) ORDER BY turn")
+    query = "SELECT id || ':' || turn_id, original_question FROM turns JOIN passages USING (passage) ORDER BY turn"
+    turns = project.rows(query)
     return _measure(
         project_votes(state),
         dawid_skene=dawid_skene,
         seed=seed,
         panel=state.settings.votes,
         hard_turns_only=not state.in_review.all(),
-        name_of=lambda turn: names[turn][0],
+        name_and_question=lambda turn: turns[turn],
     )
 
 
@@ -148,7 +154,7 @@ def _measure(
     seed: int,
     panel: int | None = None,
     hard_turns_only: bool = False,
-    name_of: Callable[[Any], str] = str,
+    name_and_question: Callable[[Any], tuple[str, str | None]] = lambda item: (str(item), None),
 ) -> Agreement:
     votes = votes.drop_duplicates(["item", "annotator"], keep="last")
     items, item_names = pd.factorize(votes["item"])
@@ -160,6 +166,10 @@ def _measure(
     complete = counts[per_item == size]
     is_disputed = np.count_nonzero(counts, axis=1) > 1
     likeliest = voting.dawid_skene(votes).astype(str).to_dict() if dawid_skene and is_disputed.any() else {}
+    disputed = []
+    for item, ballots in _ballots(votes[is_disputed[items]]).items():
+        name, question = name_and_question(item)
+        disputed.append(Dispute(name, ballots, _majority(ballots), likeliest.get(item), question))
     return Agreement(
         items=len(counts),
         annotators=votes["annotator"].nunique(),
@@ -173,10 +183,7 @@ def _measure(
         krippendorff_alpha=coefficients.krippendorff_alpha(counts),
         hard_turns_only=hard_turns_only,
         pairs=_pairs(votes["annotator"], items, labels, counts.shape),
-        disputed=[
-            Dispute(name_of(item), ballots, _majority(ballots), likeliest.get(item))
-            for item, ballots in _ballots(votes[is_disputed[items]]).items()
-        ],
+        disputed=disputed,
     )
 
 

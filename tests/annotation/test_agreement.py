@@ -77,7 +77,9 @@ def test_fleiss_leaves_out_an_incomplete_item_and_alpha_does_not(tmp_path):
     result = figures_of(tmp_path, *complete, "3,a1,x", "3,a2,y", "3,a3,")
     assert (result["fleiss_kappa"], result["items_left_out"], result["votes_per_item"]) == (1, 1, 3)
     assert result["krippendorff_alpha"] == pytest.approx(9 / 16)
-    assert result["disputed"] == [{"item": "3", "votes": {"a1": "x", "a2": "y"}, "majority": None, "dawid_skene": None}]
+    assert result["disputed"] == [
+        {"item": "3", "votes": {"a1": "x", "a2": "y"}, "majority": None, "dawid_skene": None, "question": None}
+    ]
     assert "leaves out 1" in run(sqg_data, "agreement", tmp_path / "votes.csv").stdout
 
 

@@ -47,6 +47,7 @@ def test_all_five_steps(tmp_path, monkeypatch, via):
     assert figures("project", "pull", sheets["a1"])["new"] == 222
     assert figures("project", "pull")["new"] == 2 * 222
     assert [each["item"] for each in figures("agreement")["disputed"]] == ["demo-01:1"]
+    assert "demo-01:1 “Who kept goats?”: 2 × keep, 1 × delete" in run(sqg_data, "agreement").stdout
 
     fill(places(figures("project", "adjudicate"), "adjudication")["manager"], vote)
     assert "1 given, 0 to give" in run(sqg_data, "project", "adjudicate").stdout
