@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import torch
 from pydantic import Field
@@ -58,6 +58,8 @@ class GraphSettings(ParsedSettings):
     """Share of the word vectors' features dropped in training; `dropout` follows the recurrent layers."""
     hops: int = Field(default=4, ge=1, le=32)
     """Rounds in which each word gathers from its neighbours in the dependency tree."""
+
+    generation_only: ClassVar[tuple[str, ...]] = ("contextual_model",)  # to name a copy of the same model
 
 
 G = TypeVar("G", bound=GraphSettings)

@@ -74,16 +74,15 @@ def train(
 
     accelerator = make_accelerator()
     accelerator.wait_for_everyone()  # all have seen the folder as it was
-    if accelerator.is_main_process:
-        if resumed:
-            resumed.store_settings(resolved)
-        else:
-            Run.create(output, name, _new_model(name, resolved, training, parent), digest, parent)
+    if accelerator.is_main_process and not resumed:
+        Run.create(output, name, _new_model(name, resolved, training, parent), digest, parent)
     accelerator.wait_for_everyone()
 
     run = Run(output)
-    generator = run.load_model("last").to(accelerator.device)
+    generator = run.load_model("last", resolved if resumed else None).to(accelerator.device)
     if accelerator.is_main_process:
+        if resumed:
+            run.store_settings(resolved)  # only now that the weights are known to fit them
         _announce(name, generator, training, validation)
     validator = Validator(generator, validation, accelerator)
     state = Trainer(run, generator, generator.examples(training), validator, accelerator, started).train()

@@ -1,14 +1,18 @@
 import pytest
 import torch
 from safetensors import safe_open
+from transformers import AutoModel, AutoTokenizer
 
 import sqg_models
 from cli import sqg_data
+from sqg_data.errors import SqgError
 from sqg_models.decoding.search import search
 from sqg_models.inputs.vocabulary import END, START, UNKNOWN
 from sqg_models.models.ignd import ANSWER, COPIED, NOT_COPIED
-from tests.helpers import make_passage, run
+from tests.helpers import make_dataset, make_passage, run
 from tests.sqg_models.tiny import PASSAGES, loss_of, tiny_model, tiny_settings
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 # Most of its words are unknown to a tiny model. "zorp" occurs twice, and "blick" is in the question alone.
 UNSEEN = make_passage(
@@ -119,9 +123,28 @@ def test_edge_labels_matter_through_the_relational_embedding_alone(relations):
 def test_it_trains_on_marco_with_bert_and_stores_only_the_mix(shared, tmp_path):
     dataset, folder = tmp_path / "marco", tmp_path / "run"
     run(sqg_data, "build-from-marco", shared / "data/marco/sample.json", "-o", dataset)
-    settings = tiny_settings("ignd", contextual_model="sentence-transformers/all-MiniLM-L6-v2", max_steps=3)
+    settings = tiny_settings("ignd", contextual_model=MINILM, max_steps=3)
     settings |= {"batch_size": 2, "validation_questions": 2, "select_by": "loss"}
     sqg_models.train(dataset, model="ignd", output=folder, settings=settings)
     with safe_open(folder / "best.safetensors", framework="pt") as weights:
         assert [name for name in weights.keys() if name.startswith("contextual")] == ["contextual.layer_scores"]  # noqa: SIM118
         assert weights.get_tensor("contextual.layer_scores").any()
+
+
+def test_a_run_can_be_pointed_at_a_copy_of_its_bert(tmp_path):
+    dataset, folder = make_dataset(tmp_path / "data", PASSAGES, test=[UNSEEN]), tmp_path / "run"
+    for kind in (AutoModel, AutoTokenizer):
+        kind.from_pretrained(MINILM).save_pretrained(tmp_path / "bert")
+    settings = tiny_settings("ignd", contextual_model=str(tmp_path / "bert"), max_steps=1)
+    sqg_models.train(dataset, model="ignd", output=folder, settings=settings)
+    sqg_models.generate(folder, dataset, output=tmp_path / "before.jsonl")
+
+    moved = {"contextual_model": str((tmp_path / "bert").rename(tmp_path / "moved"))}
+    sqg_models.generate(folder, dataset, output=tmp_path / "after.jsonl", settings=moved)
+    assert (tmp_path / "after.jsonl").read_text() == (tmp_path / "before.jsonl").read_text()
+
+    record = (folder / "run.json").read_text()
+    with pytest.raises(SqgError, match="does not fit"):
+        sqg_models.train(dataset, output=folder, resume=True, settings={"contextual_model": None})
+    assert (folder / "run.json").read_text() == record
+    assert sqg_models.train(dataset, output=folder, resume=True, settings=moved | {"max_steps": 2}).steps == 2
