@@ -49,17 +49,23 @@ class Ragged(NamedTuple):
 
     def pad(self, tokens: Tensor) -> Tensor:
         """(N, D) -> (B, S, D), with zeros for padding."""
-        grid = tokens.new_zeros(self.mask.numel(), tokens.size(-1)).index_copy_(0, self._cells(), tokens)
-        return grid.view(*self.mask.shape, -1)
+        if not self._is_grid():
+            tokens = tokens.new_zeros(self.mask.numel(), tokens.size(-1)).index_copy_(0, self._cells(), tokens)
+        return tokens.view(*self.mask.shape, -1)
 
     def unpad(self, grid: Tensor) -> Tensor:
         """(B, S, D) -> (N, D)."""
-        return grid.flatten(0, 1).index_select(0, self._cells())
+        cells = grid.flatten(0, 1)
+        return cells if self._is_grid() else cells.index_select(0, self._cells())
 
     def mean(self, tokens: Tensor) -> Tensor:
         """(N, D) -> (B, D), over whole rows."""
         sums = tokens.new_zeros(self.mask.size(0), tokens.size(-1)).index_add_(0, self.row, tokens)
         return sums / self.mask.sum(1, keepdim=True)
+
+    def _is_grid(self) -> bool:
+        """Whether the tokens fill every cell in order, as at each step of a search."""
+        return self.start is None and self.row.numel() == self.mask.numel()
 
     def _cells(self) -> Tensor:
         return self.row * self.mask.size(1) + self.column

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from sqg_data.text import tokenize
 from sqg_models.inputs.vocabulary import Vocabulary
@@ -33,9 +34,8 @@ class QuestionWriter:
     """Writes questions about one passage, with capitals as that passage has them."""
 
     def __init__(self, passage: str, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+        self._passage, self._vocabulary = passage, vocabulary
         self._inside_sentences = usual_forms([passage])
-        self._anywhere = {fold(token.of(passage)): token.of(passage) for token in tokenize(passage)}
 
     def write(self, words: Sequence[str]) -> str:
         text = " ".join(self._cased(word) for word in words)
@@ -50,3 +50,8 @@ class QuestionWriter:
         if word in self._inside_sentences:
             return self._inside_sentences[word]
         return usual if index is not None else self._anywhere.get(word, word)
+
+    @cached_property
+    def _anywhere(self) -> dict[str, str]:
+        forms = (token.of(self._passage) for token in tokenize(self._passage))
+        return {fold(form): form for form in forms}
