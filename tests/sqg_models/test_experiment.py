@@ -6,7 +6,9 @@ import yaml
 
 import cli
 from sqg_models import experiment
+from sqg_models.models.word_model import WordSettings
 from sqg_models.run import Run
+from sqg_models.training.launch import new_settings
 from tests.helpers import make_dataset, refusal, run
 from tests.sqg_models.tiny import PASSAGES, tiny_settings
 
@@ -106,3 +108,11 @@ def test_a_run_can_be_scored_with_its_last_weights(plan, monkeypatch):
     plan["runs"][2]["checkpoint"] = "last"
     run(cli.sqg, *command(plan))
     assert [options["checkpoint"] for options in asked] == ["best", "last"]
+
+
+def test_table_2_gives_its_models_the_same_minutes_and_the_same_word_vectors():
+    planned = experiment.read_experiment(SHIPPED[0].with_name("chai-wan-table-2.yaml"), {}).runs
+    settings = [new_settings(each.model, None, each.settings) for each in planned if each.score]
+    assert {each.minutes for each in settings} == {10}
+    starts = [(each.word_vectors, each.freeze_word_vectors) for each in settings if isinstance(each, WordSettings)]
+    assert starts == [starts[0]] * 10
