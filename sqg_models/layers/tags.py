@@ -1,9 +1,21 @@
-"""Embeddings of a word's tags, which a size of zero turns off."""
+"""A word's tags: their embeddings, which a size of zero turns off, and the words that are tagged as an answer."""
 
+import torch
 from torch import Tensor, nn
+
+from sqg_models.inputs.words import OUTSIDE
 
 
 class TagEmbedding(nn.Embedding):
     def forward(self, tags: Tensor) -> Tensor:
         """(...) -> (..., size). Without features there is no look-up, whose backward pass CUDA cannot run."""
         return super().forward(tags) if self.embedding_dim else self.weight.new_zeros(*tags.shape, 0)
+
+
+def answer_words(words: Tensor, answer_tags: Tensor) -> tuple[Tensor, Tensor]:
+    """Of a sentence's `words` (B, S, D), those of its answer (B, L, D), and their mask (B, L)."""
+    inside = answer_tags != OUTSIDE
+    lengths = inside.sum(1, keepdim=True)
+    offsets = torch.arange(int(lengths.max()), device=words.device)
+    positions = (inside.long().argmax(1, keepdim=True) + offsets).clamp(max=words.size(1) - 1)
+    return words.take_along_dim(positions[..., None], dim=1), offsets < lengths

@@ -18,13 +18,13 @@ from sqg_models.layers.dropout import without_dropout
 from sqg_models.layers.graph import Graph
 from sqg_models.layers.pointer_decoder import DecoderState, Nodes, PointerDecoder
 from sqg_models.layers.recurrent import BiRNN
+from sqg_models.layers.tags import answer_words
 from sqg_models.models.base import Presets
 from sqg_models.models.graph_model import (
     GRAPH_PAPER_PRESET,
     GRAPH_SQUAD_PRESET,
     GraphModel,
     GraphSettings,
-    answer_words,
 )
 from sqg_models.models.parsed_model import DEFAULT_PRESET, Forced, ParsedBatch
 

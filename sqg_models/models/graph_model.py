@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from sqg_models.decoding.search import Memory, State
 from sqg_models.inputs.vocabulary import Vocabulary
-from sqg_models.inputs.words import OUTSIDE
 from sqg_models.layers.contextual import LayerMix
 from sqg_models.layers.copying import Pointer
 from sqg_models.layers.dropout import VariationalDropout
@@ -101,12 +100,3 @@ class GraphModel(ParsedModel[G, Memory, State]):
     def predict(self, word: Tensor, state: DecoderState, source_as_output: Tensor) -> tuple[Tensor, Pointer]:
         readout, generate = self.decoder.read(word, state)
         return self.output(self.output_dropout(readout)), Pointer(generate, state.attention, source_as_output)
-
-
-def answer_words(words: Tensor, answer_tags: Tensor) -> tuple[Tensor, Tensor]:
-    """Of a sentence's `words` (B, S, D), those of its answer (B, L, D), and their mask (B, L)."""
-    inside = answer_tags != OUTSIDE
-    lengths = inside.sum(1, keepdim=True)
-    offsets = torch.arange(int(lengths.max()), device=words.device)
-    positions = (inside.long().argmax(1, keepdim=True) + offsets).clamp(max=words.size(1) - 1)
-    return words.take_along_dim(positions[..., None], dim=1), offsets < lengths

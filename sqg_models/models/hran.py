@@ -3,7 +3,7 @@
 from typing import ClassVar, NamedTuple
 
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field
 from torch import Tensor, nn
 
 from sqg_models.inputs.history import HistoryBatch
@@ -12,14 +12,13 @@ from sqg_models.layers.attention import AdditiveAttention
 from sqg_models.layers.copying import likelihood_loss, next_word_log_probs
 from sqg_models.layers.utterances import UtteranceEncoder
 from sqg_models.models.base import Presets
-from sqg_models.models.history_model import HistoryModel, HistorySettings
+from sqg_models.models.dialogue import DialogueSettings, latest_utterances
+from sqg_models.models.history_model import HistoryModel
 
 
-class HRANSettings(HistorySettings):
+class HRANSettings(DialogueSettings):
     hidden_size: int = Field(default=128, ge=2)
     """Size of the decoder's state, of the utterance states, and of the word encoder's two directions together."""
-    answer_tag_size: PositiveInt = 32
-    """Size of the embedding that marks the answer's words."""
 
 
 class Utterance(NamedTuple):
@@ -30,7 +29,7 @@ class Utterance(NamedTuple):
 
 
 Memory = list[Utterance]
-"""The newest first: the answer's sentence, then the earlier turns."""
+"""The newest first: the answer, its sentence, then the earlier turns."""
 
 
 class HRAN(HistoryModel[HRANSettings, Memory, Tensor]):
@@ -38,7 +37,7 @@ class HRAN(HistoryModel[HRANSettings, Memory, Tensor]):
 
     settings_type = HRANSettings
     presets: ClassVar[Presets] = {
-        "default": {"epochs": 8, "learning_rate": 3e-3},
+        "default": {"answer_utterance": True, "epochs": 8, "learning_rate": 3e-3},
         "paper": {
             "embedding_size": 620,
             "hidden_size": 1000,
@@ -72,9 +71,11 @@ class HRAN(HistoryModel[HRANSettings, Memory, Tensor]):
         self.output = nn.Linear(size, vocabulary.question_size)
 
     def encode(self, batch: HistoryBatch) -> tuple[Memory, Tensor]:
-        sentence, summary = self.encoder(self.embedding(batch.source), batch.mask, batch.answer_tags)
         earlier, _ = self.encoder(self.embedding(batch.history), batch.history_mask)  # (B, K, W, D)
-        oldest_first = [*zip(earlier.unbind(1), batch.history_mask.unbind(1), strict=True), (sentence, batch.mask)]
+        oldest_first = list(zip(earlier.unbind(1), batch.history_mask.unbind(1), strict=True))
+        for words, mask, tags in latest_utterances(self.embedding(batch.source), batch, self.settings):
+            states, summary = self.encoder(words, mask, tags)  # the last summary starts the decoder
+            oldest_first.append((states, mask))
         memory = [
             # An absent utterance is left unmasked, since a softmax needs something to weigh.
             Utterance(states, self.word_attention.key(states), mask | ~mask[:, :1], present=mask[:, 0])
@@ -103,7 +104,7 @@ class HRAN(HistoryModel[HRANSettings, Memory, Tensor]):
             pooled, _ = self.word_attention(query, utterance.keys, utterance.states, utterance.mask)
             level = torch.where(utterance.present[:, None], self.utterance_cell(pooled, level), level)
             levels.append(level)
-        stacked = torch.stack(levels, dim=1)  # (B, K + 1, D)
+        stacked = torch.stack(levels, dim=1)  # (B, utterances, D)
         present = torch.stack([utterance.present for utterance in memory], dim=1)
         keys = self.utterance_attention.key(stacked)
         context: Tensor = self.utterance_attention(state, keys, stacked, present)[0]

@@ -13,21 +13,20 @@ from sqg_models.inputs.vocabulary import PAD, START, UNKNOWN, Vocabulary
 from sqg_models.layers.copying import likelihood_loss, next_word_log_probs
 from sqg_models.layers.utterances import UtteranceEncoder
 from sqg_models.models.base import Presets
-from sqg_models.models.history_model import HistoryModel, HistorySettings
+from sqg_models.models.dialogue import DialogueSettings, latest_utterances
+from sqg_models.models.history_model import HistoryModel
 
 VARIANCE_SCALE = 0.1
 _LEAST_VARIANCE = 1e-8
 
 
-class VHREDSettings(HistorySettings):
+class VHREDSettings(DialogueSettings):
     hidden_size: int = Field(default=192, ge=2)
     """Size of the decoder's state, and of the utterance encoder's two directions together."""
     context_size: PositiveInt = 192
     """Size of the state that runs over the utterances."""
     latent_size: PositiveInt = 32
     """Size of the latent variable."""
-    answer_tag_size: PositiveInt = 32
-    """Size of the embedding that marks the answer's words."""
     kl_annealing: float = Field(default=0.5, gt=0, le=1)
     """Share of the training over which the weight of the KL divergence rises from 0 to 1."""
     word_dropout: float = Field(default=0.25, ge=0, lt=1)
@@ -54,7 +53,7 @@ class VHRED(HistoryModel[VHREDSettings, Tensor, Tensor]):
 
     settings_type = VHREDSettings
     presets: ClassVar[Presets] = {
-        "default": {"epochs": 12, "learning_rate": 2e-3},
+        "default": {"answer_utterance": True, "epochs": 12, "learning_rate": 2e-3},
         "paper": {
             "embedding_size": 300,
             "hidden_size": 500,
@@ -112,13 +111,14 @@ class VHRED(HistoryModel[VHREDSettings, Tensor, Tensor]):
         return next_word_log_probs(logits[:, 0]), state
 
     def _context(self, batch: HistoryBatch) -> Tensor:
-        """(B, C), after the earlier turns and then the answer's sentence, which counts as the latest utterance."""
+        """(B, C), after the earlier turns and then the utterances that give the answer."""
         _, earlier = self.encoder(self.embedding(batch.history), batch.history_mask)  # (B, K, D)
-        _, sentence = self.encoder(self.embedding(batch.source), batch.mask, batch.answer_tags)  # (B, D)
+        utterances = latest_utterances(self.embedding(batch.source), batch, self.settings)
+        latest = torch.stack([self.encoder(*utterance)[1] for utterance in utterances], dim=1)  # (B, 1 or 2, D)
         states, _ = self.context(earlier)  # (B, K, C)
         last = batch.history_mask[..., 0].sum(1) - 1  # (B,)
         so_far = states.take_along_dim(last[:, None, None], dim=1)[:, 0]
-        context: Tensor = self.context(sentence[:, None], so_far[None])[1][0]
+        context: Tensor = self.context(latest, so_far[None])[1][0]
         return context
 
     def _start(self, context: Tensor, z: Tensor) -> tuple[Tensor, Tensor]:

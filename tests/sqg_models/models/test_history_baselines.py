@@ -39,6 +39,15 @@ def test_all_but_redr_see_the_answer(name, sees):
     assert torch.allclose(*first_step(model, batch_of(model, *openings))) != sees
 
 
+@pytest.mark.parametrize("name", ["vhred", "hran"])
+@pytest.mark.parametrize("answer_utterance", [False, True])
+def test_a_dialogue_model_can_hear_the_answer_apart_from_its_tags(name, answer_utterance):
+    model = tiny_model(name, answer_utterance=answer_utterance)
+    torch.nn.init.zeros_(model.encoder.tags.weight)
+    openings = [replace(TWO_ANSWERS, turns=(turn,)) for turn in TWO_ANSWERS.turns]
+    assert torch.allclose(*first_step(model, batch_of(model, *openings))) != answer_utterance
+
+
 def test_vhred_trains_on_a_draw_from_a_posterior_that_reads_the_question():
     model = tiny_model("vhred").train()
     assert loss_of(model, PASSAGES) != loss_of(model, PASSAGES)
@@ -76,9 +85,9 @@ def test_hran_walks_from_the_newest_utterance_to_the_oldest_at_every_step():
     lengths = []
     model.word_attention.register_forward_hook(lambda _, __, output: lengths.append((output[1] > 0).sum().item()))
     model(batch, 1.0)
-    sentence, second_turn, first_turn = 6, 8, 6
-    assert lengths == [sentence, second_turn, first_turn] * batch.targets.size(1)
-    assert model.encode(batch)[0][0].states.size(1) == batch.source.size(1)
+    answer, sentence, second_turn, first_turn = 2, 6, 8, 6
+    assert lengths == [answer, sentence, second_turn, first_turn] * batch.targets.size(1)
+    assert model.encode(batch)[0][1].states.size(1) == batch.source.size(1)
 
 
 def test_hran_weighs_words_by_the_decoder_and_the_newer_utterances_and_then_weighs_utterances():
@@ -91,11 +100,11 @@ def test_hran_weighs_words_by_the_decoder_and_the_newer_utterances_and_then_weig
     context = model.attend(memory, state)
     model.attend(memory, state + 1)
     model.attend([memory[0]._replace(states=memory[0].states + 1), *memory[1:]], state)
-    usual, other_state, other_sentence = words[1::3]  # over the second turn
+    usual, other_state, other_answer = words[2::4]  # over the second turn
     assert not torch.allclose(usual, other_state)
-    assert not torch.allclose(usual, other_sentence)
+    assert not torch.allclose(usual, other_answer)
     assert torch.equal(context, utterances[0][0])
-    assert (utterances[0][1] > 0).tolist() == [[True] * 3]
+    assert (utterances[0][1] > 0).tolist() == [[True] * 4]
 
 
 def test_redr_gates_every_reasoning_layer_but_the_first():
