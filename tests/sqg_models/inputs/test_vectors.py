@@ -23,6 +23,7 @@ def as_lists(vectors):
         ("glove.txt.gz", gzip.compress(GLOVE.encode())),
         ("word2vec.txt", ("\ufeff6 3\n" + GLOVE + "\n").replace("\n", " \r\n").encode()),
     ],
+    ids=["glove", "gzip", "word2vec"],  # gzip's bytes hold the time, so workers would disagree on an id made of them
 )
 def test_reads_wanted_words_and_the_first_spare_ones(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
