@@ -115,4 +115,4 @@ def test_table_2_gives_its_models_the_same_minutes_and_the_same_word_vectors():
     settings = [new_settings(each.model, None, each.settings) for each in planned if each.score]
     assert {each.minutes for each in settings} == {10}
     starts = [(each.word_vectors, each.freeze_word_vectors) for each in settings if isinstance(each, WordSettings)]
-    assert starts == [starts[0]] * 10
+    assert starts == [starts[0]] * 11
