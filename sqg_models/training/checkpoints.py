@@ -73,7 +73,8 @@ def _opened(path: Path) -> Iterator[Any]:
     if not path.is_file():
         raise SqgError(f"{path} is missing. Copy the run's folder whole, or train it again.")
     try:
-        with safe_open(path, framework="pt") as file:
+        # The default backend opens the path twice, and so can mix two checkpoints of a run that is still training.
+        with safe_open(path, framework="pt", backend="pread") as file:
             yield file
     except (SafetensorError, ValueError) as error:
         cause = str(error).splitlines()[0]
