@@ -42,6 +42,11 @@ def open_cache(name: str, fingerprint: object) -> Iterator[ResultCache]:
     try:
         with closing(sqlite3.connect(path, timeout=_SECONDS_TO_WAIT_FOR_A_WRITER)) as connection:
             yield ResultCache(connection)
+    except sqlite3.OperationalError as error:
+        raise SqgError(
+            f"The cache {path} cannot be used: {error}. Check the disk's space and the file's permissions, "
+            "or set SQG_CACHE to another folder."
+        ) from error
     except (sqlite3.Error, json.JSONDecodeError) as error:
         raise SqgError(f"The cache {path} cannot be used: {error}. Delete it, or set SQG_CACHE to another.") from error
 

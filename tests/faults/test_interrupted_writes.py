@@ -86,6 +86,16 @@ def test_an_output_is_the_old_one_or_the_new_one(home, command):
     assert all(each in (old, new) for each in found)
 
 
+def test_each_plot_of_an_analysis_is_whole_or_absent(home):
+    succeed(home, "sqg train --model nqg++ -o nqg --config settings.yaml")
+    whole, *found = (
+        {plot.name: plot.read_bytes() for plot in folder.glob("sqg-analysis/*.png")}
+        for folder in after_accidents(home, "sqg analyze nqg")
+    )
+    assert len(whole) == 2
+    assert all(each.items() <= whole.items() for each in found)
+
+
 @pytest.mark.parametrize("command", ["sqg-data project create new --annotators a,b,c", "sqg-data audit sqg-dataset"])
 def test_a_new_project_is_whole_or_absent(home, command):
     def turns_of_new_projects(folder):
