@@ -93,7 +93,7 @@ class LazyGroup(click.Group):
 @contextmanager
 def _full_disk_told_once() -> Iterator[None]:
     """Libraries would add tracebacks: TensorBoard from its thread, and openpyxl as half-written files close."""
-    from sqg_data.atomic import lack_of_room  # `--help` does without
+    from sqg_data.io.atomic import lack_of_room  # `--help` does without
 
     usual_hook = threading.excepthook
     threading.excepthook = lambda failure: None if lack_of_room(failure.exc_value) else usual_hook(failure)

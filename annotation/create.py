@@ -16,11 +16,11 @@ from annotation.people import enrol
 from annotation.records import Method, Settings
 from annotation.store import DECISION_COLUMNS, FORMAT, Project, ProjectPath, new_project
 from annotation.voting import dawid_skene_model
-from sqg_data.atomic import atomic_folder
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError, nearest
+from sqg_data.io.atomic import atomic_folder
+from sqg_data.io.validation import validate
 from sqg_data.records import SPLITS, Decision
-from sqg_data.sources.validation import validate
 
 
 @dataclass(frozen=True)

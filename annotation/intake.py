@@ -9,8 +9,8 @@ from typing import Generic, NamedTuple, TypeVar
 from annotation.database import Database
 from annotation.sheets.returned import sheets_in
 from sqg_data.errors import SqgError
+from sqg_data.io.files import first_bytes
 from sqg_data.progress import note
-from sqg_data.sources.files import first_bytes
 from sqg_data.terminal import counted, printable
 
 T = TypeVar("T")

@@ -16,7 +16,7 @@ from annotation.feedback import latest_remarks
 from annotation.state import State
 from annotation.status import status_of
 from annotation.store import ProjectPath, open_project
-from sqg_data.atomic import write_text
+from sqg_data.io.atomic import write_text
 from sqg_data.pages import inline_plot, render_page
 
 _ROWS_LISTED = 200

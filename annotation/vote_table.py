@@ -11,7 +11,7 @@ from annotation.answers import VOTE_WORDS, plain_word
 from annotation.state import State
 from annotation.voting import DELETE, KEEP
 from sqg_data.errors import SqgError
-from sqg_data.sources.tables import Column, read_table
+from sqg_data.io.tables import Column, read_table
 
 COLUMNS = (
     Column("item", ("item_id", "task", "task_id", "unit", "id")),

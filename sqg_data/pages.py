@@ -13,8 +13,8 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sqg_data.atomic import atomic_file
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import atomic_file
 from sqg_data.terminal import printable
 
 _PLOT_STYLE = {

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from sqg_data.atomic import atomic_file
-from sqg_data.sources.json_files import read_json_lines
+from sqg_data.io.atomic import atomic_file
+from sqg_data.io.json_files import read_json_lines
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from sqg_data.records import Span
-from sqg_data.stops import sentence_ends
+from sqg_data.sentence_boundaries import sentence_ends
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _TOKEN = re.compile(

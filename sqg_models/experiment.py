@@ -10,12 +10,12 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from sqg_data.atomic import write_text
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import write_text
+from sqg_data.io.validation import validate
 from sqg_data.progress import note
 from sqg_data.records import Split
-from sqg_data.sources.validation import validate
 from sqg_models.evaluation.comparison import Comparison, compare
 from sqg_models.evaluation.comparison_report import format_comparison, plot_by_position
 from sqg_models.generation import generate

@@ -7,9 +7,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from sqg_data.atomic import atomic_folder, write_text
 from sqg_data.errors import SqgError, require_readable_version
-from sqg_data.sources.json_files import read_json
+from sqg_data.io.atomic import atomic_folder, write_text
+from sqg_data.io.json_files import read_json
 from sqg_models.models import model_class
 from sqg_models.models.base import AnyGenerator, Settings
 from sqg_models.settings import resolve

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from annotation.label_studio.results import ServerTask
 from sqg_data.errors import SqgError
-from sqg_data.sources.validation import validate
+from sqg_data.io.validation import validate
 
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
 MODEL_VERSION = "sqg"  # only predictions of the server project's own version are filled in

@@ -14,7 +14,7 @@ from annotation.label_studio.client import TOKEN_VARIABLE, Client, Queue, checke
 from annotation.label_studio.results import ServerTask
 from annotation.label_studio.server import Server, local_token, run_server
 from sqg_data.errors import SqgError
-from sqg_data.sources.json_files import read_json
+from sqg_data.io.json_files import read_json
 
 
 class Stocked(NamedTuple):

@@ -14,12 +14,12 @@ from annotation.ratings.rubrics import RUBRICS
 from annotation.ratings.store import FORMAT, StrPath, Study, StudySettings, new_study
 from annotation.ratings.systems import REFERENCES, Predictions, TurnKey, named_files, read_system
 from annotation.records import Channel, Handout
-from sqg_data.atomic import atomic_folder
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import atomic_folder
+from sqg_data.io.validation import validate
 from sqg_data.progress import note
 from sqg_data.records import Passage, Split
-from sqg_data.sources.validation import validate
 
 _Questions = Mapping[str, Mapping[TurnKey, str]]  # by system
 

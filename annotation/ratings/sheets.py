@@ -15,8 +15,8 @@ from annotation.records import Handout, Unreadable
 from annotation.sheets.files import KEY, Field, Line, file_name, reading_lines, write_sheet
 from annotation.sheets.returned import FOLDER, last_saved, rows_of
 from sqg_data.errors import SqgError
-from sqg_data.sources.files import portable_name
-from sqg_data.sources.tables import Column, Row
+from sqg_data.io.files import portable_name
+from sqg_data.io.tables import Column, Row
 
 _READING_KEYS = _HOW_TO, _PASSAGE, _SERIES, _RATED = "how to", "passage", "series", "rated"
 _HOW_TO_FILL = "Write a whole number in each yellow cell of a task's row. The [brackets] show where the answer is."

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from annotation.ratings.store import StrPath
 from sqg_data.errors import SqgError
+from sqg_data.io.json_files import read_numbered_json_lines
 from sqg_data.predictions import Prediction
-from sqg_data.sources.json_files import read_numbered_json_lines
 
 REFERENCES = "references"
 

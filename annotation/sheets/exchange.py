@@ -17,8 +17,8 @@ from annotation.sheets.files import KEY, file_name, write_sheet
 from annotation.sheets.returned import FOLDER, last_saved, rows_of, sheets_in
 from annotation.store import Project
 from sqg_data.errors import SqgError
-from sqg_data.sources.files import portable_name
-from sqg_data.sources.tables import Row
+from sqg_data.io.files import portable_name
+from sqg_data.io.tables import Row
 
 
 def send(project: Project, stage: Stage, person: int, tasks: Sequence[Task], suffix: str) -> list[Handout]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqg_data.atomic import atomic_file
+from sqg_data.io.atomic import atomic_file
 from sqg_data.terminal import printable
 
 KEY = "task"

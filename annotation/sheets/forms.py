@@ -9,8 +9,8 @@ from annotation.cards import Card
 from annotation.excerpts import excerpt
 from annotation.records import Answer, Stage, Unreadable
 from annotation.sheets.files import KEY, Field, Line, reading_lines, unescaped
+from sqg_data.io.tables import Column, Row
 from sqg_data.records import Decision
-from sqg_data.sources.tables import Column, Row
 from sqg_data.terminal import printable
 
 READING_KEYS = _HOW_TO, _FEEDBACK, _PASSAGE, _CONTEXT, _DELETED = "how to", "feedback", "passage", "context", "DELETED"

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from sqg_data.io.tables import Column, Row, read_table
 from sqg_data.progress import note
-from sqg_data.sources.tables import Column, Row, read_table
 from sqg_data.terminal import printable
 
 FOLDER = "sheets"

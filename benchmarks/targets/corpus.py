@@ -16,8 +16,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sqg_data.io.json_files import read_json
 from sqg_data.sources.coqa_official import OfficialFile
-from sqg_data.sources.json_files import read_json
 
 Record = dict[str, Any]
 

@@ -12,7 +12,7 @@ from typing import Literal, TypedDict
 from pydantic import JsonValue
 
 from sqg_data.dataset.card import plain_markdown
-from sqg_data.dataset.intake import Intake
+from sqg_data.dataset.deduplication import Intake
 from sqg_data.dataset.manifest import InputFile, Manifest
 from sqg_data.dataset.overlap import OverlapIndex, passage_texts
 from sqg_data.dataset.prepare import Decide, prepare
@@ -21,10 +21,10 @@ from sqg_data.dataset.statistics import Statistics
 from sqg_data.dataset.store import Dataset
 from sqg_data.dataset.writer import write_dataset
 from sqg_data.errors import SqgError
+from sqg_data.io.files import portable_name
 from sqg_data.parallel import parallel_map
 from sqg_data.progress import ProgressBar, note
 from sqg_data.records import Conversation, Split
-from sqg_data.sources.files import portable_name
 from sqg_data.terminal import printable
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]

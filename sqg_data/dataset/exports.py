@@ -9,10 +9,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from sqg_data.atomic import atomic_file
 from sqg_data.dataset import layout
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import atomic_file
 from sqg_data.records import SPLITS, Passage, Split
 from sqg_data.sources.coqa_official import OfficialAnswer, OfficialConversation, OfficialQuestion
 from sqg_data.sources.passage_lines import PassageLine

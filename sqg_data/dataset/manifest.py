@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from sqg_data.errors import SqgError, require_readable_version
-from sqg_data.sources.files import MEBIBYTE, portable_name
+from sqg_data.io.files import MEBIBYTE, portable_name
 
 FORMAT = "sqg-dataset"
 FORMAT_VERSION = 1

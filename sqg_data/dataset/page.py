@@ -12,14 +12,14 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from sqg_data.atomic import write_text
 from sqg_data.dataset.distributions import Distributions
 from sqg_data.dataset.layout import require_outside
 from sqg_data.dataset.statistics import measure
 from sqg_data.dataset.store import Dataset
+from sqg_data.io.atomic import write_text
+from sqg_data.io.files import portable_name
 from sqg_data.pages import inline_plot, render_page
 from sqg_data.records import REASONS, Reason
-from sqg_data.sources.files import portable_name
 
 _MOST_DOMAINS = 12
 _LONGEST_LABEL = 30

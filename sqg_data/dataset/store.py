@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 from sqg_data.dataset import layout
 from sqg_data.dataset.manifest import Manifest, read_manifest
 from sqg_data.errors import SqgError
+from sqg_data.io.files import too_large_for_memory
+from sqg_data.io.parquet_limits import refuse_parquet_bomb
 from sqg_data.records import REASONS, SPLITS, Decision, Passage, Split
-from sqg_data.sources.files import too_large_for_memory
 from sqg_data.sources.ids import MAX_TURN_ID
-from sqg_data.sources.parquet_limits import refuse_parquet_bomb
 
 _ROWS_PER_READ = 256
 _PROJECT_FILE = "project.sqlite"  # of the package `annotation`, which this one may not import

@@ -7,13 +7,13 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sqg_data.atomic import atomic_folder
 from sqg_data.dataset import layout
 from sqg_data.dataset.apply import apply_decisions
 from sqg_data.dataset.card import render_card
 from sqg_data.dataset.manifest import Manifest, is_manifest
 from sqg_data.dataset.statistics import Statistics
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import atomic_folder
 from sqg_data.records import Decision, Passage, Split
 
 _PASSAGES_PER_GROUP = 512

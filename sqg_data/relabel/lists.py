@@ -3,7 +3,7 @@
 import re
 
 from sqg_data.relabel.lexicon import AUXILIARIES, SUBJECT_PRONOUNS
-from sqg_data.relabel.likeness import counterparts
+from sqg_data.relabel.word_matching import counterparts
 from sqg_data.relabel.words import Words, read_words
 
 _SEPARATOR = re.compile(r"[,;&]\s|\band\b", re.IGNORECASE)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqg_data.relabel.lexicon import LIGHT_WORDS
-from sqg_data.relabel.likeness import counterparts, respell, stem
 from sqg_data.relabel.numbers import is_number
+from sqg_data.relabel.word_matching import counterparts, respell, stem
 from sqg_data.relabel.words import Words
 
 # A run earns 1 for each content word of the answer that it holds, and pays for what else it holds.

@@ -8,10 +8,10 @@ from sqg_data.relabel import lists
 from sqg_data.relabel.edges import as_phrase, without_dangling_words
 from sqg_data.relabel.exact import cut_quotation, exact_runs, shared_context, words_outside
 from sqg_data.relabel.kinds import Asks
-from sqg_data.relabel.likeness import stem
 from sqg_data.relabel.near import NearMatch, best_near_match
 from sqg_data.relabel.numbers import cardinal, is_number
 from sqg_data.relabel.verdicts import Ground, Verdict
+from sqg_data.relabel.word_matching import stem
 from sqg_data.relabel.words import Words, read_words
 
 _REACH = 20  # words beyond the evidence, within its sentences, where an answer may run on

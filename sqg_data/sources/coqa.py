@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from sqg_data.errors import SqgError
+from sqg_data.io.files import PARQUET_MAGIC, ZIP_MAGIC, first_bytes, format_suffix
+from sqg_data.io.record_files import read_records
+from sqg_data.io.validation import validate
 from sqg_data.records import Conversation
 from sqg_data.sources.coqa_hub import HubConversation
 from sqg_data.sources.coqa_official import OfficialConversation
 from sqg_data.sources.evidence import EvidenceLocator
-from sqg_data.sources.files import PARQUET_MAGIC, ZIP_MAGIC, first_bytes, format_suffix
 from sqg_data.sources.passage_lines import read_passage_line
-from sqg_data.sources.record_files import read_records
 from sqg_data.sources.turn_table import read_turn_table
-from sqg_data.sources.validation import validate
 
 EXPECTED = "CoQA's official or Hugging Face layout: records with story, questions and answers"
 

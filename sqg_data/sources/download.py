@@ -8,8 +8,8 @@ import pooch
 
 from sqg_data.cache import cache_folder
 from sqg_data.errors import SqgError
+from sqg_data.io.files import MEBIBYTE
 from sqg_data.progress import ProgressBar, note
-from sqg_data.sources.files import MEBIBYTE
 
 OFFICIAL_URL = "https://nlp.stanford.edu/data/coqa/"
 TRAIN_FILE = "coqa-train-v1.0.json"

@@ -8,12 +8,12 @@ from typing import Any
 from pydantic import field_validator
 
 from sqg_data.errors import SqgError
+from sqg_data.io.record_files import read_records
+from sqg_data.io.validation import validate
 from sqg_data.records import Conversation, SourceTurn, Span
 from sqg_data.sources.ids import derived_id
-from sqg_data.sources.record_files import read_records
 from sqg_data.sources.sentence_level import answer_sentence, sentence_around, shared_words
 from sqg_data.sources.squad_layout import Record
-from sqg_data.sources.validation import validate
 from sqg_data.text import is_yes_or_no, tokenize
 
 EXPECTED = "MS MARCO's official or Hugging Face layout: records with query, passages and answers"

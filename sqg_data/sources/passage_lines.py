@@ -5,10 +5,10 @@ from typing import Self
 from pydantic import BaseModel, model_validator
 
 from sqg_data.errors import require_readable_version
+from sqg_data.io.validation import validate
 from sqg_data.records import Conversation, SourceTurn, Span, Split, Turn
 from sqg_data.sources.evidence import EvidenceLocator
 from sqg_data.sources.ids import MAX_TURN_ID
-from sqg_data.sources.validation import validate
 
 FORMAT_VERSION = 1
 

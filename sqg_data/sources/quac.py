@@ -8,11 +8,11 @@ from typing import Literal
 from pydantic import field_validator
 
 from sqg_data.errors import SqgError
+from sqg_data.io.record_files import read_records
+from sqg_data.io.validation import validate
 from sqg_data.records import Conversation, SourceTurn
 from sqg_data.sources.evidence import EvidenceLocator
-from sqg_data.sources.record_files import read_records
 from sqg_data.sources.squad_layout import Answer, Paragraph, Question, Record
-from sqg_data.sources.validation import validate
 
 EXPECTED = "QuAC's official layout: data, each item with paragraphs, each with context and qas"
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from sqg_data.io.record_files import read_records
+from sqg_data.io.validation import validate
 from sqg_data.progress import note
 from sqg_data.records import Conversation
 from sqg_data.sources.evidence import EvidenceLocator
 from sqg_data.sources.originals import Originals
-from sqg_data.sources.record_files import read_records
 from sqg_data.sources.sentence_level import answer_sentence
 from sqg_data.sources.squad_layout import Article, HubQuestion, Paragraph, Question
-from sqg_data.sources.validation import validate
 from sqg_data.sources.zhou import is_zhou_file, read_zhou
 
 Level = Literal["paragraph", "sentence"]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqg_data.errors import SqgError
+from sqg_data.io.tables import Column, Row, read_table
 from sqg_data.progress import note
 from sqg_data.records import Conversation, SourceTurn, Span
 from sqg_data.sources.evidence import EvidenceLocator
 from sqg_data.sources.ids import MAX_TURN_ID, UNKNOWN_SOURCE, derived_id
-from sqg_data.sources.tables import Column, Row, read_table
 
 COLUMNS = (
     Column("passage", ("story", "context", "text", "paragraph", "document", "passage_text", "story_text")),

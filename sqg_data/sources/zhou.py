@@ -11,8 +11,8 @@ from itertools import zip_longest
 from pathlib import Path
 
 from sqg_data.errors import SqgError
+from sqg_data.io.files import bounded_lines, open_text, portable_name
 from sqg_data.records import Conversation, SourceTurn, Span
-from sqg_data.sources.files import bounded_lines, open_text, portable_name
 from sqg_data.sources.ids import WIKIPEDIA
 from sqg_data.text import trim
 

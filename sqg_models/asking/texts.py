@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from sqg_data.errors import SqgError
-from sqg_data.sources.files import open_text
+from sqg_data.io.files import open_text
 from sqg_models.asking.passages import MAX_TEXT_CHARACTERS
 
 STANDARD_INPUT = Path("-")

@@ -8,11 +8,11 @@ import torch
 from pydantic import BaseModel
 from transformers import AutoTokenizer
 
-from sqg_data.atomic import write_text
 from sqg_data.errors import SqgError, missing_extra
+from sqg_data.io.atomic import write_text
+from sqg_data.io.json_files import read_json
 from sqg_data.progress import note
 from sqg_data.records import Passage
-from sqg_data.sources.json_files import read_json
 from sqg_models.hub import from_pretrained
 from sqg_models.models.base import Settings
 from sqg_models.models.pretrained import PretrainedSettings, PromptExample, ask_by_prompts

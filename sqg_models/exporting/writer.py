@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from sqg_data.atomic import atomic_folder, write_text
 from sqg_data.errors import SqgError, missing_extra
+from sqg_data.io.atomic import atomic_folder, write_text
 from sqg_data.progress import note
 from sqg_models.exporting.card import model_card
 from sqg_models.exporting.int8 import INT8_FOLDER, write_int8

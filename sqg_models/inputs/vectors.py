@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqg_data.errors import SqgError
-from sqg_data.sources.files import open_text
+from sqg_data.io.files import open_text
 from sqg_models.inputs.pipelines import load_pipeline
 
 Vector = NDArray[np.float32]

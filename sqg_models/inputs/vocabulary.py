@@ -7,7 +7,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from sqg_data.sources.json_files import read_json
+from sqg_data.io.json_files import read_json
 
 PAD, UNKNOWN, START, END, SEPARATOR = range(5)
 SPECIAL_WORDS = ("[pad]", "[unk]", "[start]", "[end]", "[sep]")

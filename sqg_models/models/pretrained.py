@@ -13,10 +13,10 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 from transformers.activations import NewGELUActivation
 
-from sqg_data.atomic import write_text
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import write_text
+from sqg_data.io.json_files import read_json
 from sqg_data.records import Passage
-from sqg_data.sources.json_files import read_json
 from sqg_models.hub import from_pretrained
 from sqg_models.inputs.batches import sorted_batches
 from sqg_models.inputs.prompts import PromptSettings, prompts, tidy_question

@@ -11,8 +11,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-from sqg_data.atomic import atomic_file
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import atomic_file
 from sqg_models.training.state import TrainingState
 
 _OPTIMIZER = "optimizer/"

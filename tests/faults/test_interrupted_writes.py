@@ -15,7 +15,7 @@ from openpyxl import load_workbook
 
 import annotation
 import sqg_data
-from sqg_data import atomic
+from sqg_data.io import atomic
 from tests.faults.capped import Accident, attempt, succeed
 
 ACCIDENTS = int(os.environ.get("SQG_ACCIDENTS", "1"))

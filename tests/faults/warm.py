@@ -8,7 +8,7 @@ os.environ |= {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THRE
 
 MODULES = """
     cli tests.faults.home tests.faults.capped annotation.export annotation.report annotation.review annotation.pulling
-    sqg_data.dataset.coqa sqg_data.dataset.page sqg_data.dataset.exports sqg_data.sources.workbooks
+    sqg_data.dataset.coqa sqg_data.dataset.page sqg_data.dataset.exports sqg_data.io.workbooks
     sqg_models.experiment sqg_models.exporting.writer sqg_models.models.seq2seq sqg_models.asking.asker
     ctranslate2.converters matplotlib.backends.backend_svg nltk.tokenize.punkt spacy.lang.en torch._dynamo
     transformers.models.t5.modeling_t5 transformers.models.t5.tokenization_t5

@@ -14,7 +14,7 @@ from annotation.label_studio.screens import server_tasks
 from annotation.records import Stage
 from annotation.store import open_project
 from cli import sqg_data
-from sqg_data.sources.json_files import read_json
+from sqg_data.io.json_files import read_json
 from tests.annotation.simulation import exported, sheets_by_person, task_rows, vote_by_sheet
 from tests.helpers import make_dataset, make_passage, refusal
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from sqg_data.errors import SqgError
-from sqg_data.sources.tables import DELIMITERS, Column, read_table
+from sqg_data.io.tables import DELIMITERS, Column, read_table
 
 COLUMNS = [Column("item_id", ("task",)), Column("label"), Column("remark", required=False)]
 CLEAN = "item_id,label\n007,NA\n2,None\n"

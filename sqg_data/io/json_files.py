@@ -8,8 +8,8 @@ from typing import IO, TypeVar
 from pydantic_core import from_json
 
 from sqg_data.errors import SqgError
-from sqg_data.sources.files import MEBIBYTE, bounded_lines, open_text
-from sqg_data.sources.validation import validate
+from sqg_data.io.files import MEBIBYTE, bounded_lines, open_text
+from sqg_data.io.validation import validate
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@ import json
 
 from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
 
-from sqg_data.stops import ABBREVIATIONS, sentence_ends
+from sqg_data.sentence_boundaries import ABBREVIATIONS, sentence_ends
 
 
 def test_sentences_end_where_punkt_ends_them(shared):

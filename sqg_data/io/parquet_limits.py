@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from sqg_data.sources.files import MEBIBYTE, refuse_bomb
+from sqg_data.io.files import MEBIBYTE, refuse_bomb
 
 # Columns pack far better than text does, so a sound file may be many times its size.
 ALWAYS_DECODED_BYTES = 128 * MEBIBYTE

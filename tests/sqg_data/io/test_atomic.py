@@ -1,7 +1,7 @@
 import pytest
 
-from sqg_data.atomic import atomic_file, atomic_folder, write_text
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import atomic_file, atomic_folder, write_text
 
 
 def contents(folder):

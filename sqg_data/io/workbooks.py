@@ -15,7 +15,7 @@ from openpyxl import load_workbook
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from sqg_data.errors import SqgError
-from sqg_data.sources.files import open_seekable, refuse_bomb
+from sqg_data.io.files import open_seekable, refuse_bomb
 
 MAX_ROWS = 2**20  # Excel's own limit
 _LONGEST_FORMAT = 255  # Excel's too

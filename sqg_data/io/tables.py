@@ -9,7 +9,7 @@ from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from sqg_data.errors import SqgError
-from sqg_data.sources.files import MAX_LINE_CHARACTERS, ZIP_MAGIC, bounded_lines, first_bytes, open_text
+from sqg_data.io.files import MAX_LINE_CHARACTERS, ZIP_MAGIC, bounded_lines, first_bytes, open_text
 
 ROWS_SEARCHED_FOR_HEADER = 50
 DELIMITERS = ",;\t|"
@@ -100,7 +100,7 @@ def _split(
 
 
 def _read_workbook(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
-    from sqg_data.sources.workbooks import open_sheets  # openpyxl is slow to import
+    from sqg_data.io.workbooks import open_sheets  # openpyxl is slow to import
 
     with open_sheets(path) as sheets:
         tried, tables = [], {}

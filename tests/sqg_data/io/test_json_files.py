@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from sqg_data.errors import SqgError
-from sqg_data.sources import files, json_files
-from sqg_data.sources.json_files import read_json, read_json_items, read_json_lines, read_numbered_json_lines
+from sqg_data.io import files, json_files
+from sqg_data.io.json_files import read_json, read_json_items, read_json_lines, read_numbered_json_lines
 
 
 class Vote(BaseModel):

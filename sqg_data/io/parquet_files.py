@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sqg_data.errors import SqgError
-from sqg_data.sources.files import MEBIBYTE, open_seekable
-from sqg_data.sources.parquet_limits import refuse_parquet_bomb
+from sqg_data.io.files import MEBIBYTE, open_seekable
+from sqg_data.io.parquet_limits import refuse_parquet_bomb
 
 ROWS_PER_BATCH = 256
 
