@@ -22,7 +22,7 @@ spacy-model: install
 
 # In an environment of its own, in your cache. Without it, the tests against a real server skip.
 label-studio: install
-	$(BIN)/python -c "from annotation.label_studio.server import install_server; install_server()"
+	$(BIN)/python -c "from annotation.channels.label_studio.server import install_server; install_server()"
 
 demo: install
 	$(BIN)/sqg-data build-from-coqa --demo -o demo/dataset

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from annotation.label_studio.results import ServerTask
+from annotation.channels.label_studio.results import ServerTask
+from annotation.project.state.records import Settings
 from annotation.ratings.store import StudySettings
-from annotation.records import Settings
 from sqg_data.dataset.exports import CoqaExport, SquadExport
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.predictions import Prediction

@@ -1,1 +1,1 @@
-"""The commands `project`, `agreement` and `audit` of `sqg-data`."""
+"""The commands `project`, `agreement`, `audit` and `ratings` of `sqg-data`: thin wrappers of the public API."""

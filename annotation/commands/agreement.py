@@ -6,7 +6,7 @@ import click
 
 import annotation
 from annotation.commands.options import print_lines
-from annotation.naming import DEFAULT_PROJECT
+from annotation.core.default_folders import DEFAULT_PROJECT
 from sqg_data.commands.options import PATH, json_option, print_json
 from sqg_data.terminal import aligned
 

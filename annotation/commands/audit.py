@@ -8,12 +8,12 @@ import click
 
 import annotation
 from annotation.commands.options import desk, handout_lines, print_lines, url_option
-from annotation.naming import DEFAULT_PROJECT, argument_for
+from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
 from sqg_data.terminal import aligned, counted
 
 if TYPE_CHECKING:
-    from annotation.batches import Batch
+    from annotation.project.state.batches import Batch
 
 _BATCHES_LISTED = 30
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from annotation.naming import DEFAULT_PROJECT
+from annotation.core.default_folders import DEFAULT_PROJECT
 from sqg_data.commands.options import PATH
 from sqg_data.terminal import printable
 
 if TYPE_CHECKING:
-    from annotation.label_studio.server import Server
-    from annotation.records import Handout
+    from annotation.channels.label_studio.server import Server
+    from annotation.project.state.records import Handout
 
 project_argument = click.argument("project", type=PATH, default=DEFAULT_PROJECT)
 annotators_option = click.option(

@@ -20,12 +20,12 @@ from annotation.commands.options import (
     serve_until_stopped,
     url_option,
 )
-from annotation.naming import DEFAULT_PROJECT, argument_for
+from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
 from sqg_data.terminal import aligned, counted
 
 if TYPE_CHECKING:
-    from annotation.pulling import Pulled
+    from annotation.workflows.pull import Pulled
 
 _REWRITES_LISTED = 10
 
@@ -97,8 +97,8 @@ def pull(project: Path, files: tuple[Path, ...], url: str | None, day: datetime 
     A FILE is a filled sheet, a folder of them, or a JSON export from Label Studio. With none, the project's sheets
     folder is read, and the server if one is in use.
     """
-    from annotation.pulling import IncompletePullError  # slow to import
-    from annotation.store import is_project
+    from annotation.project.state.store import is_project
+    from annotation.workflows.pull import IncompletePullError  # slow to import
 
     if project.exists() and not is_project(project) and (project.is_file() or is_project(DEFAULT_PROJECT)):
         project, files = DEFAULT_PROJECT, (project, *files)  # PROJECT was left out

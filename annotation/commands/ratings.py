@@ -16,7 +16,7 @@ from annotation.commands.options import (
     serve_until_stopped,
     url_option,
 )
-from annotation.naming import DEFAULT_STUDY, argument_for
+from annotation.core.default_folders import DEFAULT_STUDY, argument_for
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json, split_option
 from sqg_data.errors import SqgError
 from sqg_data.terminal import counted

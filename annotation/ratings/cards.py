@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
-from annotation.keys import task_key
+from annotation.core.keys import task_key
+from annotation.project.state.records import Unreadable
 from annotation.ratings.store import Study
-from annotation.records import Unreadable
 from sqg_data.records import Span
 
 

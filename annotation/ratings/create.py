@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotation.channels import chosen_channel
-from annotation.label_studio.client import checked_url
+from annotation.channels.label_studio.client import checked_url
+from annotation.channels.registry import chosen_channel
+from annotation.project.state.records import Channel, Handout
 from annotation.ratings.blinding import deal, shown
-from annotation.ratings.exchange import push_ratings
 from annotation.ratings.rubrics import RUBRICS
 from annotation.ratings.store import FORMAT, StrPath, Study, StudySettings, new_study
 from annotation.ratings.systems import REFERENCES, Predictions, TurnKey, named_files, read_system
-from annotation.records import Channel, Handout
+from annotation.workflows.ratings import push_ratings
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.atomic import atomic_folder

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
-from annotation.database import timestamp
-from annotation.intake import OLDER, History
+from annotation.channels.inbox import OLDER, History
+from annotation.core.database import timestamp
 from annotation.ratings.store import Rating, Study
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
-from annotation.coefficients import krippendorff_alpha
+from annotation.agreement.coefficients import krippendorff_alpha
 from annotation.ratings.rubrics import Rubric
 from annotation.ratings.statistics import CONFIDENCE, mean_interval, sign_flip_p
 from annotation.ratings.store import StrPath, Study, open_study

@@ -7,7 +7,7 @@
 import numpy as np
 from scipy import stats
 
-from annotation.voting import Integers
+from annotation.project.state.aggregation import Integers
 
 CONFIDENCE = 0.95
 

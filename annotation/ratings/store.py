@@ -10,9 +10,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from annotation.database import Database, Format
+from annotation.core.database import Database, Format
+from annotation.project.state.records import Channel
 from annotation.ratings.rubrics import Rubric
-from annotation.records import Channel
 from sqg_data.records import Split
 
 FORMAT = Format(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from annotation.naming import DEFAULT_STUDY, argument_for
+from annotation.core.default_folders import DEFAULT_STUDY, argument_for
 from annotation.ratings.results import SIGNIFICANCE, Alpha, Difference, Mean, Progress, RatingsReport
 from annotation.ratings.statistics import CONFIDENCE
 from sqg_data.terminal import aligned, counted

@@ -9,11 +9,11 @@ from pathlib import Path
 from openpyxl import load_workbook
 
 import annotation
-from annotation.recording import record
-from annotation.records import Answer, Stage, Submission, Verdict
-from annotation.state import State
-from annotation.store import open_project
-from annotation.tasks import issue, waiting_spans, waiting_verdicts, waiting_votes
+from annotation.project.state.records import Answer, Stage, Submission, Verdict
+from annotation.project.state.snapshot import State
+from annotation.project.state.store import open_project
+from annotation.project.tasks.issuing import issue, waiting_spans, waiting_verdicts, waiting_votes
+from annotation.project.tasks.recording import record
 from sqg_data import Dataset
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.dataset.writer import write_dataset

@@ -7,7 +7,8 @@ from importlib import import_module
 os.environ |= {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 MODULES = """
-    cli tests.faults.home tests.faults.capped annotation.export annotation.report annotation.review annotation.pulling
+    cli tests.faults.home tests.faults.capped annotation.project.reports.export annotation.project.reports.page
+    annotation.workflows.review annotation.workflows.pull
     sqg_data.dataset.coqa sqg_data.dataset.page sqg_data.dataset.exports sqg_data.io.workbooks
     sqg_models.experiment sqg_models.exporting.writer sqg_models.models.seq2seq sqg_models.asking.asker
     ctranslate2.converters matplotlib.backends.backend_svg nltk.tokenize.punkt spacy.lang.en torch._dynamo

@@ -11,7 +11,7 @@ import pytest
 from openpyxl import load_workbook
 
 import annotation
-from annotation.ratings import screens
+from annotation.channels.label_studio import rating_screens as screens
 from annotation.ratings.blinding import shown
 from annotation.ratings.cards import Cards
 from annotation.ratings.store import open_study

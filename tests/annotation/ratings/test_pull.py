@@ -10,9 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 import annotation
-from annotation.intake import OLDER
-from annotation.label_studio.accounts import EDITED_BY_ANOTHER
-from annotation.ratings import screens
+from annotation.channels.inbox import OLDER
+from annotation.channels.label_studio import rating_screens as screens
+from annotation.channels.label_studio.accounts import EDITED_BY_ANOTHER
 from annotation.ratings.cards import Cards
 from annotation.ratings.store import open_study
 from cli import sqg_data

@@ -1,0 +1,230 @@
+"""How far annotators agree, in a project or in any table of votes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import multimode
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from annotation.agreement import coefficients
+from annotation.agreement.vote_table import project_votes, read_votes
+from annotation.project.state import aggregation as voting
+from annotation.project.state.aggregation import Integers
+from annotation.project.state.snapshot import State
+from annotation.project.state.store import Project, ProjectPath, open_project
+from sqg_data.errors import SqgError
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two annotators, on the `items` that both labelled."""
+
+    first: str
+    second: str
+    items: int
+    raw_agreement: float
+    cohen_kappa: float | None
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """An item with differing votes. `majority` is the commonest label, or None for a tie.
+
+    `question` is what was voted on, which only a project knows.
+    """
+
+    item: str
+    votes: dict[str, str]
+    majority: str | None
+    dawid_skene: str | None = None
+    question: str | None = None
+
+    def __str__(self) -> str:
+        tally = ", ".join(f"{count} × {label}" for label, count in Counter(self.votes.values()).most_common())
+        item = f"{self.item} “{self.question}”" if self.question else self.item
+        return f"{item}: {tally}" + (f" (Dawid-Skene: {self.dawid_skene})" if self.dawid_skene else "")
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """A coefficient is None where it is undefined, as when everybody gives one label throughout.
+
+    Fleiss' kappa covers the items with exactly `votes_per_item` votes, and leaves out `items_left_out`. With
+    `hard_turns_only`, people saw just the turns that the rules were least sure of.
+    """
+
+    items: int
+    annotators: int
+    votes: int
+    labels: dict[str, int]
+    votes_per_item: int
+    items_left_out: int
+    raw_agreement: float | None
+    fleiss_kappa: float | None
+    fleiss_interval: tuple[float, float] | None
+    krippendorff_alpha: float | None
+    hard_turns_only: bool
+    pairs: list[Pair]
+    disputed: list[Dispute]
+
+    def figures(self) -> dict[str, Any]:
+        return vars(self) | {"pairs": list(map(vars, self.pairs)), "disputed": list(map(vars, self.disputed))}
+
+    def table(self) -> list[list[str]]:
+        """The main figures as text, a row each."""
+        interval = self.fleiss_interval
+        return [
+            ["Items", f"{self.items:,}"],
+            ["Annotators", f"{self.annotators:,}"],
+            ["Votes", f"{self.votes:,}"],
+            ["Raw agreement", shown(self.raw_agreement, ".1%")],
+            ["Fleiss' kappa", shown(self.fleiss_kappa)],
+            ["Its 95% interval", f"{interval[0]:.3f} to {interval[1]:.3f}" if interval else shown(None)],
+            ["Krippendorff's alpha", shown(self.krippendorff_alpha)],
+            ["Disputed items", f"{len(self.disputed):,}"],
+        ]
+
+    def pair_table(self, top: int) -> list[list[str]]:
+        """The `top` pairs with most items in common, under a row of headings."""
+        rows = [
+            [f"{pair.first} and {pair.second}", f"{pair.items:,}", f"{pair.raw_agreement:.1%}", shown(pair.cohen_kappa)]
+            for pair in sorted(self.pairs, key=lambda pair: -pair.items)[:top]
+        ]
+        return [["Pair", "Items", "Raw agreement", "Cohen's kappa"], *rows]
+
+    def caveats(self) -> list[str]:
+        caveats = []
+        if self.raw_agreement is None:
+            caveats.append("No item has two votes, so there is no agreement to measure.")
+        elif self.items_left_out:
+            caveats.append(
+                f"Fleiss' kappa covers the items with {self.votes_per_item} votes, and leaves out "
+                f"{self.items_left_out:,}. Alpha covers all that have two or more."
+            )
+        if self.raw_agreement is not None and self.fleiss_kappa is None:
+            caveats.append("Kappa is undefined when only one label is used. See the raw agreement.")
+        if self.hard_turns_only:
+            caveats.append(
+                "People voted only on the hard turns, those that the rules were least sure of, so this kappa "
+                "cannot be set beside the 0.83 of Chai and Wan (2020), which covers every turn."
+            )
+        return caveats
+
+
+def measure_agreement(source: ProjectPath | pd.DataFrame, *, dawid_skene: bool = False, seed: int = 0) -> Agreement:
+    """The agreement in a project, or in a file or frame of `item`, `annotator` and `label`.
+
+    Of one person's votes on an item, the last counts. With `dawid_skene`, each dispute also gets that model's label.
+    """
+    if isinstance(source, pd.DataFrame):
+        if missing := [name for name in ("item", "annotator", "label") if name not in source]:
+            raise SqgError(f"The votes have no column {missing[0]!r}. Give item, annotator and label.")
+        return _measure(source[["item", "annotator", "label"]].dropna(), dawid_skene=dawid_skene, seed=seed)
+    if (Path(source).suffix and not Path(source).is_dir()) or Path(source).is_file():
+        return _measure(read_votes(Path(source)), dawid_skene=dawid_skene, seed=seed)
+    with open_project(source) as project:
+        return project_agreement(project, State(project), dawid_skene=dawid_skene, seed=seed)
+
+
+def project_agreement(project: Project, state: State, *, dawid_skene: bool = False, seed: int = 0) -> Agreement:
+    query = "SELECT id || ':' || turn_id, original_question FROM turns JOIN passages USING (passage) ORDER BY turn"
+    turns = project.rows(query)
+    return _measure(
+        project_votes(state),
+        dawid_skene=dawid_skene,
+        seed=seed,
+        panel=state.settings.votes,
+        hard_turns_only=not state.in_review.all(),
+        name_and_question=lambda turn: turns[turn],
+    )
+
+
+def shown(figure: float | None, style: str = ".3f") -> str:
+    return "undefined" if figure is None else format(figure, style)
+
+
+def _measure(
+    votes: pd.DataFrame,
+    *,
+    dawid_skene: bool,
+    seed: int,
+    panel: int | None = None,
+    hard_turns_only: bool = False,
+    name_and_question: Callable[[Any], tuple[str, str | None]] = lambda item: (str(item), None),
+) -> Agreement:
+    votes = votes.drop_duplicates(["item", "annotator"], keep="last")
+    items, item_names = pd.factorize(votes["item"])
+    labels, label_names = pd.factorize(votes["label"], sort=True)
+    counts = np.zeros((len(item_names), len(label_names)), dtype=np.int64)
+    np.add.at(counts, (items, labels), 1)
+    per_item = counts.sum(axis=1)
+    size = _panel_size(per_item, panel)
+    complete = counts[per_item == size]
+    is_disputed = np.count_nonzero(counts, axis=1) > 1
+    likeliest = voting.dawid_skene(votes).astype(str).to_dict() if dawid_skene and is_disputed.any() else {}
+    disputed = []
+    for item, ballots in _ballots(votes[is_disputed[items]]).items():
+        name, question = name_and_question(item)
+        disputed.append(Dispute(name, ballots, _majority(ballots), likeliest.get(item), question))
+    return Agreement(
+        items=len(counts),
+        annotators=votes["annotator"].nunique(),
+        votes=len(votes),
+        labels=dict(zip(map(str, label_names), counts.sum(axis=0).tolist(), strict=True)),
+        votes_per_item=size,
+        items_left_out=len(counts) - len(complete),
+        raw_agreement=coefficients.raw_agreement(counts),
+        fleiss_kappa=coefficients.fleiss_kappa(complete),
+        fleiss_interval=coefficients.fleiss_interval(complete, seed),
+        krippendorff_alpha=coefficients.krippendorff_alpha(counts),
+        hard_turns_only=hard_turns_only,
+        pairs=_pairs(votes["annotator"], items, labels, counts.shape),
+        disputed=disputed,
+    )
+
+
+def _panel_size(per_item: Integers, panel: int | None) -> int:
+    """The project's own, once some item has it; or else the commonest number of votes, the larger of equals."""
+    if panel is not None and panel > 1 and (per_item == panel).any():
+        return panel
+    frequency = np.bincount(per_item[per_item > 1], minlength=3)
+    return int(np.flatnonzero(frequency == frequency.max())[-1])
+
+
+def _pairs(annotators: "pd.Series[Any]", items: Integers, labels: Integers, shape: tuple[int, ...]) -> list[Pair]:
+    """One sparse product gives every pair's confusion table."""
+    if not len(items):
+        return []
+    people, names = pd.factorize(annotators, sort=True)
+    width = shape[1]
+    chose = sparse.csr_array((np.ones_like(items), (items, people * width + labels)))
+    together = (chose.T @ chose).tocoo()
+    confusions: defaultdict[tuple[int, int], Integers] = defaultdict(lambda: np.zeros((width, width), dtype=np.int64))
+    for row, column, count in zip(together.row.tolist(), together.col.tolist(), together.data.tolist(), strict=True):
+        if row // width < column // width:
+            confusions[row // width, column // width][row % width, column % width] = count
+    return [
+        Pair(
+            *(str(names[first]), str(names[second]), int(table.sum())),
+            raw_agreement=float(table.trace() / table.sum()),
+            cohen_kappa=coefficients.cohen_kappa(table),
+        )
+        for (first, second), table in sorted(confusions.items())
+    ]
+
+
+def _ballots(votes: pd.DataFrame) -> dict[Any, dict[str, str]]:
+    ballots: defaultdict[Any, dict[str, str]] = defaultdict(dict)
+    for item, annotator, label in zip(*(votes[name].tolist() for name in ("item", "annotator", "label")), strict=True):
+        ballots[item][str(annotator)] = str(label)
+    return ballots
+
+
+def _majority(ballots: dict[str, str]) -> str | None:
+    leaders = multimode(ballots.values())
+    return leaders[0] if len(leaders) == 1 else None

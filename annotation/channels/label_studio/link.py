@@ -1,0 +1,99 @@
+"""The tie between a database and its server.
+
+The server is asked what it holds, so a push can be repeated whatever became of the last one.
+"""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from annotation.channels.label_studio.client import TOKEN_VARIABLE, Client, Queue, checked_url
+from annotation.channels.label_studio.results import ServerTask
+from annotation.channels.label_studio.server import Server, local_token, run_server
+from annotation.core.database import Database
+from sqg_data.errors import SqgError
+from sqg_data.io.json_files import read_json
+
+
+class Stocked(NamedTuple):
+    """How many tasks were `new` to a server project, and its `page`."""
+
+    new: int
+    page: str
+
+
+class Link:
+    """A database and its server: that at `url`, which is then remembered, or else the one last used."""
+
+    def __init__(self, database: Database, url: str | None = None) -> None:
+        serve = f"{database.format.command} serve"
+        url = checked_url(url) if url else _server_url(database)
+        if url is None:
+            raise SqgError(f"{database.path} has no server yet. Run `{serve}`, or name one with --url.")
+        token = os.environ.get(TOKEN_VARIABLE) or local_token(database.path, url)
+        if not token:
+            raise SqgError(f"{url} needs a token. Set {TOKEN_VARIABLE} to one from Account & Settings on the server.")
+        self.client = Client(url, token, started_by=serve)
+        self._queues = self.client.queues()
+        _remember_server(database, url)
+
+    def stock(
+        self,
+        queue: Queue,
+        keys: Sequence[str],
+        screens_for: Callable[[list[str]], Iterable[dict[str, Any]]],
+        spent: Collection[int] = (),
+    ) -> Stocked | None:
+        """Make a server project hold the tasks `keys`, each once, and no other that is not begun. None if no keys.
+
+        The server's tasks whose ids are in `spent` stay, but stand for no key, which is thus asked for again.
+        """
+        number = next((number for mark, number in self._queues if mark == queue.mark), None)
+        if number is not None:
+            self.client.instruct(number, queue)
+        elif keys:
+            number = self.client.create(queue)
+        else:
+            return None
+        unsent = dict.fromkeys(keys)
+        for held in sorted(self.client.tasks(number), key=lambda held: (held.is_untouched, held.id)):
+            if held.keys and held.is_untouched and not unsent.keys() >= set(held.keys):
+                self.client.withdraw(held)  # no longer wanted, or a second copy
+            elif held.id not in spent:
+                for key in held.keys:
+                    unsent.pop(key, None)
+        self.client.add_tasks(number, list(screens_for(list(unsent))))
+        return Stocked(len(unsent), self.client.page_of(number)) if keys else None
+
+    def held(self, *marks: str) -> list[ServerTask]:
+        """The tasks of the server projects whose marks start with one of `marks`."""
+        return [task for mark, number in self._queues if mark.startswith(marks) for task in self.client.tasks(number)]
+
+
+def exported_tasks(database: Database, path: Path) -> list[ServerTask]:
+    """The tasks in a file that Label Studio exported as JSON."""
+    tasks = read_json(path, list[ServerTask], "a Label Studio export in the format JSON, not JSON-MIN")
+    if tasks and not any(task.keys for task in tasks):
+        push = f"{database.format.command} push"
+        raise SqgError(f"{path}: none of its tasks came from `{push}`. Export one of those projects.")
+    return tasks
+
+
+@contextmanager
+def own_server(database: Database, port: int, environment: Path | None) -> Iterator[Server]:
+    """Run a server that keeps its data in the database's folder. A `Link` then needs no address and no token."""
+    with run_server(database.path, port, environment) as server:
+        _remember_server(database, server.url)
+        yield server
+
+
+def _server_url(database: Database) -> str | None:
+    url: str | None = database.value("SELECT url FROM servers ORDER BY server DESC")
+    return url
+
+
+def _remember_server(database: Database, url: str) -> None:
+    if url != _server_url(database):
+        database.add("servers", url=url)

@@ -1,0 +1,125 @@
+"""The sheet of each stage: its columns, its rows, and how a filled row is read."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from annotation.channels.sheets.writing import KEY, Field, Line, reading_lines, unescaped
+from annotation.core.excerpts import excerpt
+from annotation.project.state.records import Answer, Stage, Unreadable
+from annotation.project.tasks import parsing
+from annotation.project.tasks.cards import Card
+from sqg_data.io.tables import Column, Row
+from sqg_data.records import Decision
+from sqg_data.terminal import printable
+
+READING_KEYS = _HOW_TO, _FEEDBACK, _PASSAGE, _CONTEXT, _DELETED = "how to", "feedback", "passage", "context", "DELETED"
+
+_EARLIER_TURNS_SHOWN = 5
+
+_TEXT, _QUESTION, _NOTE = Field("text", 70), Field("question", 32), Field("note", 30)
+_TURN = (_TEXT, Field("turn", 5), _QUESTION, Field("answer", 22))
+_EARLIER = Field("earlier turns", 45)
+_VOTE = Field("vote", 9, asked=True, choices=("keep", "delete"))
+_SPAN, _REWRITE = Field("span", 22, asked=True), Field("rewrite", 32, asked=True)
+_VERDICT = Field("verdict", 9, asked=True, choices=("accept", "fix", "reject"))
+
+FIELDS = {
+    Stage.VOTE: (*_TURN, _VOTE, _NOTE),
+    Stage.SPAN: (*_TURN, _SPAN, _REWRITE, _NOTE),
+    Stage.ADJUDICATION: (*_TURN, _VOTE, _NOTE, _EARLIER),
+    Stage.AUDIT: (*_TURN, Field("work", 30), _VERDICT, Field("feedback", 24, asked=True), _SPAN, _REWRITE, _EARLIER),
+}
+ASKED = tuple(dict.fromkeys(field.title for fields in FIELDS.values() for field in fields if field.asked))
+COLUMNS = (Column(KEY), *(Column(title, required=False) for title in (*ASKED, _QUESTION.title)))
+
+_HOW_TO_VOTE = "Under 'vote', write keep or delete (k or d will do). The [brackets] show where the answer was found."
+_HOW_TO_SPAN = (
+    "write under 'span' the right words from the passage, or 'no span'. If the words occur twice, put them in "
+    "brackets between their neighbours: saw [Tom] run. Under 'rewrite', write the whole new question, if one is needed."
+)
+_HOW_TO_NOTE = "The column 'note' is for you to read. It is not read back: tell the manager anything else directly."
+_HOW_TO_FILL = {
+    Stage.VOTE: _HOW_TO_VOTE,
+    Stage.SPAN: f"If the words in [brackets] are right, write ok under 'span'. If not, {_HOW_TO_SPAN}",
+    Stage.ADJUDICATION: _HOW_TO_VOTE,
+    Stage.AUDIT: f"Under 'verdict', write accept, fix or reject (a, f or r will do). To fix a span, {_HOW_TO_SPAN}",
+}
+
+
+def sheet_lines(stage: Stage, cards: Sequence[Card], rules: Sequence[str], feedback: Sequence[str]) -> Iterator[Line]:
+    """Instructions and feedback, then each passage followed by its turns."""
+    how_to = [*rules, _HOW_TO_FILL[stage], *([_HOW_TO_NOTE] if _NOTE in FIELDS[stage] else [])]
+    for key, texts in {_HOW_TO: how_to, _FEEDBACK: feedback}.items():
+        for text in texts:
+            yield from reading_lines(key, _TEXT, text)
+    for _, group in groupby(cards, key=lambda card: card.dialogue.first_turn):
+        passage_cards = list(group)
+        yield from reading_lines(_PASSAGE, _TEXT, passage_cards[0].text)
+        shown = 0
+        for card in passage_cards:
+            if _EARLIER not in FIELDS[stage]:
+                yield from (_context_line(card, position) for position in range(shown, card.position))
+                shown = card.position + 1
+            yield _task_line(card)
+
+
+def is_filled(row: Row) -> bool:
+    return any(map(row.text, ASKED))
+
+
+def read_row(card: Card, row: Row) -> Answer:
+    """The answer in a filled row."""
+    typed = {field.title: unescaped(row.text(field.title)) for field in FIELDS[card.task.stage] if field.asked}
+    if "vote" in typed:
+        return parsing.typed_vote(typed["vote"])
+    if not any(typed.values()):
+        raise Unreadable(f"this is a {card.task.stage.label} task. Fill in {' or '.join(typed)}")
+    edit = parsing.typed_edit(card, typed["span"], typed["rewrite"])
+    if "verdict" in typed:
+        return parsing.judged(card, parsing.typed_verdict(typed["verdict"]), edit, typed["feedback"])
+    if not (edit.no_span or edit.question):
+        require_question_intact(card, row)
+    return parsing.edited(card, edit)
+
+
+def require_question_intact(card: Card, row: Row) -> None:
+    """A rewrite that was typed over a span task's question must not be lost in silence."""
+    cell = _letters(row.text(_QUESTION.title))
+    if card.task.stage != Stage.SPAN or not any(map(str.isalpha, cell)):  # a spreadsheet reformats numbers
+        return
+    written = [printable(question) for question in (card.proposal.question or "", card.turn.question)]
+    # A CSV that was not saved as UTF-8 can have lost every other character.
+    if all(cell not in (_letters(text), _letters(text.encode("ascii", "ignore").decode())) for text in written):
+        raise Unreadable("the cell under 'question' was changed, and is not read. Put the new question under 'rewrite'")
+
+
+def _letters(text: str) -> str:
+    """What survives a spreadsheet, which changes spaces, quotes, capitals and the mark before a formula."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def _task_line(card: Card) -> Line:
+    cells = _turn_cells(card.turn) | {"note": card.note}
+    span = card.proposal.span
+    if card.task.stage == Stage.SPAN:
+        cells["text"] = excerpt(card.text, span) if span else "No span is suggested."
+        if card.proposal.question not in (None, card.turn.original_question):
+            cells["question"] = card.turn.question
+            cells["note"] = f"{card.note} The rules rewrote this from: {card.turn.original_question}".strip()
+    elif shown := span or card.evidence:
+        cells["text"] = excerpt(card.text, shown)
+    if _EARLIER in FIELDS[card.task.stage]:
+        cells[_EARLIER.title] = "\n".join(card.history[-_EARLIER_TURNS_SHOWN:])
+    if card.task.stage == Stage.AUDIT:
+        cells["work"] = f"{card.work}\n{card.note}".strip()
+    return Line(card.key, cells)
+
+
+def _context_line(card: Card, position: int) -> Line:
+    key = _DELETED if card.is_deleted(position) else _CONTEXT
+    return Line(key, _turn_cells(card.dialogue.decisions[position]), is_task=False)
+
+
+def _turn_cells(turn: Decision) -> dict[str, str]:
+    return {"turn": str(turn.turn_id), "question": turn.original_question, "answer": turn.original_answer}

@@ -1,0 +1,137 @@
+"""Creating a project: copy the dataset in, choose the turns that people see, and share them out."""
+
+import json
+import math
+import random
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from operator import attrgetter
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+from annotation.project.state.aggregation import dawid_skene_model
+from annotation.project.state.records import Method, Settings
+from annotation.project.state.store import DECISION_COLUMNS, FORMAT, Project, ProjectPath, new_project
+from annotation.project.tasks.annotators import enrol
+from sqg_data.dataset.store import Dataset
+from sqg_data.errors import SqgError, nearest
+from sqg_data.io.atomic import atomic_folder
+from sqg_data.io.validation import validate
+from sqg_data.records import SPLITS, Decision
+
+
+@dataclass(frozen=True)
+class Workload:
+    """How many of a dataset's turns go to people."""
+
+    turns: int
+    in_review: int
+
+    @property
+    def saved_share(self) -> float:
+        return 1 - self.in_review / self.turns
+
+
+def create_project(
+    project: ProjectPath,
+    dataset: ProjectPath,
+    annotators: Sequence[str],
+    *,
+    review_share: float = 1.0,
+    votes: int = 3,
+    decide: Method = "majority",
+    timezone: str = "UTC",
+    seed: int = 0,
+) -> Workload:
+    """Make a project in a new folder.
+
+    People see the `review_share` of turns that the rules are least sure of, and every turn that needs a rewrite.
+    `timezone` is an IANA name, and sets where one working day ends and the next begins.
+    """
+    chosen = {"review_share": review_share, "votes": votes, "decide": decide, "timezone": timezone, "seed": seed}
+    settings = validate({"uid": uuid.uuid4().hex, **chosen}, Settings, str(project), "a setting within its range")
+    _require_timezone(timezone)
+    if decide == "dawid-skene":
+        dawid_skene_model()  # a missing extra should show now, not at the first split vote
+    source = Dataset(dataset)
+    decisions = list(source.decisions())
+    in_review = _for_review(decisions, settings)
+    if decisions and not in_review:
+        raise SqgError(f"{source.path}: no turn would go to people. Raise --review-share.")
+    with project_from(Path(project), source, decisions, settings, in_review) as created:
+        enrol(created, annotators)
+    return Workload(len(decisions), len(in_review))
+
+
+@contextmanager
+def project_from(
+    folder: Path, dataset: Dataset, decisions: Sequence[Decision], settings: Settings, in_review: set[int]
+) -> Iterator[Project]:
+    """Yield a project that holds a copy of `dataset`. It appears at `folder` if the block ends well."""
+    if not decisions:
+        raise SqgError(f"{dataset.path} has no turns. Name a dataset that has some.")
+    FORMAT.require_vacant(folder)
+    with atomic_folder(folder, owned=()) as draft:
+        with new_project(draft, settings, dataset.manifest) as project:
+            _copy(project, dataset, decisions, in_review)
+            yield project
+        FORMAT.require_vacant(folder)  # another command may have been quicker
+
+
+def share_of(count: int, share: float) -> int:
+    """Rounded up, and in exact arithmetic: in floats, 7% of 100 is more than 7."""
+    return math.ceil(Fraction(str(share)) * count)
+
+
+def _for_review(decisions: Sequence[Decision], settings: Settings) -> set[int]:
+    turns = list(range(len(decisions)))
+    random.Random(settings.seed).shuffle(turns)  # many turns are equally sure
+    turns.sort(key=lambda turn: decisions[turn].confidence)
+    least_sure = turns[: share_of(len(turns), settings.review_share)]
+    return {*least_sure, *(turn for turn in turns if decisions[turn].needs_rewrite)}
+
+
+def _copy(project: Project, dataset: Dataset, decisions: Sequence[Decision], in_review: set[int]) -> None:
+    numbers = {passage_id: number for number, passage_id in enumerate(dict.fromkeys(d.passage_id for d in decisions))}
+    copied = set()
+    for split in SPLITS:
+        for passage in dataset.passages(split):
+            if passage.id in copied:
+                raise _unsound(dataset, passage.id)
+            copied.add(passage.id)
+            project.add(
+                "passages",
+                passage=numbers.setdefault(passage.id, len(numbers)),
+                id=passage.id,
+                split=split,
+                source=passage.source,
+                text=passage.passage,
+                sentences=json.dumps([[sentence.start, sentence.end] for sentence in passage.sentences]),
+            )
+    cells = attrgetter(*DECISION_COLUMNS)
+    rows, previous = [], 0
+    for turn, decision in enumerate(decisions):
+        number = numbers[decision.passage_id]
+        if decision.passage_id not in copied or number < previous:
+            raise _unsound(dataset, decision.passage_id)
+        rows.append((turn, number, turn in in_review, *cells(decision)))
+        previous = number
+    project.add_all("turns", ("turn", "passage", "review", *DECISION_COLUMNS), rows)
+
+
+def _unsound(dataset: Dataset, passage_id: str) -> SqgError:
+    return SqgError(
+        f"{dataset.path}, passage {passage_id!r}: it is missing or repeated, or its decisions are not together. "
+        "Build the dataset again."
+    )
+
+
+def _require_timezone(name: str) -> None:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        guess = nearest(name, available_timezones() | {"UTC"})
+        raise SqgError(f"There is no time zone {name!r}. Give an IANA name, such as {guess!r}.") from error

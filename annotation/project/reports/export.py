@@ -1,0 +1,130 @@
+"""Writing a project's dataset: people's decisions where they stand, and the rules' elsewhere."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from annotation.agreement.measures import project_agreement
+from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED
+from annotation.project.state.batches import PASS_MARK, batch_table
+from annotation.project.state.records import NONE, Answer, Stage
+from annotation.project.state.snapshot import State
+from annotation.project.state.store import Project, ProjectPath, open_project
+from sqg_data.dataset.card import markdown_table
+from sqg_data.dataset.statistics import Statistics
+from sqg_data.dataset.store import Dataset
+from sqg_data.dataset.writer import write_dataset
+from sqg_data.errors import SqgError
+from sqg_data.progress import track
+from sqg_data.records import RULES, Decision
+from sqg_data.terminal import counted
+
+
+@dataclass(frozen=True)
+class Export:
+    """A dataset just written. `unaudited` answers wait for an audit; they are in the dataset only if asked for.
+
+    `without_span` turns were kept by people, and have no span work that counts yet.
+    """
+
+    dataset: Dataset
+    statistics: Statistics
+    by_people: int
+    unaudited: int
+    without_span: int = 0
+
+
+def export_project(project: ProjectPath, output: ProjectPath, *, include_unaudited: bool = False) -> Export:
+    """Write a dataset at `output`. Work that failed an audit is never in it."""
+    if Path(project).resolve().is_relative_to(Path(output).resolve()):
+        raise SqgError(f"{output} holds the project, so it cannot be replaced. Name another folder with -o.")
+    with open_project(project) as opened:
+        # Answers are never changed, so those that this state names can be read later without a transaction.
+        state = State(opened, audited_only=not include_unaudited)
+        latest = state.work.drop_duplicates("task", keep="last")
+        unaudited = int((~latest["valid"] & ~latest["failed"] & (latest["stage"] != Stage.RULES)).sum())
+        chosen = opened.settings.model_dump(exclude={"uid"}) | {"include_unaudited": include_unaudited}
+        manifest = opened.manifest.model_copy(update={"settings": opened.manifest.settings | {"annotation": chosen}})
+        decider, decided = _Decider(opened, state), Counter[bool]()
+        with write_dataset(Path(output), manifest) as writer:
+            for number in track(range(state.passage_count), "Exporting passages", state.passage_count):
+                passage, split, first_turn, by_rules = opened.dialogue(number)
+                decisions = [decider.decide(turn, decision) for turn, decision in enumerate(by_rules, first_turn)]
+                decided.update(ours is not theirs for ours, theirs in zip(decisions, by_rules, strict=True))
+                writer.add(passage, split, decisions)
+            writer.card_sections["Agreement"] = _agreement_section(opened, state)
+            writer.card_sections["Audit"] = _audit_section(state, unaudited, include_unaudited)
+    return Export(Dataset(output), writer.statistics, decided[True], unaudited, int(state.lacks_span.sum()))
+
+
+class _Decider:
+    """Lays people's work over one decision at a time. `decided_by` reads like `vote:a1+a2+a3 span:a2`."""
+
+    def __init__(self, project: Project, state: State) -> None:
+        self._project = project
+        self._names = state.names
+        self._in_review = state.in_review.tolist()
+        self._outcomes = state.outcomes.tolist()
+        self._ballots, self._voters = state.ballots.tolist(), state.voters.tolist()
+        self._rulings = self._by_turn(state.rulings, "ruling")
+        self._spans = self._by_turn(pd.concat([state.spans, state.fixes(Stage.RULES)]), "span")
+
+    def decide(self, turn: int, rules: Decision) -> Decision:
+        outcome = self._outcomes[turn]
+        voted, confidence = self._vote(turn) if self._in_review[turn] and outcome != UNDECIDED else ("", 1.0)
+        if turn in self._spans:
+            answer, credit = self._spans[turn]
+            decision = _with_answer(rules, self._project.answer(answer))
+            return replace(decision, confidence=confidence, decided_by=f"{voted} {credit}".strip())
+        if voted and outcome == DELETE:
+            return replace(_with_answer(rules, Answer(keep=False)), confidence=confidence, decided_by=voted)
+        if voted and outcome == KEEP and rules.keep:  # a turn that the rules deleted has no span until a person's
+            return replace(rules, confidence=min(confidence, rules.confidence), decided_by=f"{voted} span:{RULES}")
+        return rules
+
+    def _vote(self, turn: int) -> tuple[str, float]:
+        """Who decided the outcome, and the share of them that were for it."""
+        if turn in self._rulings:
+            return self._rulings[turn][1], 1.0
+        voters = sorted(self._names[voter] for voter in self._voters[turn] if voter != NONE)
+        return f"vote:{'+'.join(voters)}", round(self._ballots[turn].count(self._outcomes[turn]) / len(voters), 3)
+
+    def _by_turn(self, answers: pd.DataFrame, role: str) -> dict[int, tuple[int, str]]:
+        rows = answers[["turn", "answer", "stage", "person"]].to_numpy().tolist()
+        return {
+            turn: (answer, f"{'fix' if stage == Stage.AUDIT else role}:{self._names[person]}")
+            for turn, answer, stage, person in rows
+        }
+
+
+def _with_answer(rules: Decision, answer: Answer) -> Decision:
+    question = answer.question or rules.original_question
+    return replace(
+        rules,
+        keep=bool(answer.keep),
+        reason=None if answer.keep else rules.reason or "not_a_span",
+        start=answer.start,
+        end=answer.end,
+        question=question,
+        needs_rewrite=question != rules.original_question,
+    )
+
+
+def _agreement_section(project: Project, state: State) -> str:
+    if state.votes.empty:
+        return ""
+    agreement = project_agreement(project, state)
+    opening = f"On the keep-or-delete votes in this dataset, as they were cast. Decided by: {state.settings.decide}."
+    return "\n\n".join([opening, markdown_table([["Figure", "Value"], *agreement.table()]), *agreement.caveats()])
+
+
+def _audit_section(state: State, unaudited: int, include_unaudited: bool) -> str:
+    rule = (
+        f"A batch is one annotator's work of one stage and day ({state.settings.timezone}). It is valid when more than "
+        f"{float(PASS_MARK):.0%} of a random sample is right. No annotator's rejected work is in this dataset."
+    )
+    pending = f"{'Included' if include_unaudited else 'Left out'}: {counted(unaudited, 'answer')} not yet audited."
+    record = markdown_table(batch_table(state.batches)) if state.batches else "No work has been handed in."
+    return "\n\n".join([rule, *([pending] if unaudited else []), record])

@@ -1,0 +1,166 @@
+"""What each person has done and has left, and what the manager should do next."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from annotation.core.default_folders import argument_for
+from annotation.project.state.aggregation import UNDECIDED, Flags
+from annotation.project.state.batches import Batch
+from annotation.project.state.records import NONE, Stage
+from annotation.project.state.snapshot import State
+from annotation.project.state.store import Project, ProjectPath, open_project
+from annotation.project.tasks.issuing import waiting_spans, waiting_votes, with_task_ids
+from annotation.project.tasks.over_editing import Rewrite, over_edited
+from sqg_data.terminal import counted
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One annotator's turns. `redo` of those left were returned by the audit, and `unsent` are not handed out yet."""
+
+    annotator: str
+    active: bool
+    votes_done: int
+    votes_left: int
+    spans_done: int
+    spans_left: int
+    redo: int
+    unsent: int
+
+
+@dataclass(frozen=True)
+class Status:
+    """Where a project stands. `batches` are counted by standing, and `set_aside` answers by reason.
+
+    `spans_held` cannot go out until the `votes_awaited`, counted by annotator, are in.
+    """
+
+    turns: int
+    in_review: int
+    decided: int
+    to_adjudicate: int
+    spans_wanted: int
+    spans_done: int
+    to_audit: int
+    batches: dict[str, int]
+    annotators: list[Progress]
+    over_edited: list[Rewrite]
+    set_aside: dict[str, int]
+    next_steps: list[str]
+    spans_held: int = 0
+    votes_awaited: dict[str, int] = field(default_factory=dict)
+
+    def figures(self) -> dict[str, Any]:
+        return asdict(self) | {"over_edited": [rewrite._asdict() for rewrite in self.over_edited]}
+
+    def table(self) -> list[list[str]]:
+        """The annotators' figures as text, under a row of headings."""
+        rows = [["Annotator", "Votes done", "Votes left", "Spans done", "Spans left", "To redo", "Not sent"]]
+        for progress in self.annotators:
+            name, active, *counts = asdict(progress).values()
+            rows.append([name if active else f"{name} (left)", *(f"{count:,}" for count in counts)])
+        return rows
+
+    def summary(self, *, in_report: bool = False) -> list[str]:
+        batches = ", ".join(f"{count:,} {standing}" for standing, count in self.batches.items())
+        held = counted(self.spans_held, "span waits", "spans wait")
+        voters = ", ".join(f"{name} ({count:,})" for name, count in self.votes_awaited.items())
+        listed = "They are listed below." if in_report else "The report lists them."
+        return [
+            f"Turns: {self.in_review:,} of {self.turns:,} in review, {self.decided:,} of them decided.",
+            f"Spans: {self.spans_done:,} done, of {self.spans_wanted:,} kept so far.",
+            *([f"{held} for outstanding votes on the same passage, from {voters}."] if self.spans_held else []),
+            f"Batches: {batches or 'none yet'}.",
+            *([f"Over-edited questions: {len(self.over_edited):,}. {listed}"] if self.over_edited else []),
+            *(f"Set aside: {count:,} ({reason})." for reason, count in self.set_aside.items()),
+        ]
+
+
+def project_status(project: ProjectPath) -> Status:
+    """Counts what has been pulled: it reads no sheet and asks no server."""
+    with open_project(project) as opened, opened.transaction(writes=False):
+        return status_of(opened, State(opened))
+
+
+def status_of(project: Project, state: State) -> Status:
+    people = _progress(project, state)
+    held = state.lacks_span & state.in_passages_of(state.awaited_votes.sum(axis=1) > 0)
+    return Status(
+        turns=len(state.in_review),
+        in_review=int(state.in_review.sum()),
+        decided=int((state.in_review & (state.outcomes != UNDECIDED)).sum()),
+        to_adjudicate=int(state.deadlocked.sum()),
+        spans_wanted=int(state.wants_span.sum()),
+        spans_done=len(state.spans),
+        to_audit=int((state.samples["verdict"] == NONE).sum()),
+        batches=dict(Counter(batch.standing for batch in state.batches)),
+        annotators=people,
+        over_edited=over_edited(project, set(state.spans["answer"].tolist())),
+        set_aside=dict(project.rows("SELECT set_aside, count(*) FROM answers WHERE set_aside NOT NULL GROUP BY 1")),
+        next_steps=_next_steps(project.path, state, people),
+        spans_held=int(held.sum()),
+        votes_awaited=_votes_awaited(state, held),
+    )
+
+
+def _votes_awaited(state: State, held: Flags) -> dict[str, int]:
+    seats = state.awaited_votes & state.in_passages_of(held)[:, None]
+    voters = Counter(state.holders(Stage.VOTE)[state.passage_of][seats].tolist())
+    return {state.names[person]: count for person, count in sorted(voters.items())}
+
+
+def _progress(project: Project, state: State) -> list[Progress]:
+    votes = with_task_ids(project, Stage.VOTE, waiting_votes(state))
+    spans = with_task_ids(project, Stage.SPAN, waiting_spans(state))
+    left = pd.concat([votes, spans])
+    # A span that an auditor fixed was still done by its annotator.
+    fixed = state.work[state.work["answer"].isin(state.spans["subject"][state.spans["stage"] == Stage.AUDIT])]
+    frames = {
+        "votes_done": state.votes,
+        "votes_left": votes,
+        "spans_done": pd.concat([state.spans[state.spans["stage"] == Stage.SPAN], fixed]),
+        "spans_left": spans,
+        "redo": left[left["subject"] != NONE],
+        "unsent": left[left["task"].isna()],
+    }
+    counts = {name: frame["person"].value_counts().to_dict() for name, frame in frames.items()}
+    return [
+        Progress(state.names[person], active, **{name: tally.get(person, 0) for name, tally in counts.items()})
+        for person, active in state.members.items()
+    ]
+
+
+def _next_steps(path: Path, state: State, people: list[Progress]) -> list[str]:
+    where = argument_for(path)
+    unsent = sum(person.unsent for person in people)
+    in_hand = sum(person.votes_left + person.spans_left for person in people) - unsent
+    to_sample = _to_sample(state.batches)
+    to_judge, to_rule = (state.samples["verdict"] == NONE).sum(), state.deadlocked.sum()
+    is_unfinished = (state.outcomes == UNDECIDED).any() or state.open_spans.any()
+    steps = {
+        f"Add annotators, since none is left: sqg-data project join{where} --annotators NAME": (
+            is_unfinished and not any(state.members.values())
+        ),
+        f"Collect work ({counted(in_hand, 'task is', 'tasks are')} out): sqg-data project pull{where}": in_hand,
+        f"Sample new work ({to_sample}): sqg-data audit{where} --sample 0.1": to_sample,
+        f"Judge the sampled items ({to_judge:,}): sqg-data audit{where}": to_judge,
+        f"Rule on undecided turns ({to_rule:,}): sqg-data project adjudicate{where}": to_rule,
+        f"Hand out work ({counted(unsent, 'task')}): sqg-data project push{where}": unsent,
+    }
+    due = [step for step, is_due in steps.items() if is_due]
+    return due or [f"Nothing is left to do. Write the dataset: sqg-data project export{where}"]
+
+
+def _to_sample(batches: list[Batch]) -> str:
+    """A batch with late work keeps its standing, so it is told apart from those that are not sampled."""
+    fresh = sum(batch.needs_draw and not batch.sampled for batch in batches)
+    late = sum(batch.needs_draw for batch in batches) - fresh
+    parts = {
+        counted(fresh, "batch", "batches"): fresh,
+        f"late work in {counted(late, 'sampled batch', 'sampled batches')}": late,
+    }
+    return ", and ".join(part for part, count in parts.items() if count)

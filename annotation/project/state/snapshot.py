@@ -1,0 +1,208 @@
+"""Where a project stands, derived from the rows appended to it. Nothing here is stored.
+
+A *seat* is a place for one answer: a turn, a stage, and a slot on the panel. It is filled by the latest answer that has
+not failed an audit. So a rejection needs no bookkeeping: seats empty, majorities change, and spans lose their context.
+"""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, Flags, Integers, settle
+from annotation.project.state.batches import Batch, read_batches
+from annotation.project.state.records import NONE, Stage, Verdict
+from annotation.project.state.store import Project
+
+CONTEXT_LETTERS = {KEEP: "k", DELETE: "d", UNDECIDED: "?"}
+
+_ANSWERS = f"""
+    SELECT answer, task, stage, turn, slot, person, context, ifnull(subject, {NONE}) AS subject,
+           ifnull(batch, {NONE}) AS batch, ifnull(keep, {NONE}) AS keep, ifnull(verdict, {NONE}) AS verdict
+    FROM answers JOIN tasks USING (task) WHERE answer > ? AND set_aside IS NULL
+"""
+_ASSIGNMENTS = f"""
+    SELECT assignment, passage, stage, slot, ifnull(person, {NONE}) AS person
+    FROM assignments WHERE assignment > ?
+"""
+
+
+class State:
+    """A project at one moment. With `audited_only`, work decides nothing until its batch is valid.
+
+    Arrays are indexed by turn. Frames of answers are in the order of arrival.
+    """
+
+    def __init__(self, project: Project, *, audited_only: bool = False) -> None:
+        self.settings = project.settings
+        self._audited_only = audited_only
+        with project.transaction(writes=False):
+            self.names = project.names()
+            self.members = project.members()
+            self.passage_count: int = project.value("SELECT count(*) FROM passages")
+            turns = project.growing_frame("SELECT turn, passage, review, keep FROM turns WHERE turn > ?")
+            self.assignments = project.growing_frame(_ASSIGNMENTS)
+            self.answers = project.growing_frame(_ANSWERS, text_columns=["context"])
+            self.verdicts = self._of(Stage.AUDIT).drop_duplicates("subject", keep="last")
+            self.samples = self._with_verdicts(project.frame("SELECT answer FROM samples")["answer"])
+            self.batches: list[Batch] = read_batches(project, self.answers, self.samples)
+        self.passage_of: Integers = turns["passage"].to_numpy()
+        self.in_review: Flags = turns["review"].to_numpy(bool)
+        self.rules_keep: Flags = turns["keep"].to_numpy(bool)
+
+    @cached_property
+    def work(self) -> pd.DataFrame:
+        """The annotators' answers, with what the audit made of each: `failed`, `valid`, or neither yet.
+
+        An answer that fails takes with it those that it replaced: their author withdrew them.
+        """
+        work = self.answers[self.answers["batch"] != NONE]
+        rejected_batches = [batch.id for batch in self.batches if batch.standing == "rejected"]
+        rejected_items = self.verdicts["subject"][self.verdicts["verdict"] == Verdict.REJECT]
+        valid_up_to = {batch.id: batch.last_answer for batch in self.batches if batch.standing == "valid"}
+        failed = work["batch"].isin(rejected_batches) | work["answer"].isin(rejected_items)
+        failed = work["answer"] <= work["task"].map(work[failed].groupby("task")["answer"].max())
+        return work.assign(failed=failed, valid=~failed & (work["answer"] <= work["batch"].map(valid_up_to)))
+
+    @cached_property
+    def votes(self) -> pd.DataFrame:
+        """The votes that count, one for each filled seat."""
+        return self._counting(Stage.VOTE).drop_duplicates(["turn", "slot"], keep="last")
+
+    @cached_property
+    def ballots(self) -> Integers:
+        """(turns, slots): `KEEP`, `DELETE` or `NONE`."""
+        return self._by_seat(self.votes, "keep")
+
+    @cached_property
+    def voters(self) -> Integers:
+        """(turns, slots): who cast each ballot."""
+        return self._by_seat(self.votes, "person")
+
+    @cached_property
+    def panel(self) -> Integers:
+        """How many votes each turn is to get. An empty seat that nobody can take is not waited for."""
+        standing = self.work[(self.work["stage"] == Stage.VOTE) & ~self.work["failed"]]
+        seats = (self._by_seat(standing, "keep") != NONE) | self._held_seats
+        sizes: Integers = seats.sum(axis=1)
+        return sizes
+
+    @cached_property
+    def rulings(self) -> pd.DataFrame:
+        """The latest word of an adjudicator, or of an auditor who fixed a vote. It overrides the turn's votes."""
+        rulings = pd.concat([self._of(Stage.ADJUDICATION), self.fixes(Stage.VOTE)])
+        return rulings.sort_values("answer").drop_duplicates("turn", keep="last")
+
+    @cached_property
+    def outcomes(self) -> Integers:
+        """`KEEP`, `DELETE` or `UNDECIDED`. The rules decide the turns that are not in review."""
+        voted = settle(self.ballots, self.voters, self.panel, self.settings.decide)
+        outcomes = np.where(self.in_review, voted, self.rules_keep)
+        outcomes[self.rulings["turn"]] = self.rulings["keep"]
+        return outcomes
+
+    @cached_property
+    def deadlocked(self) -> Flags:
+        """The turns whose votes are all in and decide nothing."""
+        complete = ((self.ballots != NONE).sum(axis=1) == self.panel) & (self.panel > 0)
+        deadlocked: Flags = complete & (self.outcomes == UNDECIDED)
+        return deadlocked
+
+    @cached_property
+    def contexts(self) -> list[str]:
+        """For each turn, a letter for the outcome of each earlier turn of its passage."""
+        letters = "".join(map(CONTEXT_LETTERS.__getitem__, self.outcomes.tolist()))
+        first_turns = np.searchsorted(self.passage_of, self.passage_of).tolist()
+        return [letters[first:turn] for turn, first in enumerate(first_turns)]
+
+    @cached_property
+    def wants_span(self) -> Flags:
+        """The kept turns in review, and any other that follows a turn which people deleted against the rules."""
+        surprise = (self.outcomes == DELETE) & self.rules_keep
+        follows_surprise = np.append(False, surprise[:-1] & (np.diff(self.passage_of) == 0))
+        wanted: Flags = (self.outcomes == KEEP) & (self.in_review | follows_surprise)
+        return wanted
+
+    @cached_property
+    def spans(self) -> pd.DataFrame:
+        """The span work that counts: it was done in the context that the turn has now. An auditor's fix prevails."""
+        spans = pd.concat([self._counting(Stage.SPAN), self.fixes(Stage.SPAN)])
+        contexts = np.array(self.contexts, dtype=object)
+        is_current = self.wants_span[spans["turn"]] & (spans["context"].to_numpy() == contexts[spans["turn"]])
+        return spans.iloc[np.flatnonzero(is_current)].drop_duplicates("turn", keep="last")
+
+    @cached_property
+    def open_votes(self) -> Flags:
+        """(turns, slots): the seats that wait for a vote."""
+        waiting: Flags = self._held_seats & (self.ballots == NONE)
+        return waiting
+
+    @cached_property
+    def open_spans(self) -> Flags:
+        """The turns that wait for span work: every voter has been heard on their passage, and all of it is decided."""
+        unready = self.awaited_votes.any(axis=1) | (self.outcomes == UNDECIDED)
+        waiting: Flags = self.lacks_span & ~self.in_passages_of(unready)
+        return waiting
+
+    @cached_property
+    def lacks_span(self) -> Flags:
+        lacking = self.wants_span.copy()
+        lacking[self.spans["turn"]] = False
+        return lacking
+
+    @cached_property
+    def awaited_votes(self) -> Flags:
+        """(turns, slots): the open seats that hold back their passage's spans.
+
+        A span task shows which turns were deleted, so it waits even for a first vote that can change nothing.
+        """
+        heard = self._by_seat(self._of(Stage.VOTE), "keep") != NONE
+        awaited: Flags = self.open_votes & (~heard | (self.outcomes == UNDECIDED)[:, None])
+        return awaited
+
+    def in_passages_of(self, turns: Flags) -> Flags:
+        """Every turn of the passages that hold one of `turns`."""
+        return np.isin(self.passage_of, self.passage_of[turns])
+
+    def holders(self, stage: Stage) -> Integers:
+        """(passages, slots): who is to do each passage's work, or `NONE`."""
+        holders = np.full((self.passage_count, self.settings.votes if stage == Stage.VOTE else 1), NONE)
+        latest = self.assignments[self.assignments["stage"] == stage].drop_duplicates(["passage", "slot"], keep="last")
+        holders[latest["passage"], latest["slot"]] = latest["person"]
+        return holders
+
+    def slots_taken(self, stage: Stage) -> dict[tuple[int, int], int]:
+        """By (passage, person): the slot that they hold or have worked in. Nobody gets a second, or a second vote."""
+        holders, work = self.holders(stage), self._of(stage)
+        passages, slots = (holders != NONE).nonzero()
+        held = pd.DataFrame({"passage": passages, "person": holders[passages, slots], "slot": slots})
+        worked = work[["person", "slot"]].assign(passage=self.passage_of[work["turn"]])
+        rows = pd.concat([held, worked]).drop_duplicates().to_numpy().tolist()
+        return {(passage, person): slot for passage, person, slot in rows}
+
+    def fixes(self, stage: Stage) -> pd.DataFrame:
+        """The auditors' corrections to work of `stage`. They are the auditors' own, and outlast a failed batch."""
+        fixes = self.verdicts[self.verdicts["verdict"] == Verdict.FIX]
+        return fixes[fixes["subject"].isin(self.samples["answer"][self.samples["stage"] == stage])]
+
+    @cached_property
+    def _held_seats(self) -> Flags:
+        held: Flags = (self.holders(Stage.VOTE)[self.passage_of] != NONE) & self.in_review[:, None]
+        return held
+
+    def _of(self, stage: Stage) -> pd.DataFrame:
+        return self.answers[self.answers["stage"] == stage]
+
+    def _counting(self, stage: Stage) -> pd.DataFrame:
+        counts = self.work["valid"] if self._audited_only else ~self.work["failed"]
+        return self.work[counts & (self.work["stage"] == stage)]
+
+    def _with_verdicts(self, sampled: "pd.Series[int]") -> pd.DataFrame:
+        samples = self.answers[self.answers["answer"].isin(sampled)]
+        verdicts = self.verdicts.set_index("subject")["verdict"]
+        return samples.assign(verdict=verdicts.reindex(samples["answer"], fill_value=NONE).to_numpy())
+
+    def _by_seat(self, votes: pd.DataFrame, column: str) -> Integers:
+        table = np.full((len(self.passage_of), self.settings.votes), NONE)
+        table[votes["turn"], votes["slot"]] = votes[column]
+        return table

@@ -1,0 +1,151 @@
+"""A project's SQLite file: opening it, transactions, and look-ups. `schema.sql` describes the tables."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+
+from annotation.core.database import Database, Format
+from annotation.project.state.records import NONE, Answer, Settings, Verdict
+from sqg_data.dataset.manifest import Manifest
+from sqg_data.records import Decision, Passage, Span, Split
+
+FORMAT = Format(
+    "project",
+    "an annotation project",
+    "sqg-data project",
+    "annotation.project.state",
+    int.from_bytes(b"SQGP"),
+    version=1,
+)
+DECISION_COLUMNS = (
+    *("turn_id", "original_question", "original_answer", "evidence_start", "evidence_end", "keep", "reason"),
+    *("start", "end", "question", "needs_rewrite", "confidence", "decided_by"),
+)
+ANSWER_COLUMNS = ", ".join(Answer._fields)
+
+ProjectPath = str | PathLike[str]
+
+
+class Dialogue(NamedTuple):
+    """A passage as the project copied it. Its turns are numbered from `first_turn`, and `decisions` are the rules'."""
+
+    passage: Passage
+    split: Split
+    first_turn: int
+    decisions: tuple[Decision, ...]
+
+
+class Project(Database):
+    """An open project. Get one from `open_project`."""
+
+    format = FORMAT
+
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        super().__init__(path, connection)
+        self._frames: dict[str, pd.DataFrame] = {}
+        settings, manifest = self.rows("SELECT settings, manifest FROM project")[0]
+        self.settings = Settings.model_validate_json(settings)
+        self.manifest = Manifest.model_validate_json(manifest)
+
+    @contextmanager
+    def transaction(self, *, writes: bool = True) -> Iterator[None]:
+        try:
+            with super().transaction(writes=writes):
+                yield
+        except BaseException:
+            self._frames.clear()  # they may hold rows that were rolled back
+            raise
+
+    def frame(self, query: str, *parameters: object, text_columns: Sequence[str] = ()) -> pd.DataFrame:
+        """A result of integers and one-line texts, never null, in the order of its first column.
+
+        SQLite joins each column into one string, which takes half the time of making an object of every cell.
+        """
+        names = [name for name, *_ in self._connection.execute(f"{query} LIMIT 0", parameters).description]
+        joins = [
+            f"group_concat({name} || char(10), '')" if name in text_columns else f"group_concat({name})"
+            for name in names
+        ]
+        joined = self.rows(f"SELECT {', '.join(joins)} FROM ({query})", *parameters)[0]
+        columns = {
+            name: pd.Series((cells or "").splitlines(), dtype=object)
+            if name in text_columns
+            else np.fromstring(cells or "", np.int64, sep=",")
+            for name, cells in zip(names, joined, strict=True)
+        }
+        return pd.DataFrame(columns, copy=False).sort_values(names[0], kind="stable", ignore_index=True)
+
+    def growing_frame(self, query: str, text_columns: Sequence[str] = ()) -> pd.DataFrame:
+        """As `frame`, but each row is read only once, since rows are only ever added.
+
+        The first column must be the table's rising key, and the query must select the keys above `?`.
+        """
+        known = self._frames.get(query)
+        last_key = NONE if known is None or known.empty else int(known.iloc[:, 0].max())
+        added = self.frame(query, last_key, text_columns=text_columns)
+        if known is None or len(added):
+            self._frames[query] = pd.concat([known, added], ignore_index=True)
+        return self._frames[query]
+
+    def members(self) -> dict[int, bool]:
+        """Everybody who has been an annotator, and whether they still are."""
+        history = self.rows("SELECT person, active FROM memberships ORDER BY membership")
+        return {person: bool(active) for person, active in history}
+
+    def dialogue(self, number: int) -> Dialogue:
+        query = "SELECT id, split, source, text, sentences FROM passages WHERE passage = ?"
+        passage_id, split, source, text, sentences = self.rows(query, number)[0]
+        passage = Passage(passage_id, source, text, tuple(Span(*pair) for pair in json.loads(sentences)), ())
+        rows = self.rows(f"SELECT turn, {', '.join(DECISION_COLUMNS)} FROM turns WHERE passage = ? ORDER BY 1", number)
+        decisions = tuple(_decision(passage_id, split, row[1:]) for row in rows)
+        return Dialogue(passage, split, rows[0][0] if rows else 0, decisions)
+
+    def answer(self, number: int) -> Answer:
+        return answer_from(self.rows(f"SELECT {ANSWER_COLUMNS} FROM answers WHERE answer = ?", number)[0])
+
+
+@contextmanager
+def open_project(path: ProjectPath) -> Iterator[Project]:
+    folder = Path(path)
+    with FORMAT.open(folder) as connection:
+        try:
+            project = Project(folder, connection)
+        except (IndexError, ValidationError) as error:
+            raise FORMAT.unreadable_settings(folder) from error
+        yield project
+
+
+@contextmanager
+def new_project(folder: Path, settings: Settings, manifest: Manifest) -> Iterator[Project]:
+    """Yield an empty project in `folder`, inside a transaction."""
+    with FORMAT.create(folder) as connection:
+        connection.execute(
+            "INSERT INTO project VALUES (?, ?)", [settings.model_dump_json(), manifest.model_dump_json()]
+        )
+        project = Project(folder, connection)
+        with project.transaction():
+            yield project
+
+
+def is_project(path: ProjectPath) -> bool:
+    return FORMAT.file_in(Path(path)).is_file()
+
+
+def answer_from(row: Sequence[Any]) -> Answer:
+    keep, start, end, question, verdict, feedback = row
+    keep, verdict = None if keep is None else bool(keep), None if verdict is None else Verdict(verdict)
+    return Answer(keep, start, end, question, verdict, feedback)
+
+
+def _decision(passage_id: str, split: Split, row: Sequence[Any]) -> Decision:
+    cells = dict(zip(DECISION_COLUMNS, row, strict=True))
+    cells["keep"], cells["needs_rewrite"] = bool(cells["keep"]), bool(cells["needs_rewrite"])
+    return Decision(passage_id=passage_id, split=split, **cells)

@@ -1,0 +1,94 @@
+"""Sharing out the work, a passage at a time, so that everybody has about as many turns left."""
+
+import random
+from collections.abc import Iterable, Mapping
+from itertools import chain
+
+import numpy as np
+
+from annotation.project.state.aggregation import UNDECIDED, Flags, Integers
+from annotation.project.state.records import NONE, Stage
+from annotation.project.state.snapshot import State
+from annotation.project.state.store import Project
+
+Seat = tuple[int, int]  # a passage, and a slot on its panel
+
+
+def share_out(project: Project, *, level: bool = False) -> None:
+    """Give every seat that has no active holder to somebody. With `level`, also move work that is not yet begun."""
+    state = State(project)
+    for stage in (Stage.VOTE, Stage.SPAN):
+        roster = _Roster(state, stage)
+        roster.fill_vacancies()
+        if level:
+            roster.level()
+        changes = [(passage, stage, slot, person) for (passage, slot), person in roster.changes.items()]
+        project.add_all("assignments", ("passage", "stage", "slot", "person"), changes)
+
+
+class _Roster:
+    """Who holds the seats of one stage, and how many turns each person has left."""
+
+    def __init__(self, state: State, stage: Stage) -> None:
+        self.changes: dict[Seat, int | None] = {}
+        self._random = random.Random(state.settings.seed)
+        self._holders = state.holders(stage)
+        self._left = _turns_left(state, stage)
+        self._loads = {
+            person: int(self._left[self._holders == person].sum()) for person, active in state.members.items() if active
+        }
+        passages = np.unique(state.passage_of[state.in_review]).tolist()
+        self._panels = [[(passage, slot) for slot in range(self._holders.shape[1])] for passage in passages]
+        work = state.work[state.work["stage"] == stage]
+        self._begun = set(zip(state.passage_of[work["turn"]].tolist(), work["slot"].tolist(), strict=True))
+        self._slots_taken = state.slots_taken(stage)
+        history = state.assignments.loc[state.assignments["stage"] == stage, ["passage", "person", "slot"]]
+        self._last_slots = {(passage, person): slot for passage, person, slot in history.to_numpy().tolist()}
+
+    def fill_vacancies(self) -> None:
+        for seat in chain.from_iterable(sorted(panel, key=lambda seat: -self._left[seat]) for panel in self._panels):
+            if self._holders[seat] not in self._loads:
+                # A former holder of another slot is the last resort: their late answers to that one would not count.
+                free = self._free_for(seat, self._slots_taken, self._loads)
+                self._give(seat, self._least_busy(self._free_for(seat, self._last_slots, free) or free))
+
+    def level(self) -> None:
+        for panel in reversed(self._panels):  # the end of the queue is the least likely to be in somebody's hands
+            movable = [seat for seat in panel if self._holders[seat] != NONE and seat not in self._begun]
+            for seat in sorted(movable, key=lambda seat: -self._loads[self._holders.item(seat)]):
+                free = self._free_for(seat, self._slots_taken, self._loads)
+                holder, relief = self._holders[seat], self._least_busy(self._free_for(seat, self._last_slots, free))
+                if self._loads[holder] - self._loads[relief] > self._left[seat] > 0:
+                    self._loads[holder] -= self._left[seat]
+                    self._give(seat, relief)
+
+    @staticmethod
+    def _free_for(seat: Seat, slots: Mapping[tuple[int, int], int], people: Iterable[int]) -> list[int]:
+        """Those of `people` for whom `slots` has no other slot of the seat's passage."""
+        passage, slot = seat
+        return [person for person in people if slots.get((passage, person), slot) == slot]
+
+    def _least_busy(self, eligible: list[int]) -> int:
+        self._random.shuffle(eligible)  # so that every pair of people shares some passages
+        return min(eligible, key=self._loads.__getitem__, default=NONE)
+
+    def _give(self, seat: Seat, person: int) -> None:
+        if person != self._holders[seat]:
+            self.changes[seat] = None if person == NONE else person
+            self._holders[seat] = person
+        if person != NONE:
+            self._loads[person] += self._left[seat]
+            self._slots_taken[seat[0], person] = self._last_slots[seat[0], person] = seat[1]
+
+
+def _turns_left(state: State, stage: Stage) -> Integers:
+    """(passages, slots). Until a turn is decided, the rules forecast whether it will need a span."""
+    waiting: Flags
+    if stage == Stage.VOTE:
+        waiting = (state.ballots == NONE) & state.in_review[:, None]
+    else:
+        waiting = np.where(state.outcomes == UNDECIDED, state.rules_keep, state.wants_span)[:, None]
+        waiting[state.spans["turn"]] = False
+    left = np.zeros((state.passage_count, waiting.shape[1]), dtype=np.int64)
+    np.add.at(left, state.passage_of, waiting)
+    return left

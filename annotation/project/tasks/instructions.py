@@ -1,0 +1,40 @@
+"""The instructions that travel with the work. `docs/annotator-guidelines.md` gives them at length."""
+
+from annotation.project.state.records import Stage
+from annotation.project.state.store import Project
+
+_KEEP_RULE = (
+    "Keep a turn if, and only if, one unbroken stretch of the passage answers the question. "
+    "The answer need not use the passage's words: '3' for 'three' is kept."
+)
+_DELETE_RULE = "Delete it if the answer is yes or no, is unknown, is a list whose parts lie far apart, or is not there."
+_SPAN_RULE = "The span is the shortest stretch of the passage that answers the question."
+_REWRITE_RULE = (
+    "Read the question as if the DELETED turns had never been asked. If it is no longer clear, change as little as "
+    "possible: mostly, a name in place of a pronoun."
+)
+
+_AUDIT_OF_RULES = (
+    "This work is that of automatic rules. Accept it if it is right; otherwise fix it, or reject it. Both count as "
+    "errors. Only a fix changes the exported dataset: a rejected decision stays in it. Feedback goes into the report."
+)
+
+RULES_OF = {
+    Stage.VOTE: (_KEEP_RULE, _DELETE_RULE, "Vote alone. Do not compare your votes with anybody's."),
+    Stage.SPAN: (_SPAN_RULE, _REWRITE_RULE, "If no span fits, the turn is deleted: read later questions without it."),
+    Stage.ADJUDICATION: (_KEEP_RULE, _DELETE_RULE, "Your ruling overrides the votes."),
+    Stage.AUDIT: (
+        "Accept work that is right. Fix it if it is wrong (to fix a vote is to reverse it), or reject it to have it "
+        "done again. Both count as errors. Your feedback goes to the annotator.",
+        _KEEP_RULE,
+        _SPAN_RULE,
+        _REWRITE_RULE,
+    ),
+}
+
+
+def rules_of(project: Project, stage: Stage) -> tuple[str, ...]:
+    """In the audit of a bare dataset there is no annotator, to do work again or to read feedback."""
+    if stage == Stage.AUDIT and project.rows("SELECT 1 FROM batches WHERE stage = ?", Stage.RULES):
+        return (_AUDIT_OF_RULES, *RULES_OF[stage][1:])
+    return RULES_OF[stage]

@@ -1,0 +1,129 @@
+"""Making an answer of what a person typed, ticked or dragged. What makes no sense raises `Unreadable`."""
+
+import reprlib
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from annotation.core.excerpts import locate
+from annotation.project.state.records import Answer, Stage, Unreadable, Verdict
+from annotation.project.tasks.cards import Card
+from sqg_data.records import Span
+from sqg_data.text import trim
+
+T = TypeVar("T")
+
+VOTE_WORDS = {"keep": True, "k": True, "delete": False, "del": False, "d": False}
+CONFIRMED, NO_SPAN = "ok", "no span"
+
+_VERDICT_WORDS = {word: verdict for verdict in Verdict for word in (verdict.name.lower(), verdict.name[0].lower())}
+_CONFIRMING = {CONFIRMED, "okay", "yes", "y", "keep", "k", "✓"}
+_REFUSING = {NO_SPAN, "no span fits"}
+_AMBIGUOUS = {"no", "none", "n", "x", "delete", "del", "d"}  # a refusal, or words of the passage?
+_NO_REWRITE = _CONFIRMING | {
+    "no",
+    "none",
+    "n",
+    "na",
+    "n/a",
+    "same",
+    "unchanged",
+    "no change",
+    "no rewrite",
+    "-",
+    "–",
+    "—",
+}
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A person's changes to a card's proposal."""
+
+    no_span: bool = False
+    span: Span | None = None
+    question: str = ""
+
+
+def plain_word(typed: str) -> str:
+    """A keyword as it was meant: in any case or width, with stray spaces or a full stop."""
+    word = " ".join(unicodedata.normalize("NFKC", typed).casefold().split())
+    return word.rstrip(".!") or word
+
+
+def typed_vote(typed: str) -> Answer:
+    return Answer(keep=_meaning(typed, VOTE_WORDS, "keep or delete"))
+
+
+def typed_verdict(typed: str) -> Verdict:
+    return _meaning(typed, _VERDICT_WORDS, "accept, fix or reject")
+
+
+def typed_edit(card: Card, span: str, question: str) -> Edit:
+    """`span` is empty or `ok` to leave the span alone, `no span`, or words of the passage."""
+    word, question = plain_word(span), _typed_question(question)
+    if not span or word in _CONFIRMING:
+        return Edit(question=question)
+    if word in _REFUSING:
+        return Edit(no_span=True)
+    if word in _AMBIGUOUS or not (_has_words(word) or word.startswith("[")):
+        raise Unreadable(
+            f"{reprlib.repr(span)} is unclear. Write {CONFIRMED} to leave the span, {NO_SPAN!r} to delete the turn, "
+            "or put it in [brackets] if it is the answer"
+        )
+    return Edit(span=locate(card.text, span, [card.proposal.span, card.evidence]), question=question)
+
+
+def edited(card: Card, edit: Edit) -> Answer:
+    """The card's proposal after `edit`."""
+    if edit.no_span:
+        return Answer(keep=False)
+    span = edit.span or card.proposal.span
+    if span is None:
+        raise Unreadable(f"no span is given, and none was suggested. Mark the answer, or say {NO_SPAN!r}")
+    if not 0 <= span.start < span.end <= len(card.text) or span.of(card.text).isspace():
+        raise Unreadable(f"{span.start} to {span.end} holds no words of the passage. Mark the answer again")
+    span = trim(card.text, span)
+    question = card.proposal.question or card.turn.question
+    if edit.question.split() not in ([], question.split()):
+        question = " ".join(edit.question.split())
+    return Answer(True, span.start, span.end, question)
+
+
+def judged(card: Card, verdict: Verdict, edit: Edit, feedback: str) -> Answer:
+    """An auditor's answer. To fix a vote is to reverse it; other work is fixed by `edit`."""
+    if card.about == Stage.VOTE:
+        corrected = Answer(keep=not card.proposal.keep) if verdict == Verdict.FIX else card.proposal
+    elif edit.no_span or edit.span or card.proposal.span:
+        corrected = edited(card, edit)
+    else:
+        corrected = card.proposal
+    is_changed = corrected.span != card.proposal.span or corrected.keep != card.proposal.keep
+    is_changed |= corrected.span is not None and corrected.question != card.proposal.question
+    if verdict == Verdict.FIX and not is_changed:
+        raise Unreadable("the verdict is fix, but nothing is changed. Give the right span or question, or reject")
+    if verdict == Verdict.ACCEPT and is_changed:
+        raise Unreadable("the verdict is accept, but the work is changed. Make the verdict fix, or undo the change")
+    fix = corrected if verdict == Verdict.FIX else Answer()
+    return fix._replace(verdict=verdict, feedback=feedback.strip() or None)
+
+
+def _typed_question(typed: str) -> str:
+    """People mark a box that they mean to leave empty, and such a mark must not become the question."""
+    word = plain_word(typed)
+    if not word or word in _NO_REWRITE:
+        return ""
+    if word in _REFUSING | _AMBIGUOUS or not _has_words(word):
+        raise Unreadable(f"the rewrite {reprlib.repr(typed)} is no question. Write the whole question, or nothing")
+    return typed
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def _meaning(typed: str, meanings: Mapping[str, T], expected: str) -> T:
+    if (word := plain_word(typed)) not in meanings:
+        raise Unreadable(f"{reprlib.repr(typed)} is not understood. Write {expected}")
+    return meanings[word]

@@ -1,1 +1,0 @@
-"""Annotation by spreadsheet. `files` writes any kind of task; `forms` and `exchange` are about projects."""

@@ -1,0 +1,159 @@
+"""The manager's two jobs: ruling on disputed turns, and auditing samples of the work."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from annotation.channels.sheets.channel import sheets_of
+from annotation.channels.terminal import ask_in_terminal
+from annotation.project.audit.rules import project_for_rules
+from annotation.project.audit.sampling import draw_samples
+from annotation.project.state.batches import SOUND_SAMPLE, Batch, batch_table, chance_to_pass
+from annotation.project.state.records import Channel, Handout, Stage
+from annotation.project.state.snapshot import State
+from annotation.project.state.store import Project, ProjectPath, is_project, open_project
+from annotation.project.tasks.annotators import MANAGER, person_named
+from annotation.project.tasks.issuing import (
+    issue,
+    waiting_rulings,
+    waiting_spans,
+    waiting_verdicts,
+    waiting_votes,
+    with_task_ids,
+)
+from annotation.workflows.pull import take_in
+from annotation.workflows.push import Waiting, hand_out, last_channel
+from sqg_data.errors import SqgError
+from sqg_data.progress import note
+from sqg_data.terminal import printable
+
+Desk = Channel | Literal["terminal"]
+
+_GOOD_ANNOTATOR, _POOR_ANNOTATOR = 0.98, 0.90
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The audit's record. `drawn` items were added to the samples just now, and `handouts` say where to judge them.
+
+    `returned` are the rejected batches that have work for the next push to send again.
+    """
+
+    project: Path
+    batches: list[Batch]
+    drawn: int
+    handouts: list[Handout]
+    warnings: list[str]
+    returned: list[Batch] = field(default_factory=list)
+
+    def table(self) -> list[list[str]]:
+        return batch_table(self.batches)
+
+
+@dataclass(frozen=True)
+class Adjudication:
+    """How many turns have a ruling and how many wait for one, and where to give it."""
+
+    ruled: int
+    waiting: int
+    handouts: list[Handout]
+
+
+def audit(
+    target: ProjectPath,
+    sample: float | None = None,
+    *,
+    min_sample: int = 1,
+    auditor: str = MANAGER,
+    via: Desk | None = None,
+    url: str | None = None,
+    limit: int | None = 1500,
+    verdicts: Sequence[ProjectPath] = (),
+) -> Audit:
+    """Take in the verdicts given so far, sample the work that is new, and hand the auditor what is left to judge.
+
+    `target` is a project; or a dataset, whose rules' decisions are then audited in a folder beside it. `sample` is
+    the share of each batch to examine: by default 0.1, leaving alone the samples already drawn. `verdicts` are filled
+    sheets that are not where they were written. `via` is by default as last time, and at first `xlsx`.
+    """
+    if sample is not None and not 0 < sample <= 1:
+        raise SqgError(f"A sample of {sample} is no share of the work. Give more than 0 and at most 1, such as 0.1.")
+    with open_project(target if is_project(target) else project_for_rules(Path(target))) as project:
+        person = person_named(project, auditor)
+        _take_in(project, Stage.AUDIT, verdicts, url)
+        with project.transaction():
+            drawn = draw_samples(project, State(project), sample, min_sample)
+        state = State(project)
+        warnings = _warnings(state.batches, person)
+        for warning in warnings:
+            note(f"Warning: {printable(warning)}")
+        handouts = _hand_to(project, person, Stage.AUDIT, partial(waiting_verdicts, auditor=person), via, url, limit)
+        if via == "terminal":
+            state = State(project)
+        return Audit(project.path, state.batches, drawn, handouts, warnings, _returned(project, state))
+
+
+def adjudicate(
+    project: ProjectPath,
+    *,
+    splits: bool = False,
+    adjudicator: str = MANAGER,
+    via: Literal["xlsx", "csv", "terminal"] | None = None,
+) -> Adjudication:
+    """Take in the rulings given so far, and hand over the undecided turns; with `splits`, every split vote."""
+    if via not in (None, "xlsx", "csv", "terminal"):
+        raise SqgError(f"Rulings cannot be given via {via!r}. Choose from xlsx, csv, terminal.")
+    with open_project(project) as opened:
+        person = person_named(opened, adjudicator)
+        waiting = partial(waiting_rulings, adjudicator=person, splits=splits)
+        _take_in(opened, Stage.ADJUDICATION, (), None)
+        handouts = _hand_to(opened, person, Stage.ADJUDICATION, waiting, via, None, None)
+        state = State(opened)
+    return Adjudication(len(state.rulings), len(waiting(state)), handouts)
+
+
+def _take_in(project: Project, stage: Stage, files: Sequence[ProjectPath], url: str | None) -> None:
+    server_stages = [stage] if last_channel(project, stage) == "label-studio" else []
+    pulled = take_in(project, [*sheets_of(project, stage), *map(Path, files)], server_stages=server_stages, url=url)
+    for reason, count in pulled.set_aside.items():
+        note(printable(f"Set aside, to be asked again: {count:,} ({reason})."))
+
+
+def _hand_to(
+    project: Project, person: int, stage: Stage, waiting: Waiting, via: Desk | None, url: str | None, limit: int | None
+) -> list[Handout]:
+    if via != "terminal":
+        return hand_out(project, {stage: waiting}, [person], via, url, limit)
+    with project.transaction():
+        state = State(project)
+        tasks = issue(project, state, stage, waiting(state), limit)
+    ask_in_terminal(project, tasks)
+    return []
+
+
+def _returned(project: Project, state: State) -> list[Batch]:
+    returned = []
+    for stage, waiting in {Stage.VOTE: waiting_votes, Stage.SPAN: waiting_spans}.items():
+        if rejected := [batch for batch in state.batches if batch.stage == stage and batch.standing == "rejected"]:
+            tasks = with_task_ids(project, stage, waiting(state))
+            unsent = set(state.work["batch"][state.work["answer"].isin(tasks["subject"][tasks["task"].isna()])])
+            returned += [batch for batch in rejected if batch.id in unsent]
+    return returned
+
+
+def _warnings(batches: Sequence[Batch], auditor: int) -> list[str]:
+    in_audit = [batch for batch in batches if batch.standing == "in audit"]
+    warnings = []
+    if sizes := [batch.sampled for batch in in_audit if batch.sampled < min(SOUND_SAMPLE, batch.size)]:
+        size = min(sizes)
+        warnings.append(
+            f"Small samples mislead. With {size} {'item' if size == 1 else 'items'}, work that is "
+            f"{_GOOD_ANNOTATOR:.0%} right fails {1 - chance_to_pass(_GOOD_ANNOTATOR, size):.0%} of audits, and work "
+            f"that is {_POOR_ANNOTATOR:.0%} right passes {chance_to_pass(_POOR_ANNOTATOR, size):.0%}. "
+            f"Before judging, consider --min-sample {SOUND_SAMPLE}."
+        )
+    if own := [batch for batch in in_audit if batch.person == auditor]:
+        warnings.append(f"Nobody audits their own work: that of {own[0].annotator} waits for another --auditor.")
+    return warnings
