@@ -11,10 +11,10 @@ import click
 from sqg_data import Dataset, Passage, Span
 from sqg_data.commands.options import dataset_argument
 from sqg_data.terminal import aligned
-from sqg_models.asking.checking import recovery
 from sqg_models.asking.passages import cut
 from sqg_models.asking.picking import Picker
-from sqg_models.asking.reader import Reader, answer_f1
+from sqg_models.linguistics.answer_check import recovery
+from sqg_models.linguistics.qa_reader import Reader, answer_f1
 
 _SAME_ANSWER_F1 = 0.5
 _RANDOM_DRAWS = 20

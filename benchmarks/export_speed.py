@@ -11,8 +11,8 @@ from sqg_data.commands.options import PATH, dataset_argument
 from sqg_data.terminal import aligned
 from sqg_models.exporting.int8 import Int8Generator
 from sqg_models.generation import ask_blind, load_for_asking
-from sqg_models.models.base import Asks
-from sqg_models.run import Run
+from sqg_models.models.bases.generator import Asks
+from sqg_models.runs.run import Run
 
 WHOLE_PASSAGE = {"window_words": 10_000, "whole_sentences": False, "max_prompt_tokens": 512, "revise": False}
 

@@ -14,7 +14,7 @@ from sqg_data.progress import track
 from sqg_models.commands.options import set_option
 from sqg_models.inputs.batches import shuffled_batches
 from sqg_models.models.ignd import IGND, IGNDSettings
-from sqg_models.settings import parse_assignments, resolve
+from sqg_models.settings.base import parse_assignments, resolve
 from sqg_models.training.optimization import make_optimizer
 
 FORMS = {

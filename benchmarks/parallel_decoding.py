@@ -19,8 +19,8 @@ from sqg_data.progress import track
 from sqg_data.records import Split
 from sqg_data.terminal import aligned
 from sqg_models.generation import ask_blind
-from sqg_models.models.base import Asks
-from sqg_models.run import Run
+from sqg_models.models.bases.generator import Asks
+from sqg_models.runs.run import Run
 
 TARGET = 3.0
 

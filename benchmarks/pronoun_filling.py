@@ -12,10 +12,10 @@ import torch
 from sqg_data import Dataset
 from sqg_data.commands.options import dataset_argument, split_option
 from sqg_data.records import Split
-from sqg_models.decoding.pronouns import coarsen, fill_placeholders
 from sqg_models.inputs.words import question_words
-from sqg_models.masked_lm import PRONOUNS
-from sqg_models.models.dual_graph_settings import DualGraphSettings
+from sqg_models.linguistics.masked_lm import PRONOUNS
+from sqg_models.models.dual_graph.pronouns import coarsen, fill_placeholders
+from sqg_models.models.dual_graph.settings import DualGraphSettings
 
 
 @click.command()

@@ -1,6 +1,8 @@
 from .asking.asker import Asker as Asker
 from .asking.records import Asked as Asked
 from .asking.records import Exchange as Exchange
+from .attention_analysis import Pointing as Pointing
+from .attention_analysis import analyze as analyze
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.comparison import compare as compare
 from .evaluation.evaluator import Evaluation as Evaluation
@@ -8,7 +10,5 @@ from .evaluation.evaluator import evaluate as evaluate
 from .experiment import run_experiment as run_experiment
 from .exporting.writer import export as export
 from .generation import generate as generate
-from .pointing import Pointing as Pointing
-from .pointing import analyze as analyze
 from .training.launch import TrainingResult as TrainingResult
 from .training.launch import train as train

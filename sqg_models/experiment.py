@@ -21,10 +21,10 @@ from sqg_models.evaluation.comparison_report import format_comparison, plot_by_p
 from sqg_models.generation import generate
 from sqg_models.hardware import is_main_process
 from sqg_models.models import model_class
-from sqg_models.run import Checkpoint, Run, is_run
-from sqg_models.settings import read_yaml_mapping
+from sqg_models.runs.run import Checkpoint, Run, is_run
+from sqg_models.settings.base import read_yaml_mapping
+from sqg_models.settings.training import BUDGET_SETTINGS
 from sqg_models.training.launch import new_settings, train
-from sqg_models.training.settings import BUDGET_SETTINGS
 
 
 class PlannedRun(BaseModel):

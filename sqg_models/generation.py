@@ -16,8 +16,8 @@ from sqg_data.predictions import Prediction, write_predictions
 from sqg_data.progress import ProgressBar
 from sqg_data.records import Passage, Split
 from sqg_models.hardware import make_accelerator
-from sqg_models.models.base import Asks
-from sqg_models.run import EXPORT_FOLDER, Checkpoint, Run
+from sqg_models.models.bases.generator import Asks
+from sqg_models.runs.run import EXPORT_FOLDER, Checkpoint, Run
 
 # Enough passages for batches of like length, and few enough to hold.
 PASSAGES_AT_ONCE = 128

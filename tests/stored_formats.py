@@ -22,9 +22,9 @@ from sqg_models.asking.records import Asked
 from sqg_models.experiment import Experiment
 from sqg_models.exporting.int8 import ExportOrigin
 from sqg_models.inputs.vocabulary import StoredVocabulary
-from sqg_models.models.pretrained import StoredBackbone
-from sqg_models.run import RunRecord
-from sqg_models.training.state import Validation
+from sqg_models.models.pretrained.model import StoredBackbone
+from sqg_models.runs.run import RunRecord
+from sqg_models.runs.state import Validation
 
 FOLDER = Path(__file__).resolve().parents[1] / "schemas"
 

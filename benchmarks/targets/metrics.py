@@ -10,10 +10,10 @@ from pycocoevalcap.bleu.bleu import Bleu
 from pycocoevalcap.rouge.rouge import Rouge
 
 from benchmarks.targets.figures import Figure, Inputs
-from sqg_models.evaluation.bleu import BLEU_NAMES, bleu_counts
 from sqg_models.evaluation.counting import Counts, corpus_scores
-from sqg_models.evaluation.rouge import rouge_counts
 from sqg_models.evaluation.significance import RESAMPLES, bootstrap, interval
+from sqg_models.metrics.bleu import BLEU_NAMES, bleu_counts
+from sqg_models.metrics.rouge import rouge_counts
 
 Lines = Sequence[str]
 

@@ -11,9 +11,9 @@ from benchmarks.targets.figures import Figure, Inputs
 from sqg_data import Dataset
 from sqg_data.progress import track
 from sqg_models.inputs.batches import shuffled_batches
-from sqg_models.inputs.groups import GroupBatch, PassageExample
-from sqg_models.models.dual_graph import DualGraph
-from sqg_models.models.dual_graph_settings import DualGraphSettings
+from sqg_models.models.dual_graph.groups import GroupBatch, PassageExample
+from sqg_models.models.dual_graph.model import DualGraph
+from sqg_models.models.dual_graph.settings import DualGraphSettings
 from sqg_models.training.launch import new_settings
 from sqg_models.training.optimization import make_optimizer
 

@@ -1,1 +1,4 @@
-"""Questions about anyone's own text: finding or picking answers, asking, and checking what was asked."""
+"""`sqg ask`: questions about the user's own text, from picking answers to checking the questions.
+
+Uses `generation` and the layers below it.
+"""

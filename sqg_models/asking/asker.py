@@ -9,15 +9,15 @@ from sqg_data.errors import SqgError
 from sqg_data.progress import ProgressBar
 from sqg_data.records import Span
 from sqg_models.asking.answers import Answer, locate
-from sqg_models.asking.checking import CheckSettings, recovery
 from sqg_models.asking.passages import MAX_TEXT_CHARACTERS, cut, with_answers
 from sqg_models.asking.picking import Picker
-from sqg_models.asking.reader import Reader
 from sqg_models.asking.records import Asked, Exchange
 from sqg_models.generation import ask_blind, load_for_asking
 from sqg_models.hardware import make_accelerator
-from sqg_models.run import Checkpoint
-from sqg_models.settings import resolve
+from sqg_models.linguistics.answer_check import CheckSettings, recovery
+from sqg_models.linguistics.qa_reader import Reader
+from sqg_models.runs.run import Checkpoint
+from sqg_models.settings.base import resolve
 
 PASSAGES_AT_ONCE = 32
 CHECKED_AT_ONCE = 128

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqg_data.records import Span
 from sqg_data.relabel.lexicon import word_set
 from sqg_data.text import split_sentences, tokenize
-from sqg_models.asking.tagging import Tag, tag
+from sqg_models.asking.pos_tagging import Tag, tag
 
 MAX_CHARACTERS = 80
 _WEIGHT_IF_MENTIONED = 0.35  # people ask about a thing where it first appears

@@ -21,15 +21,15 @@ def analyze(runs: tuple[Path, ...], dataset: Path, split: Split, output: Path, a
     RUNS are runs of ignd, graph2seq or nqg++.
     """
     from sqg_data.progress import note
-    from sqg_models import pointing
+    from sqg_models import attention_analysis
 
     if len(set(runs)) < len(runs):
         raise click.UsageError("A run is named twice.")
     by_name = {run.resolve().name: run for run in runs}
     named = by_name if len(by_name) == len(runs) else {str(run): run for run in runs}
-    results = pointing.analyze(named, dataset, split=split, output=output)
+    results = attention_analysis.analyze(named, dataset, split=split, output=output)
     if as_json:
         print_json({name: asdict(result) for name, result in results.items()})
     else:
-        click.echo(pointing.format_pointing(results))
-    note(f"Wrote {output / pointing.ATTENTION_PLOT} and {output / pointing.COPYING_PLOT}")
+        click.echo(attention_analysis.format_pointing(results))
+    note(f"Wrote {output / attention_analysis.ATTENTION_PLOT} and {output / attention_analysis.COPYING_PLOT}")

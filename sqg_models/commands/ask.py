@@ -16,7 +16,7 @@ from sqg_data.terminal import printable
 from sqg_models.commands.options import run_argument, set_option
 
 if TYPE_CHECKING:
-    from sqg_models.run import Checkpoint
+    from sqg_models.runs.run import Checkpoint
 
 _OFFSETS = re.compile(r"([0-9]{1,12}):([0-9]{1,12})")
 _OPTION_ORDER = "sqg.option_order"
@@ -58,7 +58,7 @@ def ask(
     """
     from sqg_data.progress import note
     from sqg_models.asking.texts import name_of, read_text
-    from sqg_models.settings import parse_assignments
+    from sqg_models.settings.base import parse_assignments
 
     answers = _in_order_given(words, offsets)
     if answers and count:

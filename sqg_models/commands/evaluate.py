@@ -29,17 +29,17 @@ def evaluate(
     score is its floor: the score of the best constant question, chosen on the training split. Then come the shares
     of repeated and generic questions, and how well the pronouns agree with the references'.
     """
-    from sqg_models.evaluation import evaluator, table
+    from sqg_models.evaluation import evaluation_report, evaluator
 
     if assignments and not qa:
         raise click.UsageError("--set changes the QA model's settings. Add --qa.")
     qa_settings = None
     if qa:
-        from sqg_models.settings import parse_assignments  # needs the models extra
+        from sqg_models.settings.base import parse_assignments  # needs the models extra
 
         qa_settings = parse_assignments(assignments)
     evaluation = evaluator.evaluate(predictions, dataset, split, meteor=meteor, qa=qa, qa_settings=qa_settings)
     if as_json:
         print_json(asdict(evaluation))
     else:
-        click.echo(table.format_evaluation(evaluation))
+        click.echo(evaluation_report.format_evaluation(evaluation))

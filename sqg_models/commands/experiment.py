@@ -31,7 +31,7 @@ def experiment(
     """Train, generate and score the runs that FILE lists. Run it again to resume."""
     from sqg_models.evaluation.comparison_report import format_comparison
     from sqg_models.hardware import is_main_process
-    from sqg_models.settings import parse_assignments
+    from sqg_models.settings.base import parse_assignments
 
     settings = parse_assignments(assignments)
     comparison = sqg_models.run_experiment(

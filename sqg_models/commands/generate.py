@@ -11,7 +11,7 @@ from sqg_models.commands.options import run_argument, set_option
 
 if TYPE_CHECKING:
     from sqg_data.records import Split
-    from sqg_models.run import Checkpoint
+    from sqg_models.runs.run import Checkpoint
 
 
 @click.command()
@@ -26,7 +26,7 @@ def generate(
 ) -> None:
     """Ask a question for each answer in a split of DATASET."""
     from sqg_models.hardware import is_main_process
-    from sqg_models.settings import parse_assignments
+    from sqg_models.settings.base import parse_assignments
 
     settings = parse_assignments(assignments)
     count = sqg_models.generate(run, dataset, split=split, output=output, checkpoint=checkpoint, settings=settings)

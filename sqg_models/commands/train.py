@@ -38,7 +38,7 @@ def train(
 ) -> None:
     """Train a question generator on DATASET."""
     from sqg_models.hardware import is_main_process
-    from sqg_models.settings import parse_assignments, read_yaml_mapping
+    from sqg_models.settings.base import parse_assignments, read_yaml_mapping
 
     settings = (read_yaml_mapping(config) if config else {}) | parse_assignments(assignments)
     if minutes is not None:

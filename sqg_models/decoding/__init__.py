@@ -1,1 +1,1 @@
-"""One search for every model that works in words."""
+"""Beam search, sampling and teacher forcing for the word-level models. Uses `inputs` and `settings`."""

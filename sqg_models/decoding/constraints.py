@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from sqg_models.decoding.settings import DecodingSettings
 from sqg_models.inputs.vocabulary import END, PAD, SEPARATOR, START, UNKNOWN
+from sqg_models.settings.decoding import DecodingSettings
 
 NEVER = float("-inf")
 _UNLIKELY = -1e4

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
+from sqg_models.decoding.beam_search import Memory, State, split_questions
 from sqg_models.decoding.constraints import constrain
-from sqg_models.decoding.search import Memory, State, split_questions
-from sqg_models.decoding.settings import DecodingSettings
 from sqg_models.inputs.batches import pad
 from sqg_models.inputs.vocabulary import END, PAD, START
+from sqg_models.settings.decoding import DecodingSettings
 
 
 @torch.no_grad()

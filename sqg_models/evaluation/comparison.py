@@ -8,8 +8,8 @@ from pathlib import Path
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
 from sqg_data.records import Split
+from sqg_models.evaluation.constant_baseline import ConstantQuestion
 from sqg_models.evaluation.counting import Counts, Predictions, corpus_scores, count_systems, scores_of
-from sqg_models.evaluation.floor import ConstantQuestion
 from sqg_models.evaluation.significance import bootstrap, contributions, interval, p_greater, sum_by
 
 # Few conversations run longer, so later turns are pooled at this position.

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from sqg_data.pages import save_plot
 from sqg_data.terminal import printable
 from sqg_models.evaluation.comparison import LAST_POSITION, Comparison, Estimate, Lead, SystemScores
-from sqg_models.evaluation.table import LABELS
+from sqg_models.evaluation.evaluation_report import LABELS
 
 # The scores of the papers' ablation tables, where there is room for intervals.
 DETAILED = ("bleu_3", "rouge_l", "meteor")

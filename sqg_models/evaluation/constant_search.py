@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
-from sqg_models.evaluation.bleu import BLEU_NAMES, ORDERS, bleu, ngrams, proposed_ngrams
-from sqg_models.evaluation.rouge import f_measure
+from sqg_models.metrics.bleu import BLEU_NAMES, ORDERS, bleu, ngrams, proposed_ngrams
+from sqg_models.metrics.rouge import f_measure
 
 Tokens = tuple[str, ...]
 Objective = Callable[[Sequence[Tokens]], NDArray[np.float64]]

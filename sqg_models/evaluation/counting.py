@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from sqg_data.dataset.store import Dataset
 from sqg_data.predictions import Prediction, read_predictions
 from sqg_data.records import Split
-from sqg_models.evaluation import meteor as meteor_metric
-from sqg_models.evaluation.bleu import BLEU_NAMES, bleu, bleu_counts
-from sqg_models.evaluation.floor import ConstantQuestion, Floor
+from sqg_models.evaluation.constant_baseline import ConstantQuestion, Floor
 from sqg_models.evaluation.joining import PredictedTurn, join_predictions
-from sqg_models.evaluation.rouge import rouge_counts, rouge_l
-from sqg_models.evaluation.tokens import mean_length, scoring_line
+from sqg_models.metrics import meteor as meteor_metric
+from sqg_models.metrics.bleu import BLEU_NAMES, bleu, bleu_counts
+from sqg_models.metrics.rouge import rouge_counts, rouge_l
+from sqg_models.metrics.tokens import mean_length, scoring_line
 
 Predictions = str | Path | Iterable[Prediction]
 Counts = Mapping[str, NDArray[np.float64]]

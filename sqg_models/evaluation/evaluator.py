@@ -7,9 +7,9 @@ from pathlib import Path
 from sqg_data.dataset.store import Dataset
 from sqg_data.records import Span, Split
 from sqg_models.evaluation import aspects
+from sqg_models.evaluation.answer_recovery import Recovery, measure_recovery
+from sqg_models.evaluation.constant_baseline import ConstantQuestion
 from sqg_models.evaluation.counting import Predictions, corpus_scores, count_systems
-from sqg_models.evaluation.floor import ConstantQuestion
-from sqg_models.evaluation.recovery import Recovery, measure_recovery
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,1 +1,1 @@
-"""A pretrained run as a standard Hugging Face folder, and as a fast int8 model."""
+"""`sqg export`: a `pretrained` run as a Hugging Face folder and as a fast int8 model. Uses `runs` and `models`."""

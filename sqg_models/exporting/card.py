@@ -4,10 +4,10 @@ import yaml
 
 from sqg_data.records import Passage, Turn
 from sqg_data.text import split_sentences
-from sqg_models.inputs.prompts import MARK, PromptSettings, prompts
-from sqg_models.models.pretrained import PretrainedSettings
-from sqg_models.run import Run
-from sqg_models.training.state import merit
+from sqg_models.models.pretrained.model import PretrainedSettings
+from sqg_models.models.pretrained.prompts import MARK, PromptSettings, prompts
+from sqg_models.runs.run import Run
+from sqg_models.runs.state import merit
 
 _TEXT = "Mira keeps bees behind a barn."
 _EXAMPLE = Passage(

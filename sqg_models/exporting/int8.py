@@ -14,9 +14,9 @@ from sqg_data.io.json_files import read_json
 from sqg_data.progress import note
 from sqg_data.records import Passage
 from sqg_models.hub import from_pretrained
-from sqg_models.models.base import Settings
-from sqg_models.models.pretrained import PretrainedSettings, PromptExample, ask_by_prompts
-from sqg_models.run import EXPORT_FOLDER, Run
+from sqg_models.models.bases.generator import Settings
+from sqg_models.models.pretrained.model import PretrainedSettings, PromptExample, ask_by_prompts
+from sqg_models.runs.run import EXPORT_FOLDER, Run
 
 INT8_FOLDER = "ctranslate2"
 _ORIGIN_FILE = "origin.json"

@@ -8,8 +8,8 @@ from sqg_data.io.atomic import atomic_folder, write_text
 from sqg_data.progress import note
 from sqg_models.exporting.card import model_card
 from sqg_models.exporting.int8 import INT8_FOLDER, write_int8
-from sqg_models.models.pretrained import Pretrained
-from sqg_models.run import EXPORT_FOLDER, Run
+from sqg_models.models.pretrained.model import Pretrained
+from sqg_models.runs.run import EXPORT_FOLDER, Run
 
 
 def export(run: str | Path) -> Path:

@@ -1,4 +1,7 @@
-"""One file for each published system, and the dict that names them."""
+"""The question generators: one module or folder for each, and `MODELS`, which names them.
+
+To add one, subclass the nearest class in `bases` and give it a line in `MODELS`. No model imports another.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -6,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sqg_data.errors import SqgError, nearest
 
 if TYPE_CHECKING:
-    from sqg_models.models.base import AnyGenerator
+    from sqg_models.models.bases.generator import AnyGenerator
 
 
 class Entry(NamedTuple):
@@ -15,19 +18,23 @@ class Entry(NamedTuple):
 
 
 MODELS = {
-    "pretrained": Entry("pretrained.Pretrained", "A fine-tuned Hugging Face model, such as Flan-T5. The default."),
-    "dual-graph": Entry("dual_graph.DualGraph", "Groups of questions in parallel, by two graphs (Chai & Wan 2020)."),
+    "pretrained": Entry(
+        "pretrained.model.Pretrained", "A fine-tuned Hugging Face model, such as Flan-T5. The default."
+    ),
+    "dual-graph": Entry(
+        "dual_graph.model.DualGraph", "Groups of questions in parallel, by two graphs (Chai & Wan 2020)."
+    ),
     "ignd": Entry("ignd.IGND", "A dependency graph, read again as words are copied (Fei et al. 2021)."),
     "seq2seq": Entry("seq2seq.Seq2Seq", "An attentive LSTM that reads the sentence, not the answer (Du et al. 2017)."),
     "copynet": Entry("copynet.CopyNet", "A pointer-generator, which can copy from the sentence (See et al. 2017)."),
-    "corenqg": Entry("corenqg.CoreNQG", "Reads antecedents inserted after pronouns (Du & Cardie 2018)."),
+    "corenqg": Entry("corenqg.model.CoreNQG", "Reads antecedents inserted after pronouns (Du & Cardie 2018)."),
     "vhred": Entry("vhred.VHRED", "Reads its earlier questions, with a latent variable (Serban et al. 2017)."),
     "hran": Entry("hran.HRAN", "Attends to its earlier questions, by word and by turn (Xing et al. 2018)."),
     "redr": Entry("redr.ReDR", "Reasons over the history, and is rewarded by a QA model (Pan et al. 2019)."),
-    "corefnet": Entry("corefnet.CorefNet", "Aligns its pronouns with mentions in the history (Gao et al. 2019)."),
+    "corefnet": Entry("corefnet.model.CorefNet", "Aligns its pronouns with mentions in the history (Gao et al. 2019)."),
     "nqg++": Entry("nqg.NQG", "A GRU with answer, POS, NER and case features, and copying (Zhou et al. 2017)."),
     "maxout-pointer": Entry("maxout_pointer.MaxoutPointer", "Gated self-attention, maxout copying (Zhao et al. 2018)."),
-    "ass2s": Entry("ass2s.ASs2s", "Reads the answer apart from its sentence (Kim et al. 2019)."),
+    "ass2s": Entry("ass2s.model.ASs2s", "Reads the answer apart from its sentence (Kim et al. 2019)."),
     "graph2seq": Entry("graph2seq.Graph2Seq", "A graph encoder, tuned with a BLEU reward (Chen et al. 2020)."),
 }
 DEFAULT_MODEL = "pretrained"

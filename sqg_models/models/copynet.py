@@ -13,9 +13,9 @@ from sqg_models.layers.attention import AdditiveAttention
 from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.tags import TagEmbedding
-from sqg_models.models.base import Presets
-from sqg_models.models.turn_model import TurnModel
-from sqg_models.models.word_model import WordSettings
+from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.turn_model import TurnModel
+from sqg_models.models.bases.word_model import WordSettings
 
 
 class CopyNetSettings(WordSettings):

@@ -7,26 +7,26 @@ import torch
 from pydantic import Field, NonNegativeFloat
 from torch import Tensor, nn
 
-from sqg_models.decoding.forcing import Steps
+from sqg_models.decoding.beam_search import search
 from sqg_models.decoding.sampling import as_targets, sample
-from sqg_models.decoding.search import search
-from sqg_models.evaluation.bleu import ORDERS, bleu, bleu_counts
+from sqg_models.decoding.teacher_forcing import Steps
 from sqg_models.inputs.vocabulary import END, PAD, Vocabulary
 from sqg_models.layers.attention import masked_softmax
 from sqg_models.layers.copying import likelihood_loss, log_likelihoods, next_word_log_probs
 from sqg_models.layers.dropout import without_dropout
-from sqg_models.layers.graph import Graph
+from sqg_models.layers.ggnn import Graph
 from sqg_models.layers.pointer_decoder import DecoderState, Nodes, PointerDecoder
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.tags import answer_words
-from sqg_models.models.base import Presets
-from sqg_models.models.graph_model import (
+from sqg_models.metrics.bleu import ORDERS, bleu, bleu_counts
+from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.graph_model import (
     GRAPH_PAPER_PRESET,
     GRAPH_SQUAD_PRESET,
     GraphModel,
     GraphSettings,
 )
-from sqg_models.models.parsed_model import DEFAULT_PRESET, Forced, ParsedBatch
+from sqg_models.models.bases.parsed_model import DEFAULT_PRESET, Forced, ParsedBatch
 
 _PAPER_PRESET = GRAPH_PAPER_PRESET | {"answer_tag_size": 0, "reinforcement_share": 0.0}
 

@@ -11,9 +11,9 @@ from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.layers.attention import AdditiveAttention
 from sqg_models.layers.copying import likelihood_loss, next_word_log_probs
 from sqg_models.layers.utterances import UtteranceEncoder
-from sqg_models.models.base import Presets
-from sqg_models.models.dialogue import DialogueSettings, latest_utterances
-from sqg_models.models.history_model import HistoryModel
+from sqg_models.models.bases.dialogue import DialogueSettings, latest_utterances
+from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.history_model import HistoryModel
 
 
 class HRANSettings(DialogueSettings):

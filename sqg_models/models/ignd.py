@@ -7,24 +7,24 @@ import torch
 from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 
-from sqg_models.decoding.forcing import Steps
-from sqg_models.inputs.features import Trees
+from sqg_models.decoding.teacher_forcing import Steps
+from sqg_models.inputs.syntax_features import Trees
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.inputs.words import OUTSIDE
 from sqg_models.layers.attention import AdditiveAttention
 from sqg_models.layers.copying import likelihood_loss, next_word_log_probs
-from sqg_models.layers.graph import BiGGNN, Graph, RelationGGNN
+from sqg_models.layers.ggnn import BiGGNN, Graph, RelationGGNN
 from sqg_models.layers.pointer_decoder import DecoderState, Nodes, PointerDecoder
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.tags import answer_words
-from sqg_models.models.base import Presets
-from sqg_models.models.graph_model import (
+from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.graph_model import (
     GRAPH_PAPER_PRESET,
     GRAPH_SQUAD_PRESET,
     GraphModel,
     GraphSettings,
 )
-from sqg_models.models.parsed_model import DEFAULT_PRESET, Forced, ParsedBatch
+from sqg_models.models.bases.parsed_model import DEFAULT_PRESET, Forced, ParsedBatch
 
 COPIED, ANSWER, NOT_COPIED = range(3)
 ROLES = 3

@@ -12,9 +12,9 @@ from sqg_models.inputs.words import OUTSIDE
 from sqg_models.layers.attention import BilinearAttention, GatedSelfAttention
 from sqg_models.layers.copying import Pointer, Source, likelihood_loss, next_word_log_probs
 from sqg_models.layers.recurrent import BiRNN, DecoderLSTM, LSTMState
-from sqg_models.models.base import Presets
-from sqg_models.models.turn_model import TurnModel
-from sqg_models.models.word_model import WordSettings
+from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.turn_model import TurnModel
+from sqg_models.models.bases.word_model import WordSettings
 
 
 class MaxoutPointerSettings(WordSettings):

@@ -6,13 +6,13 @@ import torch
 from pydantic import NonNegativeInt
 from torch import Tensor, nn
 
-from sqg_models.decoding.forcing import Steps
+from sqg_models.decoding.teacher_forcing import Steps
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.layers.attention import AdditiveAttention
 from sqg_models.layers.copying import Pointer, next_word_log_probs, switch_loss
 from sqg_models.layers.recurrent import BiRNN
-from sqg_models.models.base import Presets
-from sqg_models.models.parsed_model import (
+from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.parsed_model import (
     DEFAULT_PRESET,
     SQUAD_PRESET,
     Forced,

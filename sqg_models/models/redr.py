@@ -10,20 +10,20 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from sqg_data.records import Span, Turn
-from sqg_models.asking.checking import CheckSettings, recovery
-from sqg_models.asking.reader import DEFAULT_READER, Reader
 from sqg_models.decoding.sampling import as_targets, sample
+from sqg_models.inputs.detokenize import QuestionWriter
 from sqg_models.inputs.history import HistoryBatch, HistoryExample
 from sqg_models.inputs.vocabulary import PAD, Vocabulary
 from sqg_models.inputs.words import Questions
-from sqg_models.inputs.writing import QuestionWriter
 from sqg_models.layers.attention import BilinearAttention, masked_softmax
 from sqg_models.layers.copying import Pointer, Source, likelihood_loss, log_likelihoods, next_word_log_probs
 from sqg_models.layers.dropout import without_dropout
 from sqg_models.layers.fused_decoder import FusedDecoder
 from sqg_models.layers.recurrent import BiRNN, LSTMState
-from sqg_models.models.base import Presets
-from sqg_models.models.history_model import HistoryModel, HistorySettings
+from sqg_models.linguistics.answer_check import CheckSettings, recovery
+from sqg_models.linguistics.qa_reader import DEFAULT_READER, Reader
+from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.history_model import HistoryModel, HistorySettings
 
 
 class ReDRSettings(HistorySettings):

@@ -12,9 +12,9 @@ from sqg_models.inputs.vocabulary import UNKNOWN, Vocabulary
 from sqg_models.layers.attention import BilinearAttention
 from sqg_models.layers.copying import Source, likelihood_loss
 from sqg_models.layers.recurrent import BiRNN, DecoderLSTM, LSTMState
-from sqg_models.models.base import Presets
-from sqg_models.models.turn_model import TurnModel
-from sqg_models.models.word_model import WordSettings
+from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.turn_model import DU_2017_PRESET, TurnModel
+from sqg_models.models.bases.word_model import WordSettings
 
 
 class Seq2SeqSettings(WordSettings):
@@ -28,23 +28,7 @@ class Seq2Seq(TurnModel[Seq2SeqSettings, Source, LSTMState]):
     settings_type = Seq2SeqSettings
     presets: ClassVar[Presets] = {
         "default": {"epochs": 12, "learning_rate": 2e-3},
-        "paper": {
-            "embedding_size": 300,
-            "freeze_word_vectors": True,
-            "hidden_size": 600,
-            "vocabulary_size": 45_000,
-            "question_vocabulary_size": 28_000,
-            "min_word_count": 1,
-            "optimizer": "sgd",
-            "learning_rate": 1.0,
-            "schedule": "plateau",
-            "warmup": 0.0,
-            "epochs": 15,
-            "batch_size": 64,
-            "select_by": "loss",
-            "beam_size": 3,
-            "no_repeat_ngram": 0,
-        },
+        "paper": DU_2017_PRESET,
     }
 
     def __init__(self, settings: Seq2SeqSettings, vocabulary: Vocabulary) -> None:

@@ -12,9 +12,9 @@ from sqg_models.inputs.history import HistoryBatch
 from sqg_models.inputs.vocabulary import PAD, START, UNKNOWN, Vocabulary
 from sqg_models.layers.copying import likelihood_loss, next_word_log_probs
 from sqg_models.layers.utterances import UtteranceEncoder
-from sqg_models.models.base import Presets
-from sqg_models.models.dialogue import DialogueSettings, latest_utterances
-from sqg_models.models.history_model import HistoryModel
+from sqg_models.models.bases.dialogue import DialogueSettings, latest_utterances
+from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.history_model import HistoryModel
 
 VARIANCE_SCALE = 0.1
 _LEAST_VARIANCE = 1e-8

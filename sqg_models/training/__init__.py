@@ -1,1 +1,1 @@
-"""One training loop for every model."""
+"""`sqg train`: one training loop for every model. Uses `generation`, `runs` and the layers below them."""

@@ -14,12 +14,12 @@ from sqg_data.progress import note
 from sqg_data.records import Passage
 from sqg_models.hardware import make_accelerator
 from sqg_models.models import DEFAULT_MODEL, model_class
-from sqg_models.models.base import AnyGenerator, Settings
-from sqg_models.run import Run, is_run
-from sqg_models.settings import resolve
+from sqg_models.models.bases.generator import AnyGenerator, Settings
+from sqg_models.runs.run import Run, is_run
+from sqg_models.runs.state import merit
+from sqg_models.settings.base import resolve
+from sqg_models.settings.training import BUDGET_SETTINGS
 from sqg_models.training.loop import Trainer
-from sqg_models.training.settings import BUDGET_SETTINGS
-from sqg_models.training.state import merit
 from sqg_models.training.validation import Validator
 
 

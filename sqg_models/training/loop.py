@@ -10,15 +10,15 @@ from accelerate.utils import gather_object
 from torch import Tensor
 
 from sqg_data.progress import note
-from sqg_models.hardware import mixed_precision
 from sqg_models.inputs.batches import Example, shuffled_batches
-from sqg_models.models.base import AnyGenerator, Settings
-from sqg_models.run import BEST_FILE, LAST_FILE, TENSORBOARD_FOLDER, Run
-from sqg_models.training.checkpoints import load_optimizer, save_checkpoint, save_weights
+from sqg_models.models.bases.generator import AnyGenerator, Settings
+from sqg_models.runs.checkpoints import load_optimizer, save_checkpoint, save_weights
+from sqg_models.runs.run import BEST_FILE, LAST_FILE, TENSORBOARD_FOLDER, Run
+from sqg_models.runs.state import TrainingState, Validation, stalls
 from sqg_models.training.interruption import stop_requests
 from sqg_models.training.optimization import learning_rate, make_optimizer
+from sqg_models.training.precision import mixed_precision
 from sqg_models.training.reporting import Reporter, require_finite
-from sqg_models.training.state import TrainingState, Validation, stalls
 from sqg_models.training.validation import Validator
 
 # Under a time budget, an epoch may never end; validation still comes this often.

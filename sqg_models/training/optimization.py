@@ -5,8 +5,8 @@ import math
 import torch
 from torch import nn
 
-from sqg_models.training.settings import TrainingSettings
-from sqg_models.training.state import TrainingState, stalls
+from sqg_models.runs.state import TrainingState, stalls
+from sqg_models.settings.training import TrainingSettings
 
 # The first update's share of the rate, so that no update is wasted however few there are.
 _SMALLEST_FACTOR = 0.01

@@ -10,7 +10,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from sqg_data.errors import SqgError
 from sqg_data.progress import ProgressBar, note
-from sqg_models.training.state import Validation
+from sqg_models.runs.state import Validation
 
 # Reading a loss waits for the device, so losses pile up there for this many steps.
 STEPS_PER_REPORT = 10

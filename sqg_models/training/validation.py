@@ -8,11 +8,11 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 
 from sqg_data.records import Passage
-from sqg_models.evaluation.scores import overlap_scores
 from sqg_models.generation import ask_blind
-from sqg_models.hardware import mixed_precision
 from sqg_models.inputs.batches import sorted_batches
-from sqg_models.models.base import AnyGenerator
+from sqg_models.metrics.overlap import overlap_scores
+from sqg_models.models.bases.generator import AnyGenerator
+from sqg_models.training.precision import mixed_precision
 
 
 class Validator:

@@ -15,9 +15,9 @@ from sqg_data.sources.coqa import read_coqa
 from sqg_data.sources.marco import read_marco
 from sqg_data.sources.quac import read_quac
 from sqg_data.sources.squad import read_squad
-from sqg_models.inputs.vectors import read_word_vectors
-from sqg_models.settings import parse_assignments, read_yaml_mapping, resolve
-from sqg_models.training.settings import TrainingSettings
+from sqg_models.inputs.word_vectors import read_word_vectors
+from sqg_models.settings.base import parse_assignments, read_yaml_mapping, resolve
+from sqg_models.settings.training import TrainingSettings
 from tests.faults import samples
 
 

@@ -148,7 +148,7 @@ def test_a_run_still_resumes(home, options):
 
 def _load_best_and_resume():
     import sqg_models
-    from sqg_models.run import Run
+    from sqg_models.runs.run import Run
 
     Run("sqg-run").load_model("best")
     assert sqg_models.train(resume=True, settings={"epochs": 2}).steps == 2

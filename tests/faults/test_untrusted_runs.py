@@ -68,7 +68,7 @@ def _load_a_trapped_folder():
     import numpy as np
     import spacy
 
-    from sqg_models.inputs.pipelines import load_pipeline
+    from sqg_models.linguistics.spacy_pipelines import load_pipeline
 
     for name in ("scripted", "pickled"):
         spacy.blank("en").to_disk(name)
@@ -88,7 +88,7 @@ def test_a_spacy_setting_imports_no_other_package(home):
 
 
 def _load_a_package_that_is_no_pipeline():
-    from sqg_models.inputs.pipelines import load_pipeline
+    from sqg_models.linguistics.spacy_pipelines import load_pipeline
 
     sys.path.append(str(Path.cwd()))
     with pytest.raises(SqgError, match="not an installed spaCy model"):

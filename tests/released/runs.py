@@ -18,7 +18,7 @@ from transformers import AutoTokenizer
 import sqg_models
 from sqg_data import Dataset
 from sqg_models.models import MODELS
-from sqg_models.run import Run
+from sqg_models.runs.run import Run
 from tests.sqg_models.tiny import loss_of, tiny_settings
 
 # Fetched, so not ours to store.

@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from sqg_models.metrics import meteor
 from tests.helpers import make_dataset
 from tests.sqg_models.tiny import PASSAGES
 
@@ -19,3 +20,13 @@ def _own_cache(tmp_path_factory):
 def tiny_dataset(tmp_path_factory):
     """The same passages in all three splits: these tests ask what a model can memorise."""
     return make_dataset(tmp_path_factory.mktemp("tiny") / "dataset", PASSAGES, PASSAGES, PASSAGES)
+
+
+@pytest.fixture(scope="session")
+def meteor_jar():
+    """The real program, with a Java to run it."""
+    try:
+        meteor._find_java()
+        return meteor._find_jar()
+    except meteor.MeteorUnavailableError as error:
+        pytest.skip(str(error))

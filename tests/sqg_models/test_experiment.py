@@ -6,8 +6,8 @@ import yaml
 
 import cli
 from sqg_models import experiment
-from sqg_models.models.word_model import WordSettings
-from sqg_models.run import Run
+from sqg_models.models.bases.word_model import WordSettings
+from sqg_models.runs.run import Run
 from sqg_models.training.launch import new_settings
 from tests.helpers import make_dataset, refusal, run
 from tests.sqg_models.tiny import PASSAGES, tiny_settings

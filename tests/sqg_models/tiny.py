@@ -9,7 +9,7 @@ from functools import cache
 import torch
 
 from sqg_models.models import model_class
-from sqg_models.settings import resolve
+from sqg_models.settings.base import resolve
 from tests.helpers import make_passage
 
 PASSAGES = [

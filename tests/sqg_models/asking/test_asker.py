@@ -7,7 +7,7 @@ from sqg_data import SqgError
 from sqg_models import Asker
 from sqg_models.asking import asker
 from sqg_models.asking.passages import LONGEST, MAX_TEXT_CHARACTERS, cut
-from sqg_models.asking.reader import Reader, answer_f1
+from sqg_models.linguistics.qa_reader import Reader, answer_f1
 
 TEXT = "Mira Holt keeps bees in Norway. She sold 40 jars in 2019."
 

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 import sqg_models
 from cli import sqg
 from sqg_models.models import MODELS
-from sqg_models.run import Run
+from sqg_models.runs.run import Run
 from tests.helpers import refusal, run
 from tests.sqg_models.tiny import PASSAGES, tiny_model, tiny_settings
 from tests.stored_formats import FOLDER

@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from sqg_models.decoding.sampling import sample
-from sqg_models.decoding.settings import DecodingSettings
 from sqg_models.inputs.vocabulary import START
-from tests.sqg_models.decoding.test_search import SIZE, WORDS, step, tables
+from sqg_models.settings.decoding import DecodingSettings
+from tests.sqg_models.decoding.test_beam_search import SIZE, WORDS, step, tables
 
 
 def draw(table, questions, seed=0, **settings):

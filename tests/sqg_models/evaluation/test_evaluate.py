@@ -10,7 +10,7 @@ from sqg_data import Prediction
 from sqg_data.errors import SqgError
 from sqg_data.predictions import write_predictions
 from sqg_models import evaluate
-from sqg_models.evaluation import meteor
+from sqg_models.metrics import meteor
 from tests.helpers import make_dataset, make_passage, refusal, run
 
 PREDICTIONS = [

@@ -3,10 +3,11 @@
 import pytest
 import torch
 
-from sqg_models.inputs import insertions, separation
 from sqg_models.inputs.turns import collate_turns
 from sqg_models.inputs.vocabulary import END, START, UNKNOWN
 from sqg_models.layers.copying import Pointer, next_word_log_probs
+from sqg_models.models.ass2s import separation
+from sqg_models.models.corenqg import insertions
 from sqg_models.models.maxout_pointer import maxout_pointer
 from tests.helpers import make_passage
 from tests.sqg_models.tiny import PASSAGES, loss_of, tiny_model

@@ -6,9 +6,9 @@ import torch
 import sqg_models
 from sqg_data.predictions import read_predictions
 from sqg_models.generation import ask_blind
-from sqg_models.hardware import mixed_precision
 from sqg_models.models import MODELS, model_class
-from sqg_models.settings import resolve
+from sqg_models.settings.base import resolve
+from sqg_models.training.precision import mixed_precision
 from tests.helpers import make_passage
 from tests.sqg_models.tiny import PASSAGES, loss_of, questions_of, tiny_model, tiny_settings, with_questions
 

@@ -6,7 +6,7 @@ from transformers import AutoModel, AutoTokenizer
 import sqg_models
 from cli import sqg_data
 from sqg_data.errors import SqgError
-from sqg_models.decoding.search import search
+from sqg_models.decoding.beam_search import search
 from sqg_models.inputs.vocabulary import END, START, UNKNOWN
 from sqg_models.models.ignd import ANSWER, COPIED, NOT_COPIED
 from tests.helpers import make_dataset, make_passage, run

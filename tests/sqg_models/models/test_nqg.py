@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from sqg_models.inputs.features import Tags
+from sqg_models.inputs.syntax_features import Tags
 from tests.helpers import make_passage
 from tests.sqg_models.tiny import PASSAGES, tiny_model
 

@@ -1,8 +1,8 @@
 import pytest
 
+from sqg_models.runs.state import TrainingState, Validation
+from sqg_models.settings.training import TrainingSettings
 from sqg_models.training.optimization import learning_rate
-from sqg_models.training.settings import TrainingSettings
-from sqg_models.training.state import TrainingState, Validation
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 
 import cli
 from sqg_data.predictions import read_predictions
-from sqg_models.training.checkpoints import load_state
+from sqg_models.runs.checkpoints import load_state
 from tests.helpers import run
 from tests.sqg_models.tiny import set_options, tiny_settings
 

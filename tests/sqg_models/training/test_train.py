@@ -9,7 +9,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import cli
 import sqg_models
-from sqg_models.run import Run
+from sqg_models.runs.run import Run
 from sqg_models.training import launch, loop
 from tests.helpers import make_dataset, make_passage, refusal, run
 from tests.sqg_models.tiny import PASSAGES, loss_of, set_options, tiny_settings

@@ -1,0 +1,120 @@
+"""Where a decoder points while it is fed the reference questions: Figures 3 and 4 of Fei et al. (2021)."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from matplotlib.axes import Axes
+
+from sqg_data.dataset.layout import require_outside
+from sqg_data.dataset.store import Dataset
+from sqg_data.errors import SqgError
+from sqg_data.pages import save_plot
+from sqg_data.progress import track
+from sqg_data.records import Passage, Split
+from sqg_data.terminal import printable
+from sqg_models.hardware import make_accelerator
+from sqg_models.inputs.batches import sorted_batches
+from sqg_models.models import model_class
+from sqg_models.models.bases.parsed_model import ParsedModel
+from sqg_models.runs.run import Run
+
+ATTENTION_PLOT = "attention.png"
+COPYING_PLOT = "copying.png"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Pointing:
+    """Each is a mean over the references' tokens, from 0 to 1."""
+
+    attention: float
+    """The attention on all the sentence's words that the reference holds."""
+    even_attention: float
+    """The same for a decoder that attends to every word alike."""
+    copying: float | None
+    """The probability of copying the reference's next word, where the sentence holds it. None if it never does."""
+
+
+def analyze(
+    runs: Mapping[str, str | Path],
+    dataset: str | Path = "sqg-dataset",
+    *,
+    split: Split = "test",
+    output: str | Path | None = None,
+) -> dict[str, Pointing]:
+    """Measure runs, given by name, on a split. With `output`, draw the two plots into that folder."""
+    data, stored = Dataset(dataset), {name: Run(path) for name, path in runs.items()}
+    folder = None if output is None else Path(output)
+    for run in stored.values():
+        if not issubclass(model_class(run.record.model), ParsedModel):
+            raise SqgError(f"{run.path} is a run of {run.record.model}. Name runs of ignd, graph2seq or nqg++.")
+    if folder:
+        if folder.is_file():
+            raise SqgError(f"{folder} is a file. Name a folder for the plots.")
+        require_outside(folder / ATTENTION_PLOT, data.path)
+    passages = [passage for passage in data.passages(split) if passage.turns]
+    if not passages:
+        raise SqgError(f"{data.path} has no turns in its {split} split. Choose another with --split.")
+
+    results = {}
+    for name, run in stored.items():
+        model = run.load_model().to(make_accelerator().device)
+        assert isinstance(model, ParsedModel)
+        results[name] = measure(model, passages)
+    if folder:
+        _plot(results, folder)
+    return results
+
+
+@torch.inference_mode()
+def measure(model: ParsedModel[Any, Any, Any], passages: Sequence[Passage]) -> Pointing:
+    examples = model.examples(passages)
+    batches = sorted_batches(examples, model.settings.generation_batch_size)
+    attention, even_attention, copying = [], [], []
+    for indices in track(batches, "Analysing", len(batches)):
+        batch = model.batch([examples[index] for index in indices])
+        turn, (steps, targets, _, pointer) = batch.turn, model.force(batch)
+        in_reference = (turn.source_as_output[..., None] == turn.targets[:, None]).any(-1) & turn.mask  # (B, S)
+        in_source = (pointer.source == targets[:, None]).any(-1)  # (N,)
+        attention.append((pointer.attention * in_reference[steps.row]).sum(-1))
+        even_attention.append((in_reference.sum(-1) / turn.mask.sum(-1))[steps.row])
+        copying.append(((1 - pointer.generate) * pointer.attention_on(targets))[in_source])
+    return Pointing(
+        attention=torch.cat(attention).mean().item(),
+        even_attention=torch.cat(even_attention).mean().item(),
+        copying=torch.cat(copying).mean().item() if any(map(len, copying)) else None,
+    )
+
+
+def format_pointing(results: Mapping[str, Pointing]) -> str:
+    names = [printable(name) for name in results]
+    width = max(map(len, ["Run", *names]))
+    lines = [f"{'Run':{width}}  Attention  If even  Copying"]
+    for name, result in zip(names, results.values(), strict=True):
+        copying = "-" if result.copying is None else f"{result.copying:.3f}"
+        lines.append(f"{name:{width}}  {result.attention:9.3f}  {result.even_attention:7.3f}  {copying:>7}")
+    return "\n".join(lines)
+
+
+def _plot(results: Mapping[str, Pointing], folder: Path) -> None:
+    names, measured = [printable(name) for name in results], results.values()
+
+    def attention(axes: Axes) -> None:
+        _bars(axes, names, [result.attention for result in measured], "Attention on the reference's words")
+        even = [result.even_attention for result in measured]
+        axes.plot(even, range(len(names)), "k|", markersize=18, label="If even")
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+    chances = [float("nan") if result.copying is None else result.copying for result in measured]
+    copying = partial(_bars, names=names, values=chances, label="Probability of copying the reference's next word")
+    for draw, file in ((attention, ATTENTION_PLOT), (copying, COPYING_PLOT)):
+        save_plot(draw, folder / file, width=7, height=1 + 0.45 * len(names))
+
+
+def _bars(axes: Axes, names: Sequence[str], values: Sequence[float], label: str) -> None:
+    axes.bar_label(axes.barh(range(len(names)), values, height=0.6, tick_label=names), fmt="%.3f", padding=3)
+    axes.set(xlabel=label, xlim=(0, 1))
+    axes.invert_yaxis()

@@ -1,0 +1,87 @@
+"""Batched beam search. A beam of one is greedy search."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import torch
+from accelerate.utils import recursively_apply
+from torch import Tensor
+
+from sqg_models.decoding.constraints import NEVER, constrain
+from sqg_models.inputs.vocabulary import END, PAD, SEPARATOR, START
+from sqg_models.settings.decoding import DecodingSettings
+
+Memory = TypeVar("Memory")
+State = TypeVar("State")
+
+
+def search(
+    step: Callable[[Tensor, Memory, State], tuple[Tensor, State]],
+    memory: Memory,
+    state: State,
+    questions: Tensor,
+    settings: DecodingSettings,
+) -> list[list[list[int]]]:
+    """For each of B rows, the word ids of its `questions[row]` questions.
+
+    `step(previous words (B,), memory, state)` gives the next word's log-probabilities (B, V) and the next state.
+    Both `memory` and `state` are tensors, or nested tuples or lists of them, whose first dimension is the row.
+    The memory stays as it is; the state follows its hypothesis as the beam is reordered.
+    """
+    beam, device = settings.beam_size, questions.device
+    results: dict[int, list[list[int]]] = {}
+    open_rows = torch.arange(len(questions), device=device)  # (B,), shrinking as rows finish
+    memory, state, questions = _select((memory, state, questions), open_rows.repeat_interleave(beam))
+
+    said = torch.full((len(questions), 1), START, device=device)  # (B * K, T)
+    totals = torch.full((len(open_rows), beam), NEVER, device=device)  # (B, K) summed log-probabilities
+    totals[:, 0] = 0  # the K hypotheses start alike, so only one may grow
+    totals = totals.flatten()
+    finished = torch.zeros_like(totals, dtype=torch.bool)
+
+    while len(open_rows):
+        log_probs, state = step(said[:, -1], memory, state)
+        log_probs = constrain(log_probs.float(), said, questions, settings)
+        log_probs = log_probs.masked_fill(finished[:, None], NEVER)
+        log_probs[:, PAD] = torch.where(finished, 0.0, NEVER)  # a finished hypothesis waits at no cost
+
+        candidates = totals[:, None] + log_probs  # (B * K, V)
+        lengths = (said != PAD).sum(1) - finished.long()
+        ranking = candidates / lengths[:, None] ** settings.length_penalty
+        best = ranking.view(len(open_rows), -1).topk(beam).indices  # (B, K), the best first
+        size = log_probs.size(1)
+        parents = (best // size + beam * torch.arange(len(open_rows), device=device)[:, None]).flatten()
+        words = (best % size).flatten()
+
+        totals = candidates[parents, words]
+        said = torch.cat([said[parents], words[:, None]], dim=1)
+        finished = finished[parents] | (words == END) | (totals == NEVER)
+        if beam > 1:
+            state = _select(state, parents)
+
+        done = finished.view(-1, beam).all(1)  # (B,)
+        if done.any():
+            results.update(
+                zip(open_rows[done].tolist(), map(split_questions, said[::beam][done].tolist()), strict=True)
+            )
+            open_rows = open_rows[~done]
+            memory, state, questions, said, totals, finished = _select(
+                (memory, state, questions, said, totals, finished), (~done).repeat_interleave(beam).nonzero()[:, 0]
+            )
+    return [results[row] for row in range(len(results))]
+
+
+def _select(nested: State, rows: Tensor) -> State:
+    selected: State = recursively_apply(lambda tensor: tensor.index_select(0, rows), nested)
+    return selected
+
+
+def split_questions(said: list[int]) -> list[list[int]]:
+    """The questions in a row of words from START on, without the marks around them."""
+    questions: list[list[int]] = []
+    for word in said:
+        if word in (START, SEPARATOR):
+            questions.append([])
+        elif word not in (END, PAD):
+            questions[-1].append(word)
+    return questions

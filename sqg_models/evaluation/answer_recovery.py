@@ -1,0 +1,48 @@
+"""How often a QA model, given a question, finds the answer that it was asked for. It alone here needs torch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from sqg_data.progress import ProgressBar
+from sqg_data.records import Span
+from sqg_models.evaluation.aspects import Share
+from sqg_models.evaluation.joining import PredictedTurn
+
+# Enough for batches of like length, and few enough for the progress bar to move.
+_TURNS_AT_ONCE = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Recovery:
+    """The percentage of answers recovered and the mean F1 on 0-100, under the QA model's `settings`."""
+
+    recovered: Share
+    f1: Share
+    settings: dict[str, object]
+
+
+def measure_recovery(
+    turns: Sequence[PredictedTurn], places: Sequence[tuple[str, Span]], settings: Mapping[str, object]
+) -> Recovery:
+    """`places` has each turn's passage and answer. `settings` are those of `sqg ask --check`."""
+    from sqg_models.hardware import make_accelerator
+    from sqg_models.linguistics.answer_check import CheckSettings, recovery
+    from sqg_models.linguistics.qa_reader import Reader
+    from sqg_models.settings.base import resolve
+
+    check = resolve(CheckSettings, settings)
+    reader = Reader(check.qa_model, make_accelerator().device)
+    generated: list[float] = []
+    reference: list[float] = []
+    with ProgressBar("Answering", len(turns)) as bar:
+        for start in range(0, len(turns), _TURNS_AT_ONCE):
+            part = slice(start, start + _TURNS_AT_ONCE)
+            generated += recovery(reader, [turn.hypothesis for turn in turns[part]], places[part], check.qa_reach)
+            reference += recovery(reader, [turn.reference for turn in turns[part]], places[part], check.qa_reach)
+            bar.update(len(generated))
+    return Recovery(
+        recovered=Share(*(100 * fmean(f1 >= check.qa_min_f1 for f1 in side) for side in (generated, reference))),
+        f1=Share(100 * fmean(generated), 100 * fmean(reference)),
+        settings=check.model_dump(),
+    )

@@ -1,0 +1,42 @@
+"""Whether a question leads a QA model back to the answer that it was asked for."""
+
+import re
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from sqg_data.records import Span
+from sqg_models.linguistics.qa_reader import DEFAULT_READER, Reader, answer_f1
+from sqg_models.settings.base import BaseSettings
+
+_CUT_FIRST_WORD = re.compile(r"\A\S*")
+_CUT_LAST_WORD = re.compile(r"(?<!\S)\S*\Z")
+
+
+class CheckSettings(BaseSettings):
+    qa_model: str = DEFAULT_READER
+    """The extractive QA model: a Hugging Face name or a folder."""
+    qa_reach: int = Field(default=100, ge=20, le=500)
+    """Characters that it reads on each side of the answer. Few enough stand in for the turns that "Where?" leans on."""
+    qa_min_f1: float = Field(default=0.2, gt=0, le=1)
+    """The least F1 between its answer and the intended one."""
+
+
+def recovery(reader: Reader, questions: Sequence[str], places: Sequence[tuple[str, Span]], reach: int) -> list[float]:
+    """For each question, the F1 of the reader's answer against the intended one: a text, and a span of it."""
+    windows = [_window(text, answer, reach) for text, answer in places]
+    found = reader.answer(questions, windows)
+    return [
+        answer_f1(span.of(window), answer.of(text)) if question.strip() else 0.0
+        for question, span, window, (text, answer) in zip(questions, found, windows, places, strict=True)
+    ]
+
+
+def _window(text: str, answer: Span, reach: int) -> str:
+    """The answer, and the whole words within `reach` characters of it."""
+    before, after = text[max(answer.start - reach, 0) : answer.start], text[answer.end : answer.end + reach]
+    if answer.start > reach:
+        before = _CUT_FIRST_WORD.sub("", before)
+    if answer.end + reach < len(text):
+        after = _CUT_LAST_WORD.sub("", after)
+    return before + answer.of(text) + after

@@ -1,0 +1,87 @@
+"""A masked language model, asked which of a few words fits a gap."""
+
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+
+import torch
+from torch import Tensor
+
+from sqg_data.errors import SqgError
+from sqg_data.progress import ProgressBar
+from sqg_models.linguistics.result_cache import open_cache
+
+DISTILBERT = "distilbert/distilbert-base-uncased"
+TEXTS_PER_BATCH = 16
+TEXTS_PER_SAVE = 256  # as much work as an interruption can lose
+
+PRONOUNS = ("he", "she", "it", "they", "him", "her", "them", "his", "its", "their")
+
+
+class MaskedLM:
+    def __init__(self, name: str, device: torch.device) -> None:
+        from transformers import AutoModelForMaskedLM, AutoTokenizer  # slow to import
+
+        from sqg_models.hub import from_pretrained
+
+        with torch.random.fork_rng(devices=[]):  # a run must not depend on whether it had to load this
+            self._model = from_pretrained(AutoModelForMaskedLM, name, "pronoun_model").to(device)
+        self._tokenizer = from_pretrained(AutoTokenizer, name, "pronoun_model", truncation_side="left")
+        self.mask: str = self._tokenizer.mask_token
+        if any(len(pieces) != 1 for pieces in self._pieces(PRONOUNS)):
+            raise SqgError(f"pronoun_model '{name}' does not know English pronouns as whole words. Name another.")
+
+    def words(self, text: str) -> list[str]:
+        """The words of a user's text, less any that would be taken for a gap."""
+        return text.replace(self.mask, " ").split()
+
+    @torch.inference_mode()
+    def weigh(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[list[float]]:
+        """For each text, the probabilities of its choices at its first mask. A word counts by its first piece."""
+        by_length = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+        batches = [by_length[start : start + TEXTS_PER_BATCH] for start in range(0, len(texts), TEXTS_PER_BATCH)]
+        weights: dict[int, list[float]] = {}
+        for indices in batches:
+            for index, logits in zip(indices, self._logits([texts[index] for index in indices]), strict=True):
+                rows = [
+                    pieces[0] if pieces else self._tokenizer.unk_token_id for pieces in self._pieces(choices[index])
+                ]
+                weights[index] = logits[rows].softmax(-1).tolist()
+        return [weights[index] for index in range(len(texts))]
+
+    def weigh_once(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[list[float]]:
+        """As `weigh`, for long work that recurs: results are kept on disk, beside spaCy's parses."""
+        keys = [json.dumps(question) for question in zip(texts, choices, strict=True)]
+        with open_cache(self._model.config.model_type, self._some_weights()) as cache:
+            known = {key: weights for key in set(keys) if (weights := cache.get(key))}
+            missing = sorted(set(keys) - set(known), key=lambda key: (len(key), key))
+            with ProgressBar("Resolving pronouns", len(missing), visible=len(missing) > TEXTS_PER_SAVE) as bar:
+                for done in range(0, len(missing), TEXTS_PER_SAVE):
+                    bar.update(done)
+                    part = missing[done : done + TEXTS_PER_SAVE]
+                    fresh = dict(zip(part, self.weigh(*zip(*map(json.loads, part), strict=True)), strict=True))
+                    cache.put(fresh)
+                    known |= fresh
+        return [known[key] for key in keys]
+
+    def _some_weights(self) -> list[float]:
+        """A folder's weights can change under one name, so a sample of them identifies the model."""
+        return torch.cat([weights.detach().flatten()[:16] for weights in self._model.parameters()]).tolist()
+
+    def _logits(self, texts: list[str]) -> Tensor:
+        """(B, vocabulary) at each text's first mask, on the CPU."""
+        batch = self._tokenizer(texts, padding=True, truncation=True, return_tensors="pt").to(self._model.device)
+        first_mask = (batch.input_ids == self._tokenizer.mask_token_id).int().argmax(1)  # (B,)
+        # Scoring the whole vocabulary at every other position too would take a third of the time.
+        with self._model.get_output_embeddings().register_forward_pre_hook(
+            lambda _, inputs: inputs[0].take_along_dim(first_mask[:, None, None], dim=1)
+        ):
+            logits: Tensor = self._model(**batch).logits[:, 0]
+        return logits.float().cpu()
+
+    def _pieces(self, words: Sequence[str]) -> list[list[int]]:
+        pieces: list[list[int]] = self._tokenizer([f" {word}" for word in words], add_special_tokens=False).input_ids
+        return pieces
+
+
+load_masked_lm = lru_cache(maxsize=1)(MaskedLM)

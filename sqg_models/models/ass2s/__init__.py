@@ -1,0 +1,1 @@
+"""ASs2s (Kim et al. 2019), and its answer separation."""

@@ -1,0 +1,23 @@
+"""What VHRED and HRAN share. A dialogue model has no passage, so it is told what to ask about in utterances."""
+
+from pydantic import PositiveInt
+from torch import Tensor
+
+from sqg_models.inputs.history import HistoryBatch
+from sqg_models.layers.tags import answer_words
+from sqg_models.models.bases.history_model import HistorySettings
+
+
+class DialogueSettings(HistorySettings):
+    answer_tag_size: PositiveInt = 32
+    """Size of the embedding that marks the answer's words."""
+    answer_utterance: bool = False  # as in stored runs that lack the setting; the presets turn it on
+    """Whether the answer follows its sentence, as an utterance of its own."""
+
+
+def latest_utterances(
+    sentence: Tensor, batch: HistoryBatch, settings: DialogueSettings
+) -> list[tuple[Tensor, Tensor, Tensor | None]]:
+    """From the embedded sentence (B, S, E), what follows the earlier turns: each utterance's words, mask and tags."""
+    tagged = (sentence, batch.mask, batch.answer_tags)
+    return [tagged, (*answer_words(sentence, batch.answer_tags), None)] if settings.answer_utterance else [tagged]

@@ -1,0 +1,130 @@
+"""What the trainer and `generate` ask of a model. Neither knows any model by name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+
+import torch
+from accelerate.utils import send_to_device
+from torch import Tensor, nn
+
+from sqg_data.errors import SqgError
+from sqg_data.records import Passage
+from sqg_models.inputs.batches import Example
+from sqg_models.settings.decoding import DecodingSettings
+from sqg_models.settings.training import TrainingSettings
+
+
+class Settings(TrainingSettings, DecodingSettings):
+    """What every model has. Each model adds its own."""
+
+    generation_only: ClassVar[tuple[str, ...]] = ()
+    """The model's own settings that can change after training, as the search's can."""
+    derived: ClassVar[tuple[str, ...]] = ()
+    """Settings that `create` may overrule, so that the command that made a run need not agree with it on them."""
+
+    @classmethod
+    def changeable_after_training(cls) -> tuple[str, ...]:
+        return (*DecodingSettings.model_fields, *cls.generation_only)
+
+    @property
+    def reads_references(self) -> bool:
+        """Whether generating is to see the reference questions of earlier turns, which scores must then disclose."""
+        return False
+
+    def for_validation(self) -> Self:
+        """These settings, made cheap enough to generate with after every epoch."""
+        return self.model_copy(update={"beam_size": 1})
+
+
+S = TypeVar("S", bound=Settings)
+E = TypeVar("E", bound=Example)
+B = TypeVar("B")
+Presets = Mapping[str, Mapping[str, object]]
+
+
+class Asks(Protocol):
+    """What generating needs: a model, or a faster export of one."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def ask(self, passages: Sequence[Passage]) -> list[list[str]]: ...
+
+
+class QuestionGenerator(nn.Module, ABC, Generic[S, E, B]):
+    """A model with settings S, which cuts passages into examples E and learns from batches B."""
+
+    settings_type: ClassVar[type[Settings]]
+    presets: ClassVar[Presets]
+    """Settings by name. "default" suits a small corpus on a CPU, and the others list how they differ from it."""
+    large_matrices: ClassVar[bool] = False
+    """Whether matrix products dominate its time, so that bf16 pays."""
+
+    def __init__(self, settings: S) -> None:
+        super().__init__()
+        self.settings = settings
+
+    @classmethod
+    def preset(cls, name: str) -> Mapping[str, object]:
+        if name not in cls.presets:
+            raise SqgError(f"This model has no preset '{name}'. Choose from {', '.join(cls.presets)}.")
+        return cls.presets[name]
+
+    @classmethod
+    def describe_settings(cls) -> dict[str, dict[str, Any]]:
+        """For each setting: its default, its description, and its value in the presets that change it."""
+        others = {name: preset for name, preset in cls.presets.items() if name != "default"}
+        return {
+            key: {
+                "default": cls.presets["default"].get(key, field.default),
+                "description": field.description,
+                "presets": {name: preset[key] for name, preset in others.items() if key in preset},
+            }
+            for key, field in cls.settings_type.model_fields.items()
+        }
+
+    @classmethod
+    @abstractmethod
+    def create(cls, settings: S, passages: Sequence[Passage], parent: Self | None = None) -> Self:
+        """A model ready to train on `passages`: new, or starting from what `parent` has learned."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, settings: S, folder: Path) -> Self:
+        """The model whose `save_assets` wrote `folder`, ready for its weights to be loaded."""
+
+    @abstractmethod
+    def save_assets(self, folder: Path) -> None:
+        """Write what the model needs besides settings and weights, such as its vocabulary."""
+
+    @abstractmethod
+    def examples(self, passages: Sequence[Passage]) -> list[E]: ...
+
+    @abstractmethod
+    def collate(self, examples: Sequence[E]) -> B:
+        """Tensors on the CPU, in nested tuples."""
+
+    @abstractmethod
+    def forward(self, batch: B, progress: float) -> dict[str, Tensor]:
+        """Named losses, each weighted and summed over the batch. The trainer adds them up.
+
+        One is "likelihood", which validation reports. `progress` runs from 0 to 1 over the training,
+        for losses that are annealed or come in a later stage.
+        """
+
+    @abstractmethod
+    def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
+        """For each passage, one question for each turn, in order. The turns' own questions are blank."""
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def batch(self, examples: Sequence[E]) -> B:
+        on_device: B = send_to_device(self.collate(examples), self.device, non_blocking=True)
+        return on_device
+
+
+AnyGenerator = QuestionGenerator[Any, Any, Any]

@@ -1,0 +1,129 @@
+"""What NQG++, Graph2Seq and IGND share: a sentence with its tags and its tree, and a decoder that copies from it."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+import torch
+from pydantic import Field, NonNegativeInt, PositiveInt
+from torch import Tensor, nn
+
+from sqg_data.records import Passage
+from sqg_models.decoding.beam_search import Memory, State
+from sqg_models.decoding.teacher_forcing import Steps
+from sqg_models.inputs.syntax_features import CASES, ENTITIES, PARTS_OF_SPEECH, Tags, Trees, parse_excerpts
+from sqg_models.inputs.turns import TurnBatch, TurnExample, collate_turns
+from sqg_models.inputs.vocabulary import SPECIAL_WORDS, Vocabulary
+from sqg_models.inputs.words import ANSWER_TAGS
+from sqg_models.layers.contextual import Pieces
+from sqg_models.layers.copying import Pointer
+from sqg_models.layers.tags import TagEmbedding
+from sqg_models.linguistics.masked_lm import DISTILBERT
+from sqg_models.linguistics.spacy_pipelines import DEFAULT_PIPELINE
+from sqg_models.linguistics.syntax import Syntax
+from sqg_models.models.bases.turn_model import TurnByTurn
+from sqg_models.models.bases.word_model import WordSettings
+
+# The three models start from the same words and search, so that comparing them compares their mechanisms.
+DEFAULT_PRESET = {
+    "word_vectors": f"hf:{DISTILBERT}",
+    "freeze_word_vectors": True,
+    "vocabulary_size": 30_000,
+    "question_vocabulary_size": 1500,
+    "max_source_words": 50,
+    "epochs": 8,
+    "batch_size": 32,
+    "learning_rate": 3e-3,
+    "beam_size": 5,
+}
+SQUAD_PRESET = {
+    "embedding_size": 256,
+    "vocabulary_size": 45_000,
+    "question_vocabulary_size": 3000,
+    "max_source_words": 60,
+    "epochs": 12,
+    "batch_size": 64,
+    "learning_rate": 2e-3,
+    "warmup": 0.02,
+    "select_by": "bleu_4",
+}
+
+
+class ParsedSettings(WordSettings):
+    spacy_model: str = DEFAULT_PIPELINE
+    """The spaCy pipeline that tags and parses, by name or folder."""
+    hidden_size: int = Field(default=128, ge=2)
+    """Size of the decoder's state, and of the encoder's two directions together."""
+    attention_size: PositiveInt = 128
+    """Size of the attention's hidden layer."""
+    answer_tag_size: NonNegativeInt = 16
+    """Size of the embedding that marks the answer's words; 0 leaves it out."""
+    pos_size: NonNegativeInt = 16
+    """Size of a part of speech's embedding; 0 leaves it out."""
+    ner_size: NonNegativeInt = 16
+    """Size of a named-entity tag's embedding; 0 leaves it out."""
+    case_size: NonNegativeInt = 16
+    """Size of the embedding of a word's case; 0 leaves it out."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ParsedExample(TurnExample):
+    syntax: Syntax
+
+
+class ParsedBatch(NamedTuple):
+    turn: TurnBatch
+    tags: Tags
+    trees: Trees
+    pieces: Pieces | None = None  # for a model with a contextual_model
+
+
+class Forced(NamedTuple):
+    """What the decoder predicts for each of N target tokens, when it is fed the targets before it."""
+
+    steps: Steps
+    targets: Tensor  # (N,)
+    logits: Tensor  # (N, V)
+    pointer: Pointer  # of N rows
+
+
+P = TypeVar("P", bound=ParsedSettings)
+
+
+class ParsedModel(TurnByTurn[P, ParsedExample, ParsedBatch, Memory, State]):
+    @abstractmethod
+    def __init__(self, settings: P, vocabulary: Vocabulary) -> None:
+        super().__init__(settings, vocabulary)
+        sizes = (settings.answer_tag_size, settings.pos_size, settings.ner_size, settings.case_size)
+        counts = (ANSWER_TAGS, len(PARTS_OF_SPEECH), len(ENTITIES), len(CASES))
+        self.features = nn.ModuleList(map(TagEmbedding, counts, sizes))
+        self.features_size = sum(sizes)
+
+    @abstractmethod
+    def force(self, batch: ParsedBatch) -> Forced:
+        """Decode the batch's own questions."""
+
+    def examples(self, passages: Sequence[Passage]) -> list[ParsedExample]:
+        turns = self.turn_examples(passages)
+        parses = parse_excerpts([turn.source for turn in turns], self.settings.spacy_model)
+        return [ParsedExample(turn.source, turn.target, syntax=p) for turn, p in zip(turns, parses, strict=True)]
+
+    def collate(self, examples: Sequence[ParsedExample]) -> ParsedBatch:
+        parses = [example.syntax for example in examples]
+        return ParsedBatch(collate_turns(examples, self.vocabulary), Tags.of(parses), Trees.of(parses))
+
+    def embed_features(self, batch: ParsedBatch) -> Tensor:
+        """(B, S, features_size): each word's answer tag, part of speech, entity tag and case."""
+        ids = (batch.turn.answer_tags, *batch.tags)
+        return torch.cat([embedding(tags) for embedding, tags in zip(self.features, ids, strict=True)], dim=-1)
+
+    def embed_said(self, said: Tensor, source: Tensor) -> Tensor:
+        """Embed the decoder's words (B, T). One that only copying can write is read as it is in `source` (B, S)."""
+        position = said - self.vocabulary.question_size
+        embedded: Tensor = self.embedding(torch.where(position < 0, said, source.gather(1, position.clamp(min=0))))
+        return embedded
+
+    def is_rare(self, said: Tensor, common_words: int) -> Tensor:
+        """Whether each output id lies beyond the `common_words` commonest question words."""
+        return said >= min(len(SPECIAL_WORDS) + common_words, self.vocabulary.question_size)

@@ -1,0 +1,1 @@
+"""CorefNet (Gao et al. 2019), and its coreference links."""

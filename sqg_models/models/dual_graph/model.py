@@ -1,0 +1,284 @@
+"""The dual-graph model: Chai & Wan (2020), "Learning to Ask More", section 4.
+
+Answers are grouped by sentence. Each of the G groups in a batch is a node in two graphs: one starts from what the
+passage says around the sentence, the other from the sentence with its answers marked. The graphs update each other,
+and every group then writes its questions, in parallel with all the others.
+
+Beside this file are groups.py (section 4.1), graphs.py (equations 3 to 7), transformer.py (the answer-aware heads and
+the decoder's layers) and pronouns.py (section 4.7).
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple, cast
+
+import torch
+from torch import Tensor, nn
+
+from sqg_data.records import Passage
+from sqg_models.decoding.beam_search import search
+from sqg_models.inputs.batches import sorted_batches
+from sqg_models.inputs.detokenize import QuestionWriter
+from sqg_models.inputs.ragged import Ragged
+from sqg_models.inputs.vocabulary import SEPARATOR, Vocabulary
+from sqg_models.inputs.words import ANSWER_TAGS, Questions
+from sqg_models.layers.attention import BilinearAttention
+from sqg_models.layers.bigru import BiGRU
+from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
+from sqg_models.models.bases.word_model import WordModel
+from sqg_models.models.dual_graph.graphs import Interaction, adjacency
+from sqg_models.models.dual_graph.groups import (
+    GroupBatch,
+    PassageExample,
+    Rationales,
+    Sentences,
+    collate_groups,
+    group_answers,
+)
+from sqg_models.models.dual_graph.pronouns import coarsen, fill_placeholders
+from sqg_models.models.dual_graph.settings import PRESETS, DualGraphSettings
+from sqg_models.models.dual_graph.transformer import (
+    ConditionedDecoderLayer,
+    Encoder,
+    EncoderLayer,
+    KeysAndValues,
+    sinusoids,
+)
+
+# Sentences further into a passage share the last index's embedding.
+SENTENCE_INDICES = 64
+
+
+def _resize(size: int, wanted: int) -> nn.Module:
+    """Nothing at the paper's sizes, where word vectors already have the width that an encoder wants."""
+    if size == wanted:
+        return nn.Identity()
+    linear = nn.Linear(size, wanted)
+    nn.init.normal_(linear.weight, std=size**-0.5)  # keeps the words as loud as the positions added to them
+    return linear
+
+
+class PassageInfoEncoder(nn.Module):
+    """Section 4.2: each sentence by itself, then among the other sentences."""
+
+    def __init__(self, settings: DualGraphSettings) -> None:
+        super().__init__()
+        size = settings.sentence_size
+        layer = partial(EncoderLayer, size, settings.passage_heads, settings.expansion, settings.dropout)
+        self.resize = _resize(settings.embedding_size, size)
+        self.dropout = nn.Dropout(settings.dropout)
+        self.within_sentences = Encoder(size, [layer() for _ in range(settings.passage_layers)])
+        self.between_sentences = Encoder(size, [layer() for _ in range(settings.passage_layers)])
+
+    def forward(self, embedded: Tensor, sentences: Sentences) -> Tensor:
+        """embedded: (N, E). Gives s_i for every sentence, (sentences, 2 d_s)."""
+        words = self.within_sentences(self.dropout(self.resize(embedded)), sentences.packed)  # (N, d_s)
+        s_local = sentences.layout.mean(words)
+        s_global = self.between_sentences(s_local, sentences.passages)
+        return torch.cat([s_local, s_global], dim=-1)
+
+
+class AnswerInfoEncoder(nn.Module):
+    """Section 4.3: a sentence with its answers tagged, under vanilla and answer-aware heads."""
+
+    def __init__(self, settings: DualGraphSettings) -> None:
+        super().__init__()
+        size = settings.rationale_size
+        layer = partial(EncoderLayer, size, settings.heads, settings.expansion, settings.dropout)
+        self.resize = _resize(settings.embedding_size, size - settings.answer_tag_size)
+        self.tags = nn.Embedding(ANSWER_TAGS, settings.answer_tag_size)
+        self.dropout = nn.Dropout(settings.dropout)
+        self.transformer = Encoder(
+            size, [layer(settings.answer_heads, settings.answer_slots) for _ in range(settings.answer_layers)]
+        )
+        self.gru = BiGRU(size, size)
+
+    def forward(self, embedded: Tensor, rationales: Rationales) -> tuple[Tensor, Tensor, Tensor]:
+        """embedded: (N, E). Gives H_enc (N, d_r), each r_k (G, 2 d_r), and answer cues (G, most answers, 2 d_r)."""
+        layout = rationales.layout
+        x = torch.cat([self.resize(self.dropout(embedded)), self.tags(rationales.tags)], dim=-1)  # (N, d_r)
+        states = self.transformer(x, layout, rationales.answers, rationales.answer_words)
+        recurrent, r = self.gru.read(states, layout)
+        share = rationales.answer_words / rationales.answer_words.sum(1, keepdim=True)  # (answers, S)
+        return states, r, rationales.answers.pad(share) @ recurrent
+
+
+class DualGraphInteraction(nn.Module):
+    """Sections 4.4 and 4.5: build the answer-info graph U and the passage-info graph V, and let them interact."""
+
+    def __init__(self, settings: DualGraphSettings) -> None:
+        super().__init__()
+        sizes = [2 * settings.rationale_size] + [2 * settings.sentence_size] * settings.passage_graph
+        self.delta = settings.delta
+        self.output_size = len(sizes) * settings.graph_size
+        self.index = nn.Embedding(SENTENCE_INDICES, settings.index_size)
+        self.first_nodes = nn.ModuleList(nn.Linear(size + settings.index_size, settings.graph_size) for size in sizes)
+        self.interaction = Interaction(
+            len(sizes), settings.graph_size, settings.delta, settings.graph_steps, settings.interaction
+        )
+
+    def forward(self, representations: Sequence[Tensor], rationales: Rationales) -> Tensor:
+        """From r_k (G, 2 d_r) and s_k (G, 2 d_s), gives [u_k; v_k] after T steps, (G, 2 d_g)."""
+        e = self.index(rationales.sentence.clamp(max=SENTENCE_INDICES - 1))  # (G, d_e)
+        nodes = [
+            torch.relu(linear(torch.cat([representation, e], dim=-1)))  # equations 1 and 2
+            for linear, representation in zip(self.first_nodes, representations, strict=True)
+        ]
+        edges = adjacency(rationales.passage, rationales.sentence, self.delta)
+        return torch.cat(self.interaction(nodes, edges), dim=-1)  # equations 3 to 7
+
+
+class Memory(NamedTuple):
+    """What a group's decoder reads."""
+
+    states: Tensor  # (G, S, d_r) H_enc
+    mask: Tensor  # (G, S)
+    by_layer: list[KeysAndValues]  # H_enc as each decoder layer attends to it
+    nodes: Tensor  # (G, 2 d_g) [u_k; v_k]
+    answers: Tensor  # (G, most answers, 2 d_r) the BiGRU's mean state over each answer
+    source_as_output: Tensor  # (G, S)
+
+
+class State(NamedTuple):
+    """Where a group's decoder stands."""
+
+    question: Tensor  # (G,) or, in training, (N,): which of the group's questions is being written
+    position: Tensor  # likewise: how many of its words are written
+    cache: list[KeysAndValues]  # each layer's keys and values for the words so far; empty at first
+
+
+class Decoder(nn.Module):
+    """Section 4.6: a Transformer decoder over H_enc, with u_k and v_k joined to every sublayer."""
+
+    def __init__(self, settings: DualGraphSettings, node_size: int) -> None:
+        super().__init__()
+        size = settings.rationale_size
+        self.answer_cue = nn.Linear(2 * size, size) if settings.answer_cue else None
+        self.resize = _resize(settings.embedding_size, size)
+        self.question_number = nn.Embedding(settings.answer_slots, size)
+        nn.init.normal_(self.question_number.weight, std=0.3)
+        self.dropout = nn.Dropout(settings.dropout)
+        self.layers = nn.ModuleList(
+            ConditionedDecoderLayer(size, settings.heads, settings.expansion, settings.dropout, node_size)
+            for _ in range(settings.decoder_layers)
+        )
+        self.norm = nn.LayerNorm(size)
+
+    def read(self, states: Tensor, layout: Ragged) -> list[KeysAndValues]:
+        layers = cast(Sequence[ConditionedDecoderLayer], self.layers)
+        return [layer.source_heads.keys_and_values(states, layout) for layer in layers]
+
+    def forward(
+        self, embedded: Tensor, layout: Ragged, memory: Memory, state: State
+    ) -> tuple[Tensor, list[KeysAndValues]]:
+        """embedded: (N, E), the previous words. Gives a state for each (N, d_r), and the cache with them added."""
+        x = self.resize(embedded)
+        number = state.question.clamp(max=self.question_number.num_embeddings - 1)
+        x = x + sinusoids(state.position, x.size(-1)) + self.question_number(number)
+        if self.answer_cue is not None:
+            x = x + self.answer_cue(memory.answers[layout.row, state.question])
+        x = self.dropout(x)
+
+        nodes, cache = memory.nodes.index_select(0, layout.row), []
+        for depth, layer in enumerate(self.layers):
+            past = state.cache[depth] if state.cache else None
+            x, seen = layer(x, layout, nodes, memory.by_layer[depth], memory.mask, past)
+            cache.append(seen)
+        return self.norm(x), cache
+
+
+class CopyHead(nn.Module):
+    """Beyond the paper: a pointer into the group's sentence (See et al. 2017)."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.scale = size**-0.5
+        self.attention = BilinearAttention(size, size)
+        self.gate = nn.Linear(2 * size, 1)
+
+    def forward(self, decoded: Tensor, layout: Ragged, memory: Memory) -> Pointer:
+        """decoded: (N, d_r)."""
+        context, weights = self.attention(layout.pad(self.scale * decoded), memory.states, memory.mask)
+        gate = self.gate(torch.cat([decoded, layout.unpad(context)], dim=-1))[:, 0]  # (N,)
+        return Pointer(torch.sigmoid(gate.float()), layout.unpad(weights), memory.source_as_output[layout.row])
+
+
+class DualGraph(WordModel[DualGraphSettings, PassageExample, GroupBatch]):
+    settings_type = DualGraphSettings
+    presets = PRESETS
+
+    def __init__(self, settings: DualGraphSettings, vocabulary: Vocabulary) -> None:
+        super().__init__(settings, vocabulary)
+        self.passage_encoder = PassageInfoEncoder(settings) if settings.passage_graph else None
+        self.answer_encoder = AnswerInfoEncoder(settings)
+        self.graphs = DualGraphInteraction(settings)
+        self.decoder = Decoder(settings, self.graphs.output_size)
+        self.copy_head = CopyHead(settings.rationale_size) if settings.copy_words else None
+        self.dropout = nn.Dropout(settings.dropout)
+        self.output = nn.Linear(settings.rationale_size, vocabulary.question_size)
+
+    def encode(self, batch: GroupBatch) -> Memory:
+        rationales, layout = batch.rationales, batch.rationales.layout
+        states, r, answers = self.answer_encoder(self.embedding(rationales.words), rationales)
+        representations = [r]
+        if self.passage_encoder is not None:
+            s = self.passage_encoder(self.embedding(batch.sentences.words), batch.sentences)
+            representations.append(s.index_select(0, rationales.sentence_in_batch))
+        nodes = self.dropout(self.graphs(representations, rationales))
+
+        by_layer = self.decoder.read(states, layout)
+        return Memory(layout.pad(states), layout.mask, by_layer, nodes, answers, rationales.source_as_output)
+
+    def decode(
+        self, previous: Tensor, layout: Ragged, memory: Memory, state: State
+    ) -> tuple[Tensor, Pointer | None, list[KeysAndValues]]:
+        """previous: (N,). Gives the next words' logits (N, V), the pointer if there is one, and the cache."""
+        decoded, cache = self.decoder(self.embed_previous(previous), layout, memory, state)
+        pointer = self.copy_head(decoded, layout, memory) if self.copy_head is not None else None
+        return self.output(self.dropout(decoded)), pointer, cache
+
+    def forward(self, batch: GroupBatch, progress: float) -> dict[str, Tensor]:
+        targets = batch.targets
+        state = State(targets.question, targets.position, cache=[])
+        logits, pointer, _ = self.decode(targets.previous, targets.layout, self.encode(batch), state)
+        return {"likelihood": likelihood_loss(logits, targets.words, pointer, self.settings.label_smoothing)}
+
+    def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
+        """One word for each of G hypotheses."""
+        turned = previous == SEPARATOR
+        question = (state.question + turned).clamp(max=memory.answers.size(1) - 1)
+        state = State(question, state.position.masked_fill(turned, 0), state.cache)
+        logits, pointer, cache = self.decode(previous, Ragged.one_per_row(len(previous), self.device), memory, state)
+        return next_word_log_probs(logits, pointer), State(question, state.position + 1, cache)
+
+    def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
+        examples = self.examples(passages)
+        coarse: list[Questions] = [[[] for _ in passage.turns] for passage in passages]
+        for indices in sorted_batches(examples, self.settings.generation_batch_size):
+            batch = self.batch([examples[index] for index in indices])
+            wanted = batch.rationales.answers.mask.sum(1)  # (G,)
+            start = State(torch.zeros_like(wanted), torch.zeros_like(wanted), cache=[])
+            found = search(self.step, self.encode(batch), start, wanted, self.settings)
+            groups = [(index, group) for index in indices for group in examples[index].groups]
+            for (index, group), questions in zip(groups, found, strict=True):
+                for turn, ids in zip(group.turns, questions, strict=True):
+                    coarse[index][turn] = self.vocabulary.decode(ids, group.source.words)
+
+        fine = fill_placeholders(passages, coarse, self.settings.pronoun_model, self.device)
+        writers = (QuestionWriter(passage.passage, self.vocabulary) for passage in passages)
+        return [list(map(writer.write, questions)) for writer, questions in zip(writers, fine, strict=True)]
+
+    def examples(self, passages: Sequence[Passage]) -> list[PassageExample]:
+        settings, target_words = self.settings, partial(self.target_words, self.settings)
+        return [
+            group_answers(passage, self.vocabulary, target_words, settings.max_source_words, settings.group_answers)
+            for passage in passages
+        ]
+
+    def collate(self, examples: Sequence[PassageExample]) -> GroupBatch:
+        return collate_groups(examples, self.vocabulary)
+
+    @classmethod
+    def target_words(cls, settings: DualGraphSettings, question: str) -> list[str]:
+        words = super().target_words(settings, question)
+        return coarsen(words) if settings.coarse_to_fine else words

@@ -1,0 +1,111 @@
+"""Settings and presets of the dual-graph model. Symbols are the paper's (Chai & Wan 2020, appendix B)."""
+
+from typing import ClassVar, Self
+
+from pydantic import NonNegativeInt, PositiveInt, model_validator
+
+from sqg_models.linguistics.masked_lm import DISTILBERT
+from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.word_model import WordSettings
+
+
+class DualGraphSettings(WordSettings):
+    sentence_size: PositiveInt = 48
+    """d_s: width of the passage-info encoder."""
+    rationale_size: PositiveInt = 96
+    """d_r: width of the answer-info encoder and of the decoder."""
+    graph_size: PositiveInt = 64
+    """d_g: size of a node."""
+    answer_tag_size: PositiveInt = 32
+    """The part of rationale_size that the answer tag's embedding takes."""
+    index_size: PositiveInt = 16
+    """d_e: size of the embedding of a sentence's index."""
+    passage_layers: PositiveInt = 1
+    """Layers in each level, local and global, of the passage-info encoder."""
+    answer_layers: PositiveInt = 1
+    """Layers in the answer-info encoder."""
+    decoder_layers: PositiveInt = 2
+    """Layers in the decoder."""
+    expansion: PositiveInt = 2
+    """A feed-forward layer's inner size, as a multiple of its width."""
+    passage_heads: PositiveInt = 2
+    """Attention heads in the passage-info encoder."""
+    heads: PositiveInt = 8
+    """l_h: vanilla heads in the answer-info encoder and in the decoder."""
+    answer_heads: NonNegativeInt = 6
+    """l_a: answer-aware heads for each answer. 0 is the ablation "uni-heads"."""
+    answer_slots: PositiveInt = 4
+    """Answers in a group whose heads have an output projection of their own; later ones share the last."""
+    delta: PositiveInt = 3
+    """Nodes fewer than this many sentences apart are neighbours."""
+    graph_steps: NonNegativeInt = 4
+    """T: steps of interaction."""
+    interaction: bool = True
+    """Update each graph under the other's gates. false is the ablation "no interaction"."""
+    passage_graph: bool = True
+    """Use the passage-info encoder and its graph. false is the ablation "uni-graph"."""
+    coarse_to_fine: bool = True
+    """Write placeholders for pronouns, and fill them afterwards. false is the ablation "no coarse-to-fine"."""
+    group_answers: bool = True
+    """Write one sentence's questions as one sequence. false is the ablation "non-autoregressive"."""
+    pronoun_model: str | None = DISTILBERT
+    """The masked language model that fills placeholders, by name or folder. With none, each becomes "he"."""
+    answer_cue: bool = True
+    """Beyond the paper: add the BiGRU's mean state over the answer now being asked about to the decoder's input."""
+    copy_words: bool = True
+    """Beyond the paper: let the decoder copy words, such as rare names, from the sentence."""
+
+    generation_only: ClassVar[tuple[str, ...]] = ("pronoun_model",)
+
+    @model_validator(mode="after")
+    def _words_have_room(self) -> Self:
+        if self.answer_tag_size >= self.rationale_size:
+            raise ValueError("answer_tag_size must be smaller than rationale_size")
+        return self
+
+    def for_validation(self) -> Self:
+        """Filling placeholders would take longer than the epoch, and tells no checkpoint from another."""
+        return super().for_validation().model_copy(update={"pronoun_model": None})
+
+
+PRESETS: Presets = {
+    "default": {
+        "word_vectors": f"hf:{DISTILBERT}",
+        "freeze_word_vectors": True,
+        "epochs": 10,
+        "patience": None,
+        "batch_size": 40,
+        "learning_rate": 2e-3,
+        "adam_beta2": 0.99,
+        "warmup": 0.1,
+        "max_gradient_norm": 1.0,
+        "dropout": 0.1,
+        "max_source_words": 40,
+        "beam_size": 1,
+        "no_repeat_ngram": 1,
+        "generation_batch_size": 256,
+    },
+    "paper": {
+        "word_vectors": None,
+        "freeze_word_vectors": False,
+        "embedding_size": 200,
+        "sentence_size": 200,
+        "rationale_size": 256,
+        "answer_tag_size": 56,
+        "graph_size": 128,
+        "passage_heads": 16,
+        "answer_layers": 2,
+        "expansion": 4,
+        "max_source_words": 100,
+        "answer_cue": False,
+        "copy_words": False,
+        "dropout": 0.4,
+        "schedule": "inverse_sqrt",
+        "learning_rate": 1e-3,  # the Transformer's peak at width 256: (256 * 4000) ** -0.5
+        "epochs": 40,
+        "min_word_count": 1,
+        "vocabulary_size": 50_000,
+        "question_vocabulary_size": 50_000,
+        "no_repeat_ngram": 0,
+    },
+}

@@ -1,0 +1,1 @@
+"""The fine-tuned Hugging Face model, and its prompts."""

@@ -1,0 +1,81 @@
+"""Weights and resumable state as safetensors files, which hold no code. Each file is replaced atomically."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from sqg_data.errors import SqgError
+from sqg_data.io.atomic import atomic_file
+from sqg_models.runs.state import TrainingState
+
+_OPTIMIZER = "optimizer/"
+
+
+def save_weights(path: Path, model: nn.Module) -> None:
+    _write(path, dict(model.named_parameters()), {})
+
+
+def load_weights(path: Path, model: nn.Module) -> None:
+    """Load from a file of `save_weights` or of `save_checkpoint`."""
+    with _opened(path) as file, torch.no_grad():
+        for name, parameter in model.named_parameters():
+            stored = file.get_tensor(name)
+            if stored.shape != parameter.shape:
+                raise SqgError(f"{path} does not fit the run's settings: '{name}' has another size. Restore them.")
+            parameter.copy_(stored)
+
+
+def save_checkpoint(
+    path: Path, model: nn.Module, optimizer: torch.optim.Optimizer | None, state: TrainingState
+) -> None:
+    """One file holds all three, so that they always belong to the same step."""
+    tensors: dict[str, Tensor] = dict(model.named_parameters())
+    for index, moments in (optimizer.state_dict()["state"] if optimizer else {}).items():
+        tensors |= {f"{_OPTIMIZER}{index}/{name}": tensor for name, tensor in moments.items()}
+    _write(path, tensors, {"state": state.model_dump_json()})
+
+
+def load_optimizer(path: Path, optimizer: torch.optim.Optimizer) -> None:
+    moments: defaultdict[int, dict[str, Tensor]] = defaultdict(dict)
+    with _opened(path) as file:
+        for key in filter(lambda key: key.startswith(_OPTIMIZER), file.keys()):
+            _, index, name = key.split("/")
+            moments[int(index)][name] = file.get_tensor(key).clone()
+    if moments:
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(moments)})
+
+
+def load_state(path: Path) -> TrainingState:
+    with _opened(path) as file:
+        return TrainingState.model_validate_json((file.metadata() or {}).get("state", ""))
+
+
+def _write(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:
+    with atomic_file(path) as draft:
+        draft.touch()
+        usual_mode = draft.stat().st_mode  # safetensors would make the file private
+        try:
+            save_file({name: tensor.detach().contiguous() for name, tensor in tensors.items()}, draft, metadata)
+        except SafetensorError as error:
+            raise SqgError(f"{path} could not be written ({error}). The earlier checkpoint is unharmed.") from error
+        draft.chmod(usual_mode)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    if not path.is_file():
+        raise SqgError(f"{path} is missing. Copy the run's folder whole, or train it again.")
+    try:
+        # The default backend opens the path twice, and so can mix two checkpoints of a run that is still training.
+        with safe_open(path, framework="pt", backend="pread") as file:
+            yield file
+    except (SafetensorError, ValueError) as error:
+        cause = str(error).splitlines()[0]
+        raise SqgError(f"{path} is damaged ({cause}). Copy it again, or train the run again.") from error

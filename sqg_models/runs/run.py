@@ -1,0 +1,133 @@
+"""A run's folder: resolved settings, the model's assets, weights, resumable state and a log of scores."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
+
+from sqg_data.errors import SqgError, require_readable_version
+from sqg_data.io.atomic import atomic_folder, write_text
+from sqg_data.io.json_files import read_json
+from sqg_models.models import model_class
+from sqg_models.models.bases.generator import AnyGenerator, Settings
+from sqg_models.runs.checkpoints import load_state, load_weights, save_checkpoint
+from sqg_models.runs.state import TrainingState
+from sqg_models.settings.base import resolve
+
+FORMAT_VERSION = 1
+
+RECORD_FILE = "run.json"
+BEST_FILE = "best.safetensors"
+LAST_FILE = "last.safetensors"
+SCORES_FILE = "scores.jsonl"
+ASSETS_FOLDER = "assets"
+TENSORBOARD_FOLDER = "tensorboard"
+EXPORT_FOLDER = "export"
+_OWNED = (RECORD_FILE, BEST_FILE, LAST_FILE, SCORES_FILE, ASSETS_FOLDER, TENSORBOARD_FOLDER, EXPORT_FOLDER)
+
+Checkpoint = Literal["best", "last"]
+
+
+class _Versioned(BaseModel):
+    format_version: int
+
+
+class RunRecord(_Versioned):
+    """A run's run.json."""
+
+    model: str
+    settings: dict[str, Any]
+    """Every setting, so that a later change of defaults changes no stored run."""
+    data_sha256: str
+    """Of the training and validation passages. A run resumes only on the same ones."""
+    init_sha256: str | None = None
+    """Of the weights that the run started from, if they were another run's."""
+
+
+class Run:
+    """An existing run."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        file = self.path / RECORD_FILE
+        if not is_run(self.path):
+            problem = f"is not a folder with a {RECORD_FILE}" if self.path.exists() else "does not exist"
+            raise SqgError(f"{self.path} {problem}. Name a run's folder, or make one: sqg train")
+        require_readable_version(file, "run", read_json(file, _Versioned).format_version, FORMAT_VERSION)
+        self.record = read_json(file, RunRecord)
+
+    @classmethod
+    def create(cls, path: Path, name: str, model: AnyGenerator, data_sha256: str, parent: "Run | None" = None) -> Self:
+        """Write a run at step 0, in place of any that is at `path`."""
+        record = RunRecord(
+            format_version=FORMAT_VERSION,
+            model=name,
+            settings=model.settings.model_dump(),
+            data_sha256=data_sha256,
+            init_sha256=parent.weights_sha256() if parent else None,
+        )
+        with atomic_folder(path, _OWNED) as draft:
+            write_text(draft / RECORD_FILE, record.model_dump_json(indent=2) + "\n")
+            (draft / ASSETS_FOLDER).mkdir()
+            model.save_assets(draft / ASSETS_FOLDER)
+            save_checkpoint(draft / LAST_FILE, model, None, TrainingState())
+        return cls(path)
+
+    @property
+    def settings(self) -> Settings:
+        try:
+            return resolve(model_class(self.record.model).settings_type, self.record.settings)
+        except SqgError as error:
+            raise SqgError(f"{self.path / RECORD_FILE}: {error}") from error
+
+    @property
+    def state(self) -> TrainingState:
+        return load_state(self.path / LAST_FILE)
+
+    def store_settings(self, settings: Settings) -> None:
+        self.record = self.record.model_copy(update={"settings": settings.model_dump()})
+        write_text(self.path / RECORD_FILE, self.record.model_dump_json(indent=2) + "\n")
+
+    def store_scores(self, state: TrainingState) -> None:
+        write_text(self.path / SCORES_FILE, "".join(entry.model_dump_json() + "\n" for entry in state.validations))
+
+    def decoding_settings(self, changes: Mapping[str, object]) -> Settings:
+        """The run's settings with `changes`, which may concern the search alone."""
+        settings = resolve(type(self.settings), {**self.record.settings, **changes})
+        changeable = settings.changeable_after_training()
+        if fixed := [key for key in changes if key not in changeable]:
+            raise SqgError(f"'{fixed[0]}' is fixed once a run is trained. These can change: {', '.join(changeable)}.")
+        return settings
+
+    def load_model(self, checkpoint: Checkpoint = "best", settings: Settings | None = None) -> AnyGenerator:
+        """The model, on the CPU and in evaluation mode."""
+        settings, assets = settings or self.settings, self.path / ASSETS_FOLDER
+        try:
+            model = model_class(self.record.model).restore(settings, assets)
+        except (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError) as error:
+            raise SqgError(
+                f"{assets} and the run's settings make no model ({type(error).__name__}: {error}). "
+                "Copy the run again, or check its sizes."
+            ) from error
+        load_weights(self._weights_file(checkpoint), model)
+        return model.eval()
+
+    def weights_sha256(self, checkpoint: Checkpoint = "best") -> str:
+        with self._weights_file(checkpoint).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def require_outside(self, output: Path) -> None:
+        """Refuse to write over one of the run's own files."""
+        if any(output.resolve().is_relative_to((self.path / name).resolve()) for name in _OWNED):
+            raise SqgError(f"{output} is part of the run {self.path}. Name another file.")
+
+    def _weights_file(self, checkpoint: Checkpoint) -> Path:
+        """Until the first validation, the last weights are the best."""
+        best = self.path / BEST_FILE
+        return best if checkpoint == "best" and best.exists() else self.path / LAST_FILE
+
+
+def is_run(path: Path) -> bool:
+    return (path / RECORD_FILE).is_file()
