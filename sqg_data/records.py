@@ -4,6 +4,7 @@ Offsets count Unicode code points in the unchanged passage, end exclusive.
 The records have no slots, which would make passing them to and from worker processes several times slower.
 """
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -14,6 +15,15 @@ Reason = Literal["yes_no", "unanswerable", "scattered", "not_a_span"]
 REASONS: tuple[Reason, ...] = get_args(Reason)
 
 RULES = "rules"  # `Decision.decided_by`, where no person has decided
+
+UNKNOWN_SOURCE = "unknown"  # values of `Conversation.source`
+WIKIPEDIA = "wikipedia"
+MAX_TURN_ID = 2**31 - 1
+
+
+def derived_id(passage: str) -> str:
+    """An id for a passage that has none: a hash of its text, which survives reordering or converting the file."""
+    return hashlib.sha256(passage.encode("utf-8", "surrogatepass")).hexdigest()[:16]
 
 
 @dataclass(frozen=True, order=True)

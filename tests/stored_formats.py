@@ -8,16 +8,16 @@ from pydantic import TypeAdapter
 from annotation.channels.label_studio.results import ServerTask
 from annotation.project.state.records import Settings
 from annotation.ratings.store import StudySettings
-from sqg_data.dataset.exports import CoqaExport, SquadExport
 from sqg_data.dataset.manifest import Manifest
+from sqg_data.exports import CoqaExport, SquadExport
 from sqg_data.predictions import Prediction
 from sqg_data.records import Decision, Passage
-from sqg_data.sources.coqa_hub import HubConversation
-from sqg_data.sources.coqa_official import OfficialFile
+from sqg_data.sources.coqa.hub import HubConversation
+from sqg_data.sources.coqa.official import OfficialFile
+from sqg_data.sources.export_lines import PassageLine
 from sqg_data.sources.marco import MarcoQuery
-from sqg_data.sources.passage_lines import PassageLine
 from sqg_data.sources.quac import QuacFile
-from sqg_data.sources.squad_layout import HubQuestion, SquadFile
+from sqg_data.sources.squad.layout import HubQuestion, SquadFile
 from sqg_models.asking.records import Asked
 from sqg_models.experiment import Experiment
 from sqg_models.exporting.int8 import ExportOrigin

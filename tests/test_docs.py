@@ -43,7 +43,7 @@ def readers_folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(launch, "new_settings", quick_settings)
         patch.setattr(experiment, "new_settings", quick_settings)
-        patch.setattr("sqg_data.dataset.coqa.official_coqa", lambda: (demo.TRAIN, demo.TEST))
+        patch.setattr("sqg_data.sources.coqa.builder.official_coqa", lambda: (demo.TRAIN, demo.TEST))
         patch.setenv("PATH", "")
         patch.delenv("JAVA_HOME", raising=False)
         patch.setenv("SQG_CACHE", str(tmp_path_factory.mktemp("cache")))

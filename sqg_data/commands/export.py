@@ -10,7 +10,7 @@ from sqg_data.commands.options import PATH, dataset_argument
 from sqg_data.records import SPLITS, Split
 
 if TYPE_CHECKING:
-    from sqg_data.dataset.exports import Format
+    from sqg_data.exports import Format
 
 
 @click.command()

@@ -19,7 +19,7 @@ def show(dataset: Path, passage_id: str | None, split: Split | None, as_json: bo
     from rich.console import Console
 
     from sqg_data.dataset.store import Dataset
-    from sqg_data.dataset.view import find_passage, render_passage
+    from sqg_data.reports.passage_view import find_passage, render_passage
 
     stored = Dataset(dataset)
     passage, split = find_passage(stored, passage_id, [split] if split else SPLITS)

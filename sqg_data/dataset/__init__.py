@@ -1,1 +1,1 @@
-"""The dataset folder: building it, writing it, reading it, and what it holds in figures."""
+"""The dataset folder: its files, manifest, card and statistics, its reader and its writer. Uses `io`."""

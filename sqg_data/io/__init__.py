@@ -1,1 +1,1 @@
-"""Reading and writing files of any content: formats, limits, atomic writes. Uses only `errors`."""
+"""File formats, size limits and atomic writes, whatever the files hold. Uses only `errors`."""

@@ -1,6 +1,11 @@
-"""The rules that keep a turn with a span of its passage, or delete it (Chai and Wan 2020, section 3)."""
+"""The rules that keep a turn with a span of its passage, or delete it (Chai and Wan 2020, section 3).
 
-from sqg_data.relabel.repair import repair_questions
+`spans/` finds the span, and `repair/` rewrites the questions that deletions break. Uses `english`, `text` and
+`records`, and touches no file.
+"""
+
+from sqg_data.relabel.deciders import decide_free_form, decide_given_spans
+from sqg_data.relabel.given_spans import keep_given_spans
 from sqg_data.relabel.rules import relabel
 
-__all__ = ["relabel", "repair_questions"]
+__all__ = ["decide_free_form", "decide_given_spans", "keep_given_spans", "relabel"]

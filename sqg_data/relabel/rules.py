@@ -1,14 +1,14 @@
 """Deciding each turn of a conversation: first by the kind of its answer, then by a search for its span."""
 
 from sqg_data.records import RULES, Conversation, Decision, SourceTurn, Span, Split
-from sqg_data.relabel import kinds
-from sqg_data.relabel.edges import with_signs
-from sqg_data.relabel.exact import quotations
-from sqg_data.relabel.kinds import Asks
+from sqg_data.relabel import turn_types
 from sqg_data.relabel.repair import repair_questions
-from sqg_data.relabel.search import search
+from sqg_data.relabel.spans.boundaries import with_signs
+from sqg_data.relabel.spans.exact_match import quotations
+from sqg_data.relabel.spans.search import search
+from sqg_data.relabel.spans.words import read_words
+from sqg_data.relabel.turn_types import Asks
 from sqg_data.relabel.verdicts import Ground, Verdict
-from sqg_data.relabel.words import read_words
 
 
 def relabel(conversation: Conversation, split: Split, *, rewrite: bool = True) -> list[Decision]:
@@ -17,7 +17,7 @@ def relabel(conversation: Conversation, split: Split, *, rewrite: bool = True) -
     words = None  # read only if some turn needs a search
     decisions = []
     for turn in conversation.turns:
-        asked = kinds.asks(turn.question)
+        asked = turn_types.asks(turn.question)
         verdict = _by_kind(passage, turn, asked) or _as_quoted(passage, turn)
         if verdict is None:
             words = words or read_words(passage)
@@ -46,15 +46,15 @@ def relabel(conversation: Conversation, split: Split, *, rewrite: bool = True) -
 
 
 def _by_kind(passage: str, turn: SourceTurn, asked: Asks) -> Verdict | None:
-    if kinds.is_unknown(turn.answer):
+    if turn_types.is_unknown(turn.answer):
         return Verdict(Ground.UNKNOWN)
-    if kinds.is_yes_or_no(turn.answer):
-        if asked is Asks.WHAT and kinds.is_about_speech(turn.question) and (said := _as_quoted(passage, turn)):
+    if turn_types.is_yes_or_no(turn.answer):
+        if asked is Asks.WHAT and turn_types.is_about_speech(turn.question) and (said := _as_quoted(passage, turn)):
             return Verdict(Ground.MOST_WORDS, said.span)
         return Verdict(Ground.YES_OR_NO)
-    if kinds.implies_verdict(turn.answer, asked):
+    if turn_types.implies_verdict(turn.answer, asked):
         return Verdict(Ground.IMPLIED_YES_OR_NO)
-    may_be_typo = asked in (Asks.WHETHER_AND_WHAT, Asks.UNCLEAR) and kinds.resembles_yes_or_no(turn.answer)
+    may_be_typo = asked in (Asks.WHETHER_AND_WHAT, Asks.UNCLEAR) and turn_types.resembles_yes_or_no(turn.answer)
     if may_be_typo and not quotations(passage, turn.answer, Span(0, len(passage))):
         return Verdict(Ground.IMPLIED_YES_OR_NO)
     return None

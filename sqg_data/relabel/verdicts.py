@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from sqg_data.records import Reason, Span
-from sqg_data.relabel.kinds import Asks
+from sqg_data.relabel.turn_types import Asks
 
 
 class Ground(Enum):

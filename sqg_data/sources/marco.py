@@ -3,18 +3,25 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from pydantic import field_validator
 
+from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, Source, build_dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.record_files import read_records
 from sqg_data.io.validation import validate
-from sqg_data.records import Conversation, SourceTurn, Span
-from sqg_data.sources.ids import derived_id
-from sqg_data.sources.sentence_level import answer_sentence, sentence_around, shared_words
-from sqg_data.sources.squad_layout import Record
+from sqg_data.records import Conversation, SourceTurn, Span, derived_id
+from sqg_data.relabel import keep_given_spans
+from sqg_data.sources.shared.sentence_level import answer_sentence, sentence_around, shared_words
+from sqg_data.sources.squad.layout import Record
 from sqg_data.text import is_yes_or_no, tokenize
+
+_ORIGIN = """\
+Built from the files listed under Inputs, and bound by their licences. Where they are MS MARCO (Nguyen et al. 2016), \
+the questions are Bing queries, the passages are from web pages, its editors wrote the answers, and Microsoft's terms \
+allow non-commercial research only. Each passage here is the sentence that holds a query's answer, after Fei et al. \
+(2021)."""
 
 EXPECTED = "MS MARCO's official or Hugging Face layout: records with query, passages and answers"
 
@@ -50,6 +57,13 @@ class MarcoQuery(Record):
         """The selected passages, or failing any, all. Elsewhere a short answer turns up by chance."""
         filled = [passage for passage in self.passages if passage.passage_text.strip()]
         return [passage.passage_text for passage in [each for each in filled if each.is_selected] or filled]
+
+
+def build_from_marco(
+    files: Paths = (), *, test: Paths = (), output: str | Path = "sqg-dataset", **options: Unpack[BuildOptions]
+) -> BuildReport:
+    """Like `build_from_coqa`, for MS MARCO. Each query's passage is the sentence that holds its answer."""
+    return build_dataset(Source("marco", read_marco, keep_given_spans, _ORIGIN), files, test, output, **options)
 
 
 def read_marco(path: Path) -> Iterator[Conversation]:

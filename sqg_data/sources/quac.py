@@ -2,17 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Unpack
 
 from pydantic import field_validator
 
+from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, Source, build_dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.record_files import read_records
 from sqg_data.io.validation import validate
 from sqg_data.records import Conversation, SourceTurn
-from sqg_data.sources.evidence import EvidenceLocator
-from sqg_data.sources.squad_layout import Answer, Paragraph, Question, Record
+from sqg_data.relabel import decide_given_spans
+from sqg_data.sources.shared.evidence import EvidenceLocator
+from sqg_data.sources.squad.layout import Answer, Paragraph, Question, Record
+
+_ORIGIN = """\
+Built from the files listed under Inputs, and bound by their licences. Where they are QuAC (Choi et al. 2018), the \
+passages are from Wikipedia, its crowd workers wrote the questions and chose the answers, and the licence is \
+CC BY-SA 4.0."""
 
 EXPECTED = "QuAC's official layout: data, each item with paragraphs, each with context and qas"
 
@@ -59,6 +67,21 @@ class QuacFile(Record):
     """A QuAC file."""
 
     data: list[QuacArticle]
+
+
+def build_from_quac(
+    files: Paths = (),
+    *,
+    test: Paths = (),
+    output: str | Path = "sqg-dataset",
+    rewrite: bool = True,
+    **options: Unpack[BuildOptions],
+) -> BuildReport:
+    """Like `build_from_coqa`, for QuAC. Unanswerable turns go, and so do those that QuAC marks as yes or no."""
+    source = Source(
+        "quac", read_quac, partial(decide_given_spans, rewrite=rewrite), _ORIGIN, settings={"rewrite": rewrite}
+    )
+    return build_dataset(source, files, test, output, **options)
 
 
 def read_quac(path: Path) -> Iterator[Conversation]:

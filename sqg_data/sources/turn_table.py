@@ -7,9 +7,8 @@ from pathlib import Path
 from sqg_data.errors import SqgError
 from sqg_data.io.tables import Column, Row, read_table
 from sqg_data.progress import note
-from sqg_data.records import Conversation, SourceTurn, Span
-from sqg_data.sources.evidence import EvidenceLocator
-from sqg_data.sources.ids import MAX_TURN_ID, UNKNOWN_SOURCE, derived_id
+from sqg_data.records import MAX_TURN_ID, UNKNOWN_SOURCE, Conversation, SourceTurn, Span, derived_id
+from sqg_data.sources.shared.evidence import EvidenceLocator
 
 COLUMNS = (
     Column("passage", ("story", "context", "text", "paragraph", "document", "passage_text", "story_text")),

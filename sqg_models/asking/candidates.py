@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from sqg_data.english.lexicon import word_set
 from sqg_data.records import Span
-from sqg_data.relabel.lexicon import word_set
 from sqg_data.text import split_sentences, tokenize
 from sqg_models.asking.pos_tagging import Tag, tag
 

@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence, Set
 from enum import StrEnum
 
-from sqg_data.relabel import lexicon
-from sqg_data.relabel.lexicon import word_set
-from sqg_data.relabel.numbers import in_digits
-from sqg_data.relabel.verbs import BASE_FORMS, COMMON_VERBS, conjugate
+from sqg_data.english import lexicon
+from sqg_data.english.lexicon import word_set
+from sqg_data.english.numbers import in_digits
+from sqg_data.english.verbs import BASE_FORMS, COMMON_VERBS, conjugate
 
 
 class Tag(StrEnum):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from sqg_data.relabel import lexicon
-from sqg_data.relabel.repair.mentions import PRONOUN_OF
+from sqg_data.english import lexicon
+from sqg_data.english.lexicon import PRONOUN_OF
 from sqg_models.evaluation.joining import PredictedTurn
 
 # A question of these words alone could be asked about any passage.

@@ -11,10 +11,10 @@ from openpyxl import Workbook
 
 from sqg_data import SqgError
 from sqg_data.io.tables import Column, read_table
-from sqg_data.sources.coqa import read_coqa
+from sqg_data.sources.coqa.reader import read_coqa
 from sqg_data.sources.marco import read_marco
 from sqg_data.sources.quac import read_quac
-from sqg_data.sources.squad import read_squad
+from sqg_data.sources.squad.reader import read_squad
 from sqg_models.inputs.word_vectors import read_word_vectors
 from sqg_models.settings.base import parse_assignments, read_yaml_mapping, resolve
 from sqg_models.settings.training import TrainingSettings

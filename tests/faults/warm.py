@@ -7,9 +7,9 @@ from importlib import import_module
 os.environ |= {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 MODULES = """
-    cli tests.faults.home tests.faults.capped annotation.project.reports.export annotation.project.reports.page
     annotation.workflows.review annotation.workflows.pull
-    sqg_data.dataset.coqa sqg_data.dataset.page sqg_data.dataset.exports sqg_data.io.workbooks
+    cli tests.faults.home tests.faults.capped annotation.project.reports.export annotation.project.reports.page
+    sqg_data.sources.coqa.builder sqg_data.reports.statistics_page sqg_data.exports sqg_data.io.workbooks
     sqg_models.experiment sqg_models.exporting.writer sqg_models.models.seq2seq sqg_models.asking.asker
     ctranslate2.converters matplotlib.backends.backend_svg nltk.tokenize.punkt spacy.lang.en torch._dynamo
     transformers.models.t5.modeling_t5 transformers.models.t5.tokenization_t5

@@ -1,4 +1,7 @@
-"""Flagging and rewriting the kept questions that deletions leave without their context."""
+"""Question rewriting: resolving the ellipses and pronouns whose antecedent was in a deleted turn.
+
+Start at `questions`. Uses `english`, and never `spans`.
+"""
 
 from sqg_data.relabel.repair.questions import repair_questions
 

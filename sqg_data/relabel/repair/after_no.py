@@ -2,10 +2,10 @@
 
 import re
 
-from sqg_data.relabel.lexicon import BE, PREPOSITIONS, SOMEONE
-from sqg_data.relabel.repair import clauses, phrases
+from sqg_data.english.lexicon import BE, PREPOSITIONS, SOMEONE
+from sqg_data.relabel.repair import clauses, noun_phrases
 from sqg_data.relabel.repair.fragments import WHAT_KIND, WHY, Rule
-from sqg_data.relabel.repair.reading import Question
+from sqg_data.relabel.repair.turns import Question
 
 _VERB_WITH_TO = re.compile(r"\b(?:want|able|like|have|going|try|need|get|plan|allowed|agree|willing|listen|talk) to\b")
 _CLOSING_TIME = re.compile(
@@ -39,7 +39,7 @@ def _who_did(question: Question, before: Question, passage: str) -> str | None:
     """Did Ann win? Who did? → Who won?"""
     if question.keys not in (["who", before.keys[0]], ["what", before.keys[0]]) or clauses.is_open_ended(before):
         return None
-    subject = phrases.subject(before, passage)
+    subject = noun_phrases.subject(before, passage)
     predicate = clauses.predicate(before, subject.stop, passage) if subject else None
     return question.keeping(1, predicate) if predicate else None
 
@@ -86,12 +86,12 @@ def _how_many_instead(question: Question, before: Question, passage: str) -> str
     if not number:
         return None
     start = len(before.plain[: number.start()].split())
-    nouns = phrases.nouns_from(before, start + len(number[0].split()))
+    nouns = noun_phrases.nouns_from(before, start + len(number[0].split()))
     if (
         not nouns
         or start < 2
         or before.keys[start - 1] in PREPOSITIONS
-        or not phrases.is_plural(before.keys[nouns[-1]])
+        or not noun_phrases.is_plural(before.keys[nouns[-1]])
     ):
         return None
     rest = clauses.around(before, range(start, nouns.stop))
@@ -100,8 +100,8 @@ def _how_many_instead(question: Question, before: Question, passage: str) -> str
 
 def _kind_instead(question: Question, before: Question, passage: str) -> str | None:
     """Did he buy a red car? What kind? → What kind of car?"""
-    phrase = phrases.indefinite_phrase(before) if WHAT_KIND.fullmatch(question.plain) else None
-    is_modified = phrase and len(phrases.without_article(before, phrase)) == 2
+    phrase = noun_phrases.indefinite_phrase(before) if WHAT_KIND.fullmatch(question.plain) else None
+    is_modified = phrase and len(noun_phrases.without_article(before, phrase)) == 2
     return question.keeping(2, ["of", before.words[phrase[-1]]]) if phrase and is_modified else None
 
 

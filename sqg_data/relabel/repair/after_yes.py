@@ -2,7 +2,7 @@
 
 import re
 
-from sqg_data.relabel.lexicon import (
+from sqg_data.english.lexicon import (
     ARTICLES,
     AUXILIARIES,
     BE,
@@ -15,11 +15,11 @@ from sqg_data.relabel.lexicon import (
     SUBJECT_PRONOUNS,
     word_set,
 )
-from sqg_data.relabel.repair import clauses, phrases
+from sqg_data.english.person_nouns import are_people, is_person
+from sqg_data.english.verbs import BASE_FORMS, COMMON_VERBS
+from sqg_data.relabel.repair import clauses, noun_phrases
 from sqg_data.relabel.repair.fragments import FOR_EXAMPLE, NAME_SOME, WHAT_KIND, WHY, Rule
-from sqg_data.relabel.repair.people import are_people, is_person
-from sqg_data.relabel.repair.reading import Question
-from sqg_data.relabel.verbs import BASE_FORMS, COMMON_VERBS
+from sqg_data.relabel.repair.turns import Question
 
 _CIRCUMSTANCE = re.compile(
     r"""(?P<asked>
@@ -134,18 +134,18 @@ def _what_about(question: Question, before: Question, passage: str) -> str | Non
     """Did they argue? What about? → What did they argue about?"""
     if not _WHAT_ABOUT.fullmatch(question.plain) or question.keys[1] in before.keys:
         return None
-    subject = phrases.subject(before, passage)
+    subject = noun_phrases.subject(before, passage)
     is_bare_verb = subject and subject.stop == len(before.keys) - 1 - (before.keys[-1] in _OBJECT_PRONOUNS)
     return question.keeping(1, [*clauses.clause(before), question.words[1]]) if is_bare_verb else None
 
 
 def _noun(question: Question, before: Question, passage: str) -> str | None:
     """Was he taking any pills? What kind? → What kind of pills?   How many? → How many pills was he taking?"""
-    phrase = phrases.indefinite_phrase(before)
+    phrase = noun_phrases.indefinite_phrase(before)
     if not phrase:
         return None
-    nouns = phrases.without_article(before, phrase)
-    is_plural = phrases.is_plural(before.keys[phrase[-1]])
+    nouns = noun_phrases.without_article(before, phrase)
+    is_plural = noun_phrases.is_plural(before.keys[phrase[-1]])
     is_mass = not is_plural and before.keys[phrase.start] in ("any", "some")
     if WHAT_KIND.fullmatch(question.plain):
         return question.keeping(2, ["of", *nouns])
@@ -165,7 +165,7 @@ def _noun(question: Question, before: Question, passage: str) -> str | None:
 
 def _description(question: Question, before: Question, passage: str) -> str | None:
     """Was there a witness? Who? → Who was the witness?   Has he a van? What color? → What color is the van?"""
-    phrase = phrases.indefinite_phrase(before)
+    phrase = noun_phrases.indefinite_phrase(before)
     if not phrase:
         return None
     head = before.keys[phrase[-1]]
@@ -173,15 +173,15 @@ def _description(question: Question, before: Question, passage: str) -> str | No
     if not asks_for_a_name and question.plain not in ("what color", "what colour", "what size"):
         return None
     singular, plural = ("was", "were") if before.keys[0] in ("did", "was", "were", "had") else ("is", "are")
-    verb = plural if phrases.is_plural(head) else singular
-    return question.keeping(len(question.keys), [verb, "the", *phrases.without_article(before, phrase)])
+    verb = plural if noun_phrases.is_plural(head) else singular
+    return question.keeping(len(question.keys), [verb, "the", *noun_phrases.without_article(before, phrase)])
 
 
 def _kind_of_stuff(question: Question, before: Question, passage: str) -> str | None:
     """Do they sell cheese? What kind? → What kind of cheese?"""
     if not WHAT_KIND.fullmatch(question.plain) or before.keys[0] in BE or before.keys[1] not in SUBJECT_PRONOUNS:
         return None
-    nouns = phrases.nouns_from(before, 3)
+    nouns = noun_phrases.nouns_from(before, 3)
     return question.keeping(2, ["of", *before.words[nouns.start : nouns.stop]]) if nouns else None
 
 
@@ -210,7 +210,7 @@ def _object(question: Question, before: Question, passage: str) -> str | None:
     asked = _WHAT_NOUN.fullmatch(question.plain)
     if (question.plain != "what" and not asked) or before.keys[0] not in DO:
         return None
-    subject = phrases.subject(before, passage)
+    subject = noun_phrases.subject(before, passage)
     if not subject or before.keys[subject.stop] not in _TAKES_AN_OBJECT or (asked and asked[1] in _NO_OBJECTS):
         return None
     rest = clauses.around(before, range(subject.stop + 1, subject.stop + 1))
@@ -219,7 +219,9 @@ def _object(question: Question, before: Question, passage: str) -> str | None:
 
 def _degree(question: Question, before: Question, passage: str) -> str | None:
     """Was the thief a child? How old? → How old was the thief?"""
-    subject = phrases.subject(before, passage) if _HOW_BIG.fullmatch(question.plain) and before.keys[0] in BE else None
+    subject = (
+        noun_phrases.subject(before, passage) if _HOW_BIG.fullmatch(question.plain) and before.keys[0] in BE else None
+    )
     # With a verb or a preposition, the measure may be of something else: "Was she holding a baby? How old?"
     if not subject or any(key in PREPOSITIONS or _tells_of_an_event(key) for key in before.keys[subject.stop :]):
         return None

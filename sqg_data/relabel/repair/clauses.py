@@ -2,7 +2,7 @@
 
 import re
 
-from sqg_data.relabel.lexicon import (
+from sqg_data.english.lexicon import (
     ARTICLES,
     AUXILIARIES,
     BE,
@@ -13,9 +13,9 @@ from sqg_data.relabel.lexicon import (
     SOMETHING,
     word_set,
 )
-from sqg_data.relabel.repair import phrases
-from sqg_data.relabel.repair.reading import Question
-from sqg_data.relabel.verbs import COMMON_VERBS, conjugate, has_plain_forms
+from sqg_data.english.verbs import COMMON_VERBS, conjugate, has_plain_forms
+from sqg_data.relabel.repair import noun_phrases
+from sqg_data.relabel.repair.turns import Question
 
 _NEGATED = {"can": "can't", "will": "won't"} | {
     auxiliary: f"{auxiliary}n't" for auxiliary in AUXILIARIES - word_set("can will am may might shall must")
@@ -63,7 +63,7 @@ def predicate(before: Question, subject_end: int, passage: str) -> list[str] | N
     if auxiliary not in DO:
         return [_SINGULAR.get(auxiliary, auxiliary), *rest]
     verb = conjugate(rest[0].lower(), auxiliary)
-    is_attested = rest[0].lower() in COMMON_VERBS or phrases.occurs(verb, passage)
+    is_attested = rest[0].lower() in COMMON_VERBS or noun_phrases.occurs(verb, passage)
     # A word with only an object or nothing after it must be the verb.
     is_evident = (len(rest) == 1 or rest[1].lower() in _OPENS_AN_OBJECT) and has_plain_forms(rest[0].lower())
     return [verb, *rest[1:]] if (is_attested or is_evident) and "and" not in rest else None
@@ -106,8 +106,8 @@ def _asserted(before: Question, position: int) -> str:
 
 def _is_before_singular(before: Question, position: int) -> bool:
     """Whether "any" determines a noun that may be unable to stand bare."""
-    nouns = phrases.nouns_from(before, position + 1)
+    nouns = noun_phrases.nouns_from(before, position + 1)
     if not nouns:
         return False
     head = before.keys[nouns[-1]]
-    return not phrases.is_plural(head) and head not in _ADJECTIVES_AFTER_ANY
+    return not noun_phrases.is_plural(head) and head not in _ADJECTIVES_AFTER_ANY

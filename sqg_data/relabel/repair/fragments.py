@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from sqg_data.relabel.lexicon import AUXILIARIES, PREPOSITIONS, QUESTION_WORDS
-from sqg_data.relabel.repair.reading import Question, Removed
-from sqg_data.relabel.verbs import BASE_FORMS, COMMON_VERBS
+from sqg_data.english.lexicon import AUXILIARIES, PREPOSITIONS, QUESTION_WORDS
+from sqg_data.english.verbs import BASE_FORMS, COMMON_VERBS
+from sqg_data.relabel.repair.turns import Question, Removed
 
 Rule = Callable[[Question, Question, str], str | None]  # the fragment, the deleted question, the passage
 

@@ -4,13 +4,11 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from sqg_data.relabel.lexicon import AUXILIARIES, BE, POSSESSIVES, PREPOSITIONS
-from sqg_data.relabel.repair import phrases
-from sqg_data.relabel.repair.people import MEN, PEOPLE, WOMEN
-from sqg_data.relabel.repair.reading import Question, Removed
+from sqg_data.english.lexicon import AUXILIARIES, BE, POSSESSIVES, PREPOSITIONS, PRONOUN_OF, SUBJECT_PRONOUNS
+from sqg_data.english.person_nouns import MEN, PEOPLE, WOMEN
+from sqg_data.relabel.repair import noun_phrases
+from sqg_data.relabel.repair.turns import Question, Removed
 
-_FORMS = {"he": "he him his", "she": "she her", "it": "it its", "they": "they them their"}
-PRONOUN_OF = {form: pronoun for pronoun, forms in _FORMS.items() for form in forms.split()}
 _SINGULAR_PRONOUN = re.compile(r"\b(?:he|him|his|she|her|it|its)\b", re.IGNORECASE)
 _PRONOUN_WINDOW = 120  # characters after a name in which a pronoun is taken to be about it
 
@@ -37,19 +35,19 @@ def mentions_in(removed: Removed, passage: str) -> list[Mention]:
     mentions: list[Mention] = []
     if not removed.is_plain:
         return _passing_names(question, passage)
-    if question.keys[:2] == ["how", "many"] and (counted := phrases.nouns_from(question, 2)):
+    if question.keys[:2] == ["how", "many"] and (counted := noun_phrases.nouns_from(question, 2)):
         words = question.words[counted.start : counted.stop]
-        if phrases.is_plural(words[-1].lower()) and words[-1].lower() not in ("years", "times", "days"):
+        if noun_phrases.is_plural(words[-1].lower()) and words[-1].lower() not in ("years", "times", "days"):
             mentions.append(Mention(["the", *words], frozenset({"they"}), is_new=True))
     if question.keys[0] not in AUXILIARIES:
         return mentions or _passing_names(question, passage)
-    subject = phrases.subject(question, passage)
-    if subject and question.keys[1] not in ("i", "you", "we", *_FORMS):
+    subject = noun_phrases.subject(question, passage)
+    if subject and question.keys[1] not in SUBJECT_PRONOUNS:
         words = question.words[subject.start : subject.stop]
         mentions.append(Mention(words, _pronouns_for(words, question.keys[0], passage), is_new=False))
-    phrase = phrases.indefinite_phrase(question) if removed.affirmed else None
+    phrase = noun_phrases.indefinite_phrase(question) if removed.affirmed else None
     if phrase and not _is_predicate(question, phrase) and not _modifies_a_noun(question, phrase):
-        words = ["the", *phrases.without_article(question, phrase)]
+        words = ["the", *noun_phrases.without_article(question, phrase)]
         mentions.append(Mention(words, _pronouns_for(words, "", passage), is_new=True))
     taken = {pronoun for mention in mentions for pronoun in mention.pronouns}
     return mentions + [name for name in _passing_names(question, passage) if taken.isdisjoint(name.pronouns)]
@@ -57,7 +55,7 @@ def mentions_in(removed: Removed, passage: str) -> list[Mention]:
 
 def _passing_names(question: Question, passage: str) -> list[Mention]:
     """The people that a question names, in whatever role."""
-    names = [question.words[run.start : run.stop] for run in phrases.names(question, passage) if run.start]
+    names = [question.words[run.start : run.stop] for run in noun_phrases.names(question, passage) if run.start]
     return [
         Mention(name, _pronouns_for(name, "", passage) - {"it"}, is_new=False, is_prominent=False) for name in names
     ]
@@ -66,7 +64,7 @@ def _passing_names(question: Question, passage: str) -> list[Mention]:
 def answering_name(removed: Removed, passage: str) -> list[Mention]:
     """The one name that a deleted answer opens with: "Did anyone drive? Omar did"."""
     answer = Question.read(removed.answer)
-    names = phrases.names(answer, passage)
+    names = noun_phrases.names(answer, passage)
     if len(names) != 1 or names[0].start or answer.keys[0] in ("yes", "no", "unknown", *removed.question.keys):
         return []
     name = answer.words[: names[0].stop]
@@ -83,13 +81,13 @@ def _is_predicate(question: Question, phrase: range) -> bool:
 def _modifies_a_noun(question: Question, phrase: range) -> bool:
     """In "routes for a bike", the news is the routes."""
     before = question.keys[: phrase.start]
-    return len(before) > 2 and before[-1] in PREPOSITIONS and phrases.is_plural(before[-2])
+    return len(before) > 2 and before[-1] in PREPOSITIONS and noun_phrases.is_plural(before[-2])
 
 
 def _pronouns_for(words: list[str], auxiliary: str, passage: str) -> frozenset[str]:
     keys = [word.lower() for word in words]
-    is_name = keys[0] != "the" and keys[0] not in POSSESSIVES and phrases.is_name(words[-1], passage)
-    if auxiliary in ("are", "were", "do", "have") or (not is_name and phrases.is_plural(keys[-1])):
+    is_name = keys[0] != "the" and keys[0] not in POSSESSIVES and noun_phrases.is_name(words[-1], passage)
+    if auxiliary in ("are", "were", "do", "have") or (not is_name and noun_phrases.is_plural(keys[-1])):
         return frozenset() if is_name or auxiliary in ("is", "was", "does", "has") else frozenset({"they"})
     telling = {keys[0], keys[-1]} if is_name else {keys[-1]}
     if telling & MEN or telling & WOMEN:

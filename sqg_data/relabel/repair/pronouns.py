@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqg_data.relabel.lexicon import AUXILIARIES, BE, POSSESSIVES, SOMEONE, word_set
-from sqg_data.relabel.repair import phrases
-from sqg_data.relabel.repair.mentions import PRONOUN_OF, Mention, answering_name, mentions_in
-from sqg_data.relabel.repair.people import are_people
-from sqg_data.relabel.repair.reading import Kept, Question, Removed
+from sqg_data.english.lexicon import AUXILIARIES, BE, POSSESSIVES, PRONOUN_OF, SOMEONE, word_set
+from sqg_data.english.person_nouns import are_people
+from sqg_data.relabel.repair import noun_phrases
+from sqg_data.relabel.repair.mentions import Mention, answering_name, mentions_in
+from sqg_data.relabel.repair.turns import Kept, Question, Removed
 
 _EMPTY_IT = re.compile(
     r"\b(?:time|day|year|month|season|weather)\b.* it\b|\bit (?:take|took|seem)"
@@ -116,7 +116,7 @@ def _names_someone_before(question: Question, position: int, passage: str) -> bo
     """In "Where did Ann put her hat?", the pronoun has its antecedent at hand."""
     if "the" in question.keys[:position] and question.keys[position] not in ("it", "them", "him"):
         return question.keys[position + 1 :] not in (["name"], ["names"])
-    return any(phrases.is_name(word, passage) for word in question.words[1:position])
+    return any(noun_phrases.is_name(word, passage) for word in question.words[1:position])
 
 
 def _substitute(question: Question, position: int, words: list[str]) -> str | None:
@@ -124,5 +124,8 @@ def _substitute(question: Question, position: int, words: list[str]) -> str | No
     if key == "her" and question.keys[position + 1 :] != ["name"] and position < len(question.keys) - 1:
         return None  # "gave her flowers" can be read two ways
     if key in POSSESSIVES and position < len(question.keys) - 1:
-        words = [*words[:-1], words[-1] + ("'" if phrases.is_plural(words[-1]) and words[-1].endswith("s") else "'s")]
+        words = [
+            *words[:-1],
+            words[-1] + ("'" if noun_phrases.is_plural(words[-1]) and words[-1].endswith("s") else "'s"),
+        ]
     return question.replacing(range(position, position + 1), words)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sqg_data.records import Conversation, Decision
-from sqg_data.relabel.repair.ellipsis import complete
-from sqg_data.relabel.repair.omissions import leans_on
+from sqg_data.relabel.repair.ellipsis_detection import leans_on
+from sqg_data.relabel.repair.ellipsis_resolution import complete
 from sqg_data.relabel.repair.pronouns import lost_antecedent
-from sqg_data.relabel.repair.reading import Kept, Question, Removed
+from sqg_data.relabel.repair.turns import Kept, Question, Removed
 
 
 def repair_questions(conversation: Conversation, decisions: Sequence[Decision], *, rewrite: bool) -> list[Decision]:

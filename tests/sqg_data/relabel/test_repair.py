@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sqg_data.english.lexicon import word_set
 from sqg_data.records import Conversation, SourceTurn, Span
 from sqg_data.relabel import relabel
-from sqg_data.relabel.lexicon import word_set
 
 PASSAGE = "Rain fell. Mia waved, and she smiled. Omar ran, and he fell. The tree house shook."
 RAIN = Span(0, 4)

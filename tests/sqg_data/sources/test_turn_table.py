@@ -1,9 +1,8 @@
 import pytest
 
 from sqg_data.errors import SqgError
-from sqg_data.records import Span
-from sqg_data.sources.coqa import read_coqa
-from sqg_data.sources.ids import derived_id
+from sqg_data.records import Span, derived_id
+from sqg_data.sources.coqa.reader import read_coqa
 
 A, B = derived_id("A"), derived_id("B")
 

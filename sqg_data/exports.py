@@ -1,0 +1,139 @@
+"""Writing a dataset as one file, in a layout that other programs read. The builders read each layout back."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from sqg_data.dataset import layout
+from sqg_data.dataset.store import Dataset
+from sqg_data.errors import SqgError
+from sqg_data.io.atomic import atomic_file
+from sqg_data.records import SPLITS, Passage, Split
+from sqg_data.sources.coqa.official import OfficialAnswer, OfficialConversation, OfficialQuestion
+from sqg_data.sources.export_lines import PassageLine
+from sqg_data.sources.squad.layout import Answer, Article, Paragraph, Question
+
+Format = Literal["jsonl", "coqa", "squad"]
+
+
+class CoqaRecord(OfficialConversation):
+    """A passage. Each answer's evidence is exactly its span."""
+
+    split: Split
+
+
+class CoqaExport(BaseModel):
+    """A dataset in CoQA's official layout."""
+
+    version: Literal["1.0"] = "1.0"
+    data: list[CoqaRecord]
+
+
+class SquadRecord(Article):
+    """A passage, as an article of one paragraph whose title is the passage's id."""
+
+    split: Split
+
+
+class SquadExport(BaseModel):
+    """A dataset in the layout of SQuAD v1.1."""
+
+    version: Literal["1.1"] = "1.1"
+    data: list[SquadRecord]
+
+
+def export(
+    dataset: str | PathLike[str],
+    output: str | Path | None = None,
+    *,
+    format: Format = "jsonl",
+    splits: Split | Sequence[Split] = SPLITS,
+) -> Path:
+    """Write the kept turns of `splits` to `output`, by default a file named `sqg-export.*`, and return its path."""
+    if format not in _LAYOUTS:
+        raise SqgError(f"There is no format {format!r}. Choose from {', '.join(_LAYOUTS)}.")
+    stored, chosen = Dataset(dataset), _LAYOUTS[format]
+    path = Path(output or f"sqg-export{chosen.suffix}")
+    layout.require_outside(path, stored.path)
+    names = [splits] if isinstance(splits, str) else dict.fromkeys(splits)
+    records = (chosen.record(passage, split) for split in names for passage in stored.passages(split))
+    lines = map(_json, records)
+    with atomic_file(path) as draft, draft.open("w", encoding="ascii", newline="\n") as file:
+        file.writelines(_document(chosen.empty, lines) if chosen.empty else (f"{line}\n" for line in lines))
+    return path
+
+
+def _json(record: BaseModel) -> str:
+    """ASCII, since many scripts that read these layouts open them in the system's encoding."""
+    return json.dumps(record.model_dump(mode="json", exclude_none=True))
+
+
+def _document(empty: BaseModel, items: Iterable[str]) -> Iterable[str]:
+    """The text of the `empty` document with `items` in its list, a piece at a time."""
+    before, after = _json(empty).split("[]")
+    yield f"{before}["
+    for index, item in enumerate(items):
+        yield f"{',' if index else ''}\n{item}"
+    yield f"\n]{after}\n"
+
+
+def _passage_line(passage: Passage, split: Split) -> PassageLine:
+    return PassageLine(split=split, **layout.passage_row(passage))
+
+
+def _coqa_record(passage: Passage, split: Split) -> CoqaRecord:
+    questions = [OfficialQuestion(turn_id=turn.turn_id, input_text=turn.question) for turn in passage.turns]
+    answers = [
+        OfficialAnswer(
+            turn_id=turn.turn_id,
+            input_text=turn.answer,
+            span_start=turn.start,
+            span_end=turn.end,
+            span_text=turn.answer,
+        )
+        for turn in passage.turns
+    ]
+    return CoqaRecord(
+        id=passage.id,
+        source=passage.source,
+        story=passage.passage,
+        questions=questions,
+        answers=answers,
+        answers_are_spans=True,
+        split=split,
+    )
+
+
+def _squad_record(passage: Passage, split: Split) -> SquadRecord:
+    questions = [
+        Question(
+            id=f"{passage.id}#{turn.turn_id}",
+            turn_id=turn.turn_id,
+            question=turn.question,
+            answers=[Answer(text=turn.answer, answer_start=turn.start)],
+        )
+        for turn in passage.turns
+    ]
+    paragraph = Paragraph(id=passage.id, source=passage.source, context=passage.passage, qas=questions)
+    return SquadRecord(title=passage.id, paragraphs=[paragraph], split=split)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """How a passage is written, and the `empty` document that the passages go into. JSON Lines has none."""
+
+    suffix: str
+    record: Callable[[Passage, Split], BaseModel]
+    empty: BaseModel | None = None
+
+
+_LAYOUTS: dict[Format, _Layout] = {
+    "jsonl": _Layout(".jsonl", _passage_line),
+    "coqa": _Layout(".coqa.json", _coqa_record, CoqaExport(data=[])),
+    "squad": _Layout(".squad.json", _squad_record, SquadExport(data=[])),
+}

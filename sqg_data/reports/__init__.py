@@ -1,0 +1,1 @@
+"""Inspecting a finished dataset: `validate`, `show` and `stats --html`. Uses `dataset` and `building`."""

@@ -1,0 +1,76 @@
+"""A conversation in the layout of the official CoQA files. Keys that are not named here are ignored."""
+
+from collections import Counter
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from sqg_data.records import MAX_TURN_ID, UNKNOWN_SOURCE, Conversation, SourceTurn, derived_id
+from sqg_data.sources.shared.evidence import EvidenceLocator
+
+TurnId = Annotated[int, Field(ge=0, le=MAX_TURN_ID)]
+
+
+class OfficialQuestion(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    turn_id: TurnId
+    input_text: str
+
+
+class OfficialAnswer(BaseModel):
+    """A free-form answer, and the evidence for it. Offsets of -1 mean that there is none."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    turn_id: TurnId
+    input_text: str
+    span_start: int | None = None
+    span_end: int | None = None
+    span_text: str | None = None
+
+
+class OfficialConversation(BaseModel):
+    """An item of `data` in an official CoQA file, or a line of JSON Lines.
+
+    `answers_are_spans` is ours: it says that each turn's evidence is its answer, to be kept as it is.
+    """
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str | None = None
+    source: str | None = None
+    story: str
+    questions: list[OfficialQuestion]
+    answers: list[OfficialAnswer]
+    answers_are_spans: bool = False
+
+    @model_validator(mode="after")
+    def _each_turn_has_one_question_and_one_answer(self) -> Self:
+        asked = Counter(question.turn_id for question in self.questions)
+        answered = Counter(answer.turn_id for answer in self.answers)
+        for turn_id in asked | answered:
+            if (asked[turn_id], answered[turn_id]) != (1, 1):
+                raise ValueError(
+                    f"turn {turn_id} has {asked[turn_id]} in questions and {answered[turn_id]} in answers, "
+                    "and needs one in each"
+                )
+        return self
+
+    def to_conversation(self, locator: EvidenceLocator, place: str) -> Conversation:
+        questions = {question.turn_id: question.input_text for question in self.questions}
+        turns = []
+        for answer in sorted(self.answers, key=lambda answer: answer.turn_id):
+            turn_id = answer.turn_id
+            evidence = locator.locate(
+                self.story, answer.span_start, answer.span_end, answer.span_text, f"{place}, turn {turn_id}"
+            )
+            turns.append(SourceTurn(turn_id, questions[turn_id].strip(), answer.input_text.strip(), evidence))
+        passage_id, source = self.id or derived_id(self.story), self.source or UNKNOWN_SOURCE
+        return Conversation(passage_id, source, self.story, tuple(turns), answers_are_spans=self.answers_are_spans)
+
+
+class OfficialFile(BaseModel):
+    """An official CoQA file."""
+
+    data: list[OfficialConversation]

@@ -1,0 +1,66 @@
+import base64
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+from cli import sqg_data
+from sqg_data import Dataset, write_statistics_page
+from sqg_data.dataset.manifest import Manifest
+from sqg_data.dataset.writer import write_dataset
+from sqg_data.reports.distributions import Distributions, question_word
+from tests.helpers import keeping, make_dataset, make_passage, run
+
+PASSAGE = make_passage(
+    "Ann met old Bob. They sat.", [("Who met him?", "Ann"), ("Whom?", "old Bob"), ("Did he?", "sat")]
+)
+
+
+def dataset_of(path, domains, origin=""):
+    """A passage for each domain, whose last turn is deleted."""
+    with write_dataset(path, Manifest(origin=origin)) as writer:
+        for number, domain in enumerate(domains):
+            passage = replace(PASSAGE, id=str(number), source=domain)
+            *kept, last = [keeping(passage, turn) for turn in passage.turns]
+            writer.add(passage, "train", [*kept, replace(last, keep=False, reason="yes_no", start=None, end=None)])
+    return path
+
+
+def plot_texts(page):
+    plots = re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', page)
+    return ["".join(ElementTree.fromstring(base64.b64decode(plot)).itertext()) for plot in plots]
+
+
+@pytest.mark.parametrize(
+    ("question", "word"),
+    [("In WHAT year?", "what"), ("How  many?", "how many"), ("Is it red?", "is, did, can, ..."), ("Somehow?", "none")],
+)
+def test_question_words(question, word):
+    assert question_word(question) == word
+
+
+def test_the_counts(tmp_path):
+    counts = Distributions.of(Dataset(dataset_of(tmp_path / "d", ["news", "news", "tales"])))
+    assert counts.outcomes == {"news": {None: 4, "yes_no": 2}, "tales": {None: 2, "yes_no": 1}}
+    assert counts.lengths == {"passage": {6: 3}, "question": {3: 3, 1: 3}, "answer": {1: 3, 2: 3}}
+    assert counts.question_words == {"who": 3, "whom": 3}
+    assert counts.answers_per_sentence == {2: 3, 0: 3}
+
+
+def test_the_page_is_self_contained_and_text_stays_text(tmp_path):
+    domains = ["$\\oops{ $ <b>中\x01", *map(str, range(20))]
+    dataset = dataset_of(tmp_path / "a&b", domains, origin="<script>alert(1)</script>")
+    assert "Kept" in run(sqg_data, "stats", dataset, "--html", tmp_path / "page.html").stdout
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    deletions, *others = plot_texts(page)
+    assert "$\\oops{ $ <b>中\\x01 (3)" in deletions
+    assert "10 others (30)" in deletions
+    assert len(others) == 5
+    assert "a&amp;b" in page
+    assert not re.search(r"<script|<link|https?:", page)
+
+
+def test_a_dataset_with_nothing_to_plot(tmp_path):
+    write_statistics_page(make_dataset(tmp_path / "d"), tmp_path / "page.html")
+    assert "No turn was deleted" in (tmp_path / "page.html").read_text(encoding="utf-8")
