@@ -19,7 +19,7 @@ from sqg_models.hardware import make_accelerator
 from sqg_models.models.bases.generator import Asks
 from sqg_models.runs.run import EXPORT_FOLDER, Checkpoint, Run
 
-# Enough passages for batches of like length, and few enough to hold.
+# Enough passages to batch examples of similar length, and few enough to keep in memory.
 PASSAGES_AT_ONCE = 128
 
 
@@ -32,7 +32,23 @@ def generate(
     checkpoint: Checkpoint = "best",
     settings: Mapping[str, object] | None = None,
 ) -> int:
-    """Write a question for each turn of a split to `output`, and return how many. `settings` changes the search."""
+    """Generate a question for each answer in a split of a dataset.
+
+    Args:
+        run: The trained run's folder.
+        dataset: The dataset's folder.
+        split: "train", "validation" or "test".
+        output: The JSON Lines file of predictions to write.
+        checkpoint: Which weights to use: the "best" on validation, or the "last".
+        settings: Decoding settings to override, such as `beam_size`.
+
+    Returns:
+        The number of questions written.
+
+    Example:
+        >>> import sqg_models
+        >>> count = sqg_models.generate("sqg-run", "sqg-dataset", output="greedy.jsonl", settings={"beam_size": 1})
+    """
     data = Dataset(dataset)
     require_outside(Path(output), data.path)
     Run(run).require_outside(Path(output))
@@ -49,7 +65,7 @@ def generate(
 def load_for_asking(
     run: str | Path, checkpoint: Checkpoint = "best", settings: Mapping[str, object] | None = None
 ) -> Asks:
-    """A run's model on the best device, or on a CPU its int8 export if it has one. `settings` changes the search."""
+    """A run's model on the best device, or on a CPU its int8 export if it has one. `settings` are for decoding."""
     stored, device = Run(run), make_accelerator().device
     resolved = stored.decoding_settings(settings or {})
     if checkpoint == "best" and device.type == "cpu" and (stored.path / EXPORT_FOLDER).exists():
@@ -61,7 +77,7 @@ def load_for_asking(
 
 
 def ask_blind(model: Asks, passages: Sequence[Passage]) -> list[list[str]]:
-    """The model's questions for each passage. It never sees the reference questions, so they cannot leak."""
+    """The model's questions for each passage, with the reference questions blanked so that they cannot leak."""
     return _ask(model, [replace(p, turns=tuple(replace(turn, question="") for turn in p.turns)) for p in passages])
 
 

@@ -10,7 +10,7 @@ from sqg_data.errors import SqgError
 
 
 def from_pretrained(kind: Any, name: str, setting: str, **options: object) -> Any:
-    """`kind.from_pretrained(name)`, quietly and never running the model's own code. `setting` is what named it."""
+    """`kind.from_pretrained(name)`, quietly and without remote code. Errors name the `setting` that gave `name`."""
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:

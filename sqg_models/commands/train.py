@@ -20,7 +20,7 @@ from sqg_models.models import DEFAULT_MODEL
 @set_option
 @click.option("--minutes", type=float, help="A time budget, which the learning-rate schedule is fitted to.")
 @click.option("--init", type=PATH, metavar="RUN", help="Start from this run's best weights.")
-@click.option("--resume", is_flag=True, help="Carry on the run in the folder, if there is one.")
+@click.option("--resume", is_flag=True, help="Continue the run in the folder, if there is one.")
 @click.option("--overwrite", is_flag=True, help="Replace the run in the folder.")
 @json_option
 def train(

@@ -7,7 +7,7 @@ from sqg_data.text import split_sentences
 from sqg_models.models.pretrained.model import PretrainedSettings
 from sqg_models.models.pretrained.prompts import MARK, PromptSettings, prompts
 from sqg_models.runs.run import Run
-from sqg_models.runs.state import merit
+from sqg_models.runs.state import selection_score
 
 _TEXT = "Mira keeps bees behind a barn."
 _EXAMPLE = Passage(
@@ -54,7 +54,7 @@ which the dataset's card lists, apply to this model.
 
 def model_card(run: Run, settings: PretrainedSettings) -> str:
     state = run.state
-    best = max(state.validations, key=lambda validation: merit(validation, settings), default=None)
+    best = max(state.validations, key=lambda validation: selection_score(validation, settings), default=None)
     scores = ", ".join(f"{name} {score:.2f}" for name, score in best.scores.items()) if best else ""
     search = "" if settings.select_by == "loss" else ", decoding greedily"
     front_matter = {

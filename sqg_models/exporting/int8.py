@@ -20,7 +20,7 @@ from sqg_models.runs.run import EXPORT_FOLDER, Run
 
 INT8_FOLDER = "ctranslate2"
 _ORIGIN_FILE = "origin.json"
-# Each thread takes this many prompts of a batch at a time, which is faster than all threads sharing each product.
+# Each thread takes this many prompts of a batch at a time, which beats splitting each matrix product over threads.
 _PROMPTS_PER_THREAD = 16
 
 
@@ -57,7 +57,7 @@ def load_int8(run: Run, settings: Settings) -> "Int8Generator | None":
 
 
 class Int8Generator:
-    """Asks as the `pretrained` model does, on the CPU."""
+    """Generates like the `pretrained` model, on the CPU."""
 
     def __init__(self, export: Path, settings: PretrainedSettings) -> None:
         from ctranslate2 import Translator
@@ -71,9 +71,9 @@ class Int8Generator:
             raise SqgError(f"{export / INT8_FOLDER} is damaged ({error}). Run `sqg export` again.") from error
 
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
-        return ask_by_prompts(passages, self._tokenizer, self.settings, self._write)
+        return ask_by_prompts(passages, self._tokenizer, self.settings, self._decode)
 
-    def _write(self, examples: list[PromptExample]) -> list[list[int]]:
+    def _decode(self, examples: list[PromptExample]) -> list[list[int]]:
         results = self._translator.translate_batch(
             [self._tokenizer.convert_ids_to_tokens(example.prompt) for example in examples],
             max_batch_size=_PROMPTS_PER_THREAD,

@@ -13,10 +13,21 @@ from sqg_models.runs.run import EXPORT_FOLDER, Run
 
 
 def export(run: str | Path) -> Path:
-    """Write the best weights of a `pretrained` run to its `export` folder, and return that.
+    """Export the best weights of a `pretrained` run as a Hugging Face model with a card.
 
-    The folder is a Hugging Face model with a card. With the `fast` extra it also holds an int8 CTranslate2 model,
-    which asking and generating then use.
+    With the `fast` extra, the folder also holds an int8 CTranslate2 model, which `Asker` and `generate` then use.
+
+    Args:
+        run: The run's folder.
+
+    Returns:
+        The `export` folder inside the run.
+
+    Example:
+        >>> import sqg_models
+        >>> trained = sqg_models.train(model="pretrained", output="t5-run", preset="small", settings={"max_steps": 2})
+        >>> sqg_models.export(trained.run).name
+        'export'
     """
     stored = Run(run)
     model = stored.load_model()

@@ -35,7 +35,7 @@ def load_weights(path: Path, model: nn.Module) -> None:
 def save_checkpoint(
     path: Path, model: nn.Module, optimizer: torch.optim.Optimizer | None, state: TrainingState
 ) -> None:
-    """One file holds all three, so that they always belong to the same step."""
+    """Weights, optimiser state and training state share one file, so that they always belong to the same step."""
     tensors: dict[str, Tensor] = dict(model.named_parameters())
     for index, moments in (optimizer.state_dict()["state"] if optimizer else {}).items():
         tensors |= {f"{_OPTIMIZER}{index}/{name}": tensor for name, tensor in moments.items()}

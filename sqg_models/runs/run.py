@@ -94,7 +94,7 @@ class Run:
         write_text(self.path / SCORES_FILE, "".join(entry.model_dump_json() + "\n" for entry in state.validations))
 
     def decoding_settings(self, changes: Mapping[str, object]) -> Settings:
-        """The run's settings with `changes`, which may concern the search alone."""
+        """The run's settings with `changes`, which may only be to settings that affect generation."""
         settings = resolve(type(self.settings), {**self.record.settings, **changes})
         changeable = settings.changeable_after_training()
         if fixed := [key for key in changes if key not in changeable]:
@@ -108,7 +108,7 @@ class Run:
             model = model_class(self.record.model).restore(settings, assets)
         except (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError) as error:
             raise SqgError(
-                f"{assets} and the run's settings make no model ({type(error).__name__}: {error}). "
+                f"{assets} and the run's settings do not make a valid model ({type(error).__name__}: {error}). "
                 "Copy the run again, or check its sizes."
             ) from error
         load_weights(self._weights_file(checkpoint), model)

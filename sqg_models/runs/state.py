@@ -1,4 +1,4 @@
-"""How far a training has come. With the weights and the optimiser's tensors, this is all that resuming needs."""
+"""A run's training progress. With the weights and the optimiser's state, this is all that resuming needs."""
 
 from pydantic import BaseModel
 
@@ -23,12 +23,12 @@ class TrainingState(BaseModel):
     preparation_seconds: float = 0.0
     """The part of `seconds` before the first update, which the schedule leaves out."""
     validation_seconds: float = 0.0
-    """How long the latest validation took: a time budget keeps that much back for the last one."""
+    """How long the latest validation took: a time budget reserves that much for the final one."""
     validations: list[Validation] = []
 
 
-def merit(validation: Validation, settings: TrainingSettings) -> float:
-    """Higher is better. With nothing to validate on, later counts as better."""
+def selection_score(validation: Validation, settings: TrainingSettings) -> float:
+    """The score that selects the best checkpoint: higher is better. Without validation data, the latest wins."""
     if not validation.scores:
         return validation.step
     if settings.select_by == "loss":
@@ -36,11 +36,11 @@ def merit(validation: Validation, settings: TrainingSettings) -> float:
     return sum(validation.scores[name] for name in settings.select_by.split("+"))
 
 
-def stalls(state: TrainingState, settings: TrainingSettings) -> list[int]:
-    """After each validation, how many in a row had failed to beat the best."""
+def stall_counts(state: TrainingState, settings: TrainingSettings) -> list[int]:
+    """For each validation, how many in a row up to it had not improved on the best, as early stopping counts."""
     best, stalled, counts = float("-inf"), 0, []
     for validation in state.validations:
-        stalled = 0 if merit(validation, settings) > best else stalled + 1
-        best = max(best, merit(validation, settings))
+        stalled = 0 if selection_score(validation, settings) > best else stalled + 1
+        best = max(best, selection_score(validation, settings))
         counts.append(stalled)
     return counts

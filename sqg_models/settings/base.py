@@ -1,4 +1,4 @@
-"""Typed settings: where users' choices come from, and how a wrong one is reported."""
+"""The base class of all settings, and reading and validating them from `--set` and from YAML."""
 
 import reprlib
 from collections.abc import Iterable, Mapping
@@ -11,11 +11,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from sqg_data.errors import SqgError, nearest
 
 MAX_FILE_BYTES = 1_000_000
-MAX_VALUES = 100_000  # with every alias spelled out
+MAX_VALUES = 100_000  # with every alias expanded
 MAX_VALUE_CHARACTERS = 1000
 MAX_INTEGER = 2**32 - 1  # far beyond this, torch cannot even try to allocate
 
-_FROM_A_FALSE_TAG = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)  # such as `!!bool many`
+_BAD_TAG_ERRORS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)  # such as `!!bool many`
 
 
 class BaseSettings(BaseModel):
@@ -68,7 +68,7 @@ def read_yaml_mapping(path: Path) -> dict[str, object]:
     except yaml.MarkedYAMLError as error:
         place = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise SqgError(f"{path}{place}: {error.problem}. Write YAML, with a 'key: value' on each line.") from error
-    except (yaml.YAMLError, RecursionError, *_FROM_A_FALSE_TAG) as error:
+    except (yaml.YAMLError, RecursionError, *_BAD_TAG_ERRORS) as error:
         raise SqgError(f"{path} is not YAML that can be read. Write a 'key: value' on each line, in UTF-8.") from error
     if not isinstance(values, dict | None):
         raise SqgError(f"{path} holds no settings. Write YAML, with a 'key: value' on each line.")

@@ -1,4 +1,4 @@
-"""Settings of the search. `sqg generate --set` can change these after training."""
+"""Decoding settings. `sqg generate --set` can change these after training."""
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
@@ -9,10 +9,10 @@ class DecodingSettings(BaseSettings):
     beam_size: int = Field(default=4, ge=1, le=100)
     """Hypotheses kept for each question; 1 is greedy search."""
     length_penalty: NonNegativeFloat = 1.0
-    """A hypothesis scores its log-probability over its length to this power."""
+    """Length normalisation: a hypothesis's log-probability is divided by its length to this power."""
     max_question_length: int = Field(default=32, ge=1, le=512)
-    """Tokens after which a question is closed."""
+    """Maximum tokens in a question."""
     no_repeat_ngram: NonNegativeInt = 2
-    """No run of this many tokens occurs twice in a question; 0 allows any."""
+    """No n-gram of this size may occur twice in a question; 0 turns the blocking off."""
     generation_batch_size: PositiveInt = 64
     """Questions decoded at once."""

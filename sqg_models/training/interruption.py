@@ -1,4 +1,4 @@
-"""Ctrl-C as a request, so that the loop can finish its step and save."""
+"""Graceful shutdown: Ctrl-C lets the training loop finish its step and save."""
 
 import signal
 import threading
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def stop_requests() -> Iterator[threading.Event]:
-    """An event that Ctrl-C or a scheduler's SIGTERM sets. A second signal acts as it usually would."""
+    """An event that Ctrl-C or a scheduler's SIGTERM sets. A second signal goes to the usual handler."""
     requested = threading.Event()
     signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
     usual = {number: signal.getsignal(number) for number in signals}

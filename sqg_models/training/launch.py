@@ -16,7 +16,7 @@ from sqg_models.hardware import make_accelerator
 from sqg_models.models import DEFAULT_MODEL, model_class
 from sqg_models.models.bases.generator import AnyGenerator, Settings
 from sqg_models.runs.run import Run, is_run
-from sqg_models.runs.state import merit
+from sqg_models.runs.state import selection_score
 from sqg_models.settings.base import resolve
 from sqg_models.settings.training import BUDGET_SETTINGS
 from sqg_models.training.loop import Trainer
@@ -25,7 +25,17 @@ from sqg_models.training.validation import Validator
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TrainingResult:
-    """`validation` holds the scores of the best checkpoint, which is from `best_step`."""
+    """What `train` returns.
+
+    Attributes:
+        run: The run's folder.
+        model: The model's name.
+        steps: Updates made, over the whole run.
+        epochs: Passes over the training split.
+        minutes: Time taken, with preparation and validation.
+        best_step: The step of the best checkpoint.
+        validation: That checkpoint's validation scores, by name. Empty without validation turns.
+    """
 
     run: Path
     model: str
@@ -47,15 +57,30 @@ def train(
     resume: bool = False,
     overwrite: bool = False,
 ) -> TrainingResult:
-    """Train `model` on the dataset, into the folder `output`.
+    """Train a question generator. A run already in `output` is refused, unless `resume` or `overwrite` is set.
 
-    `settings` override the `preset`, which overrides the model's defaults. `init` names a run whose best weights
-    to start from. A run already in `output` is carried on if `resume`, replaced if `overwrite`, and else refused.
+    Args:
+        dataset: The dataset's folder.
+        model: A name from `sqg models`. By default, that of the resumed or `init` run, or else "pretrained".
+        output: The run's folder.
+        preset: A named group of settings, such as "paper", which overrides the model's defaults.
+        settings: Single settings, which override the preset. `sqg models NAME` lists them.
+        init: A run whose best weights to start from.
+        resume: Continue the run in `output`, if there is one.
+        overwrite: Replace the run in `output`.
+
+    Returns:
+        How long the run trained, and its best checkpoint's validation scores.
+
+    Example:
+        >>> import sqg_models
+        >>> sqg_models.train("sqg-dataset", model="copynet", output="copynet-run", settings={"max_steps": 2}).steps
+        2
     """
     started, output = time.monotonic(), Path(output)
     resumed = Run(output) if resume and is_run(output) else None
     if resumed is None:
-        _require_room(output, overwrite)
+        _require_free_folder(output, overwrite)
     parent = Run(init) if init else None
     name = _model_name(model, resumed or parent)
     chosen = {**(model_class(name).preset(preset) if preset else {}), **(settings or {})}
@@ -86,7 +111,7 @@ def train(
         _announce(name, generator, training, validation)
     validator = Validator(generator, validation, accelerator)
     state = Trainer(run, generator, generator.examples(training), validator, accelerator, started).train()
-    best, last = max(state.validations, key=lambda entry: merit(entry, resolved)), state.validations[-1]
+    best, last = max(state.validations, key=lambda entry: selection_score(entry, resolved)), state.validations[-1]
     return TrainingResult(
         run=output,
         model=name,
@@ -98,7 +123,7 @@ def train(
     )
 
 
-def _require_room(output: Path, overwrite: bool) -> None:
+def _require_free_folder(output: Path, overwrite: bool) -> None:
     if is_run(output):
         if not overwrite:
             raise SqgError(f"{output} already holds a run. Add --resume or --overwrite, or name another with -o.")
@@ -115,7 +140,7 @@ def _model_name(asked: str | None, earlier: Run | None) -> str:
 
 
 def new_settings(name: str, parent: Run | None, chosen: Mapping[str, object]) -> Settings:
-    """A run that starts from another takes that one's architecture, but not its schedule or its search."""
+    """A new run's settings. It inherits a `parent`'s architecture, but not its training or decoding settings."""
     kind = model_class(name)
     inherited = parent.record.settings if parent else {}
     architecture = {key: value for key, value in inherited.items() if key not in Settings.model_fields}
@@ -129,7 +154,7 @@ def _resumed_settings(run: Run, chosen: Mapping[str, object]) -> Settings:
     for key in sorted(chosen.keys() - {*BUDGET_SETTINGS, *stored.changeable_after_training()}):
         if getattr(resolved, key) != getattr(stored, key):
             raise SqgError(
-                f"{run.path} has {key}={getattr(stored, key)}, and a resumed run can change only its search and "
+                f"{run.path} has {key}={getattr(stored, key)}, and a resumed run can change only its decoding and "
                 f"{', '.join(BUDGET_SETTINGS)}. Use another folder."
             )
     return resolved

@@ -1,4 +1,4 @@
-"""The training loop. Batches and dropout depend only on the seed and the step, so a resumed run is an unbroken one."""
+"""The training loop. Batches and dropout depend only on the seed and the step, so resuming changes no result."""
 
 import random
 import time
@@ -14,7 +14,7 @@ from sqg_models.inputs.batches import Example, shuffled_batches
 from sqg_models.models.bases.generator import AnyGenerator, Settings
 from sqg_models.runs.checkpoints import load_optimizer, save_checkpoint, save_weights
 from sqg_models.runs.run import BEST_FILE, LAST_FILE, TENSORBOARD_FOLDER, Run
-from sqg_models.runs.state import TrainingState, Validation, stalls
+from sqg_models.runs.state import TrainingState, Validation, stall_counts
 from sqg_models.training.interruption import stop_requests
 from sqg_models.training.optimization import learning_rate, make_optimizer
 from sqg_models.training.precision import mixed_precision
@@ -26,7 +26,7 @@ VALIDATIONS_PER_BUDGET = 4
 
 
 class Trainer:
-    """Carries a run on from its last checkpoint, whose weights `model` holds."""
+    """Continues a run from its last checkpoint, whose weights `model` holds."""
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class Trainer:
 
         self._clock_origin = started - self.state.seconds
         if self.state.step == 0:
-            (self.state.preparation_seconds,) = self._largest(self._seconds())
+            (self.state.preparation_seconds,) = self._max_over_processes(self._seconds())
             if self.settings.minutes and self.state.preparation_seconds > 60 * self.settings.minutes / 2:
                 note(f"Warning: preparing took {self.state.preparation_seconds / 60:.1f} of the run's minutes.")
         self._saved_at = self._seconds()
@@ -60,8 +60,8 @@ class Trainer:
         curves, is_main = self.run.path / TENSORBOARD_FOLDER, self.accelerator.is_main_process
         with stop_requests() as requested, Reporter(curves, self.state.step, is_main=is_main) as reporter:
             for batch in self._batches():
-                # Each process has its own clock and signals, but all must take the same turns.
-                self.state.seconds, interrupted = self._largest(self._seconds(), requested.is_set())
+                # Each process has its own clock and signals, but all must take the same branches.
+                self.state.seconds, interrupted = self._max_over_processes(self._seconds(), requested.is_set())
                 if self._validation_is_due():
                     self._validate(reporter)
                 if self._is_finished():
@@ -103,7 +103,7 @@ class Trainer:
         reporter.step(self.state.step, progress, rate, {name: loss.detach() for name, loss in losses.items()})
 
     def _losses(self, batch: list[Example], progress: float) -> dict[str, Tensor]:
-        """This process's losses, scaled so that their mean over the processes is the batch's loss for each token."""
+        """This process's losses, scaled so that their mean over the processes is the batch's loss per token."""
         rank, processes = self.accelerator.process_index, self.accelerator.num_processes
         share = batch[rank::processes]
         scale = processes / sum(example.target_tokens for example in batch) if share else 0.0
@@ -117,22 +117,22 @@ class Trainer:
         state, began = self.state, self._seconds()
         scores = self.validator.scores()
         require_finite(scores.get("loss", 0.0), state.step)
-        state.seconds, state.validation_seconds = self._largest(self._seconds(), self._seconds() - began)
+        state.seconds, state.validation_seconds = self._max_over_processes(self._seconds(), self._seconds() - began)
         state.validations.append(
             Validation(step=state.step, epoch=self._epochs(), minutes=state.seconds / 60, scores=scores)
         )
-        is_best = stalls(state, self.settings)[-1] == 0
-        reporter.settle(state.step)
+        is_best = stall_counts(state, self.settings)[-1] == 0
+        reporter.flush(state.step)
         reporter.validation(state.validations[-1], is_best)
         if self.accelerator.is_main_process:
-            # These go first: a run killed before its checkpoint repeats the same steps, and writes them again.
+            # Written before the checkpoint: a run killed in between repeats these steps, and writes them again.
             if is_best:
                 save_weights(self.run.path / BEST_FILE, self.model)
             self.run.store_scores(state)
         self._save(reporter)
 
     def _save(self, reporter: Reporter) -> None:
-        reporter.settle(self.state.step)
+        reporter.flush(self.state.step)
         if self.accelerator.is_main_process:
             save_checkpoint(self.run.path / LAST_FILE, self.model, self.optimizer, self.state)
         self._saved_at = self.state.seconds
@@ -147,7 +147,7 @@ class Trainer:
         return state.step % settings.validate_every == 0 if settings.validate_every else state.batches_done == 0
 
     def _is_finished(self) -> bool:
-        stalled = stalls(self.state, self.settings)[-1] if self.state.validations else 0
+        stalled = stall_counts(self.state, self.settings)[-1] if self.state.validations else 0
         out_of_patience = self.settings.patience is not None and stalled >= self.settings.patience
         return out_of_patience or (self.state.step > 0 and self._progress() >= 1)
 
@@ -172,6 +172,5 @@ class Trainer:
         return time.monotonic() - self._clock_origin
 
     @staticmethod
-    def _largest(*values: float) -> list[float]:
-        """Each of `values` at its largest over the processes."""
+    def _max_over_processes(*values: float) -> list[float]:
         return [max(column) for column in zip(*gather_object([values]), strict=True)]

@@ -1,14 +1,14 @@
-"""The optimiser, and its learning rate as the training proceeds."""
+"""The optimiser and the learning-rate schedules."""
 
 import math
 
 import torch
 from torch import nn
 
-from sqg_models.runs.state import TrainingState, stalls
+from sqg_models.runs.state import TrainingState, stall_counts
 from sqg_models.settings.training import TrainingSettings
 
-# The first update's share of the rate, so that no update is wasted however few there are.
+# Warm-up starts from this share of the learning rate rather than from zero, so that no update is wasted.
 _SMALLEST_FACTOR = 0.01
 
 
@@ -28,7 +28,7 @@ def make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.
 
 
 def learning_rate(settings: TrainingSettings, progress: float, state: TrainingState) -> float:
-    """The rate when the share `progress` of the budget is spent, be that budget steps or minutes."""
+    """The learning rate once the share `progress` of the budget, in steps or minutes, is spent."""
     return settings.learning_rate * _factor(settings, progress, state)
 
 
@@ -44,4 +44,6 @@ def _factor(settings: TrainingSettings, progress: float, state: TrainingState) -
             peak = max(settings.warmup, _SMALLEST_FACTOR)
             return math.sqrt(peak / max(progress, peak))
         case "plateau":
-            return 0.5 ** sum(count > 0 and count % settings.plateau_patience == 0 for count in stalls(state, settings))
+            return 0.5 ** sum(
+                count > 0 and count % settings.plateau_patience == 0 for count in stall_counts(state, settings)
+            )

@@ -15,7 +15,7 @@ def mixed_precision(model: AnyGenerator) -> AbstractContextManager[object]:
 
 
 def _gains_from_bf16(model: AnyGenerator) -> bool:
-    # The other models are recurrent. On a GPU, autocast runs cuDNN's layers in fp16, without loss scaling.
+    # Recurrent models stay in fp32: on a GPU, autocast would run cuDNN's layers in fp16, without loss scaling.
     if not model.large_matrices:
         return False
     if model.device.type == "cuda":

@@ -26,7 +26,7 @@ class Validator:
             self._examples = model.examples(self._passages)
 
     def scores(self) -> dict[str, float]:
-        """The loss for each token and, unless the loss alone selects, the overlap scores. Empty without passages."""
+        """The loss per token, with BLEU and ROUGE-L unless `select_by` is the loss. Empty without passages."""
         with _validating(self._model):
             scores = self._loss()
             return scores | self._overlap() if scores and self._model.settings.select_by != "loss" else scores

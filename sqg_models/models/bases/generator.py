@@ -1,4 +1,4 @@
-"""What the trainer and `generate` ask of a model. Neither knows any model by name."""
+"""The interface of every model. The trainer and `generate` use only this, and know no model by name."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -17,12 +17,12 @@ from sqg_models.settings.training import TrainingSettings
 
 
 class Settings(TrainingSettings, DecodingSettings):
-    """What every model has. Each model adds its own."""
+    """The settings that every model has. Each model adds its own."""
 
     generation_only: ClassVar[tuple[str, ...]] = ()
-    """The model's own settings that can change after training, as the search's can."""
+    """The model's own settings that can change after training, as the decoding settings can."""
     derived: ClassVar[tuple[str, ...]] = ()
-    """Settings that `create` may overrule, so that the command that made a run need not agree with it on them."""
+    """Settings that `create` may overwrite. Resuming does not compare them with the command line's."""
 
     @classmethod
     def changeable_after_training(cls) -> tuple[str, ...]:
@@ -30,7 +30,7 @@ class Settings(TrainingSettings, DecodingSettings):
 
     @property
     def reads_references(self) -> bool:
-        """Whether generating is to see the reference questions of earlier turns, which scores must then disclose."""
+        """Whether generation reads the reference questions of earlier turns (gold history), which scores disclose."""
         return False
 
     def for_validation(self) -> Self:
@@ -54,13 +54,13 @@ class Asks(Protocol):
 
 
 class QuestionGenerator(nn.Module, ABC, Generic[S, E, B]):
-    """A model with settings S, which cuts passages into examples E and learns from batches B."""
+    """A model with settings S, which turns passages into examples E and learns from batches B."""
 
     settings_type: ClassVar[type[Settings]]
     presets: ClassVar[Presets]
     """Settings by name. "default" suits a small corpus on a CPU, and the others list how they differ from it."""
     large_matrices: ClassVar[bool] = False
-    """Whether matrix products dominate its time, so that bf16 pays."""
+    """Whether matrix products dominate its time, so that bf16 speeds it up."""
 
     def __init__(self, settings: S) -> None:
         super().__init__()

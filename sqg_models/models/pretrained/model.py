@@ -22,22 +22,22 @@ from sqg_models.inputs.batches import sorted_batches
 from sqg_models.models.bases.generator import Presets, QuestionGenerator, Settings
 from sqg_models.models.pretrained.prompts import PromptSettings, prompts, tidy_question
 
-IGNORED = -100  # the label that transformers takes for padding
+IGNORE_INDEX = -100  # the label that transformers leaves out of the loss
 
 
 class PretrainedSettings(Settings, PromptSettings):
     backbone: str = "google/flan-t5-base"
     """A Hugging Face sequence-to-sequence model, by name or folder."""
     max_prompt_tokens: PositiveInt = 256
-    """A longer prompt loses its end."""
+    """Longer prompts are truncated to this many tokens."""
     dropout: float = Field(default=0.0, ge=0, lt=1)
-    """Replaces each of the backbone's dropout rates."""
+    """Dropout rate, in place of each of the backbone's own."""
     freeze_embeddings: bool = True
-    """Leave the input and output embeddings as they are, which saves time and memory."""
+    """Do not train the input and output embeddings, which saves time and memory."""
     draft_share: float = Field(default=0.0, ge=0, lt=1)
     """Share of training prompts that hold the neighbouring questions, which teaches the model to revise."""
     revise: bool = True
-    """If it was taught to, write every question again in a second pass that reads its neighbours' drafts."""
+    """If trained with draft_share, rewrite every question in a second pass that reads its neighbours' drafts."""
     use_export: bool = True
     """Generate with the int8 model of `sqg export`, if the run has one."""
 
@@ -71,28 +71,28 @@ class PromptBatch(NamedTuple):
     targets: Tensor  # (B, T)
 
 
-Write = Callable[[list[PromptExample]], list[list[int]]]
-"""Gives the tokens of a batch's questions."""
+Decode = Callable[[list[PromptExample]], list[list[int]]]
+"""Generates the token ids of a batch's questions."""
 
 
 def ask_by_prompts(
-    passages: Sequence[Passage], tokenizer: Any, settings: PretrainedSettings, write: Write
+    passages: Sequence[Passage], tokenizer: Any, settings: PretrainedSettings, decode: Decode
 ) -> list[list[str]]:
     """Each passage's questions, after one parallel pass or two."""
     drafts: list[list[str]] = [[] for _ in passages]
     for _ in range(2 if settings.draft_share and settings.revise else 1):
         texts = [text for each, own in zip(passages, drafts, strict=True) for text in prompts(each, settings, own)]
-        questions = iter(_write_all(texts, tokenizer, settings, write))
+        questions = iter(_decode_all(texts, tokenizer, settings, decode))
         drafts = [[next(questions) for _ in passage.turns] for passage in passages]
     return drafts
 
 
-def _write_all(texts: list[str], tokenizer: Any, settings: PretrainedSettings, write: Write) -> list[str]:
+def _decode_all(texts: list[str], tokenizer: Any, settings: PretrainedSettings, decode: Decode) -> list[str]:
     examples = tokenize(texts, [""] * len(texts), tokenizer, settings)
-    written: dict[int, list[int]] = {}
+    generated: dict[int, list[int]] = {}
     for indices in sorted_batches(examples, settings.generation_batch_size):
-        written.update(zip(indices, write([examples[index] for index in indices]), strict=True))
-    return [tidy_question(tokenizer.decode(written[index], skip_special_tokens=True)) for index in range(len(texts))]
+        generated.update(zip(indices, decode([examples[index] for index in indices]), strict=True))
+    return [tidy_question(tokenizer.decode(generated[index], skip_special_tokens=True)) for index in range(len(texts))]
 
 
 def tokenize(
@@ -100,9 +100,9 @@ def tokenize(
 ) -> list[PromptExample]:
     if not texts:
         return []
-    read = tokenizer(texts, truncation=True, max_length=settings.max_prompt_tokens).input_ids
-    written = tokenizer(text_target=questions, truncation=True, max_length=settings.max_question_length).input_ids
-    return list(map(PromptExample, read, written))
+    inputs = tokenizer(texts, truncation=True, max_length=settings.max_prompt_tokens).input_ids
+    targets = tokenizer(text_target=questions, truncation=True, max_length=settings.max_question_length).input_ids
+    return list(map(PromptExample, inputs, targets))
 
 
 class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatch]):
@@ -191,20 +191,20 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         return tokenize(texts, questions, self.tokenizer, settings)
 
     def collate(self, examples: Sequence[PromptExample]) -> PromptBatch:
-        read = _pad([example.prompt for example in examples], IGNORED)
-        mask = read != IGNORED
-        targets = _pad([example.target for example in examples], IGNORED)
-        return PromptBatch(read.masked_fill(~mask, self.tokenizer.pad_token_id), mask, targets)
+        inputs = _pad([example.prompt for example in examples], IGNORE_INDEX)
+        mask = inputs != IGNORE_INDEX
+        targets = _pad([example.target for example in examples], IGNORE_INDEX)
+        return PromptBatch(inputs.masked_fill(~mask, self.tokenizer.pad_token_id), mask, targets)
 
     def forward(self, batch: PromptBatch, progress: float) -> dict[str, Tensor]:
         output = self.backbone(batch.prompts, attention_mask=batch.mask, labels=batch.targets, use_cache=False)
-        return {"likelihood": output.loss * (batch.targets != IGNORED).sum()}
+        return {"likelihood": output.loss * (batch.targets != IGNORE_INDEX).sum()}
 
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
-        return ask_by_prompts(passages, self.tokenizer, self.settings, self._write)
+        return ask_by_prompts(passages, self.tokenizer, self.settings, self._decode)
 
     def generation_config(self) -> GenerationConfig:
-        """The search as our settings have it, in place of whatever task the backbone was last tuned for."""
+        """The run's decoding settings, in place of those that the backbone shipped with."""
         settings, config = self.settings, self.backbone.config
         return GenerationConfig(
             num_beams=settings.beam_size,
@@ -217,11 +217,11 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
             pad_token_id=config.pad_token_id,
         )
 
-    def _write(self, examples: list[PromptExample]) -> list[list[int]]:
+    def _decode(self, examples: list[PromptExample]) -> list[list[int]]:
         batch = self.batch(examples)
         self.backbone.generation_config = self.generation_config()
-        written: list[list[int]] = self.backbone.generate(batch.prompts, attention_mask=batch.mask).tolist()
-        return written
+        generated: list[list[int]] = self.backbone.generate(batch.prompts, attention_mask=batch.mask).tolist()
+        return generated
 
 
 def _pad(rows: Sequence[list[int]], value: int) -> Tensor:
@@ -229,7 +229,7 @@ def _pad(rows: Sequence[list[int]], value: int) -> Tensor:
 
 
 def _fuse_activations(backbone: nn.Module) -> None:
-    """The same function in one kernel, where transformers spells it out in eight."""
+    """Replace transformers' eight-operation GELU with torch's equivalent single kernel."""
     for module in list(backbone.modules()):
         for name, child in list(module.named_children()):
             if isinstance(child, NewGELUActivation):

@@ -1,7 +1,7 @@
-"""What a pretrained model reads for each answer, and the form of the questions that it writes.
+"""The prompt that a pretrained model reads for each answer, and the normalised form of its questions.
 
 A prompt holds answers and passage text but no question, so all of a passage's questions are written in parallel.
-A second pass, parallel too, can add the neighbouring turns' drafts.
+An optional second pass adds the draft questions of the neighbouring turns.
 """
 
 import re
@@ -14,7 +14,7 @@ from sqg_data.text import sentence_at
 from sqg_models.settings.base import BaseSettings
 
 MARK = "**"
-# Stands for the answers before a conversation that is joined midway, so that only a true opening has none.
+# The previous answer of a passage whose first turn is not turn 1, so that only a real first turn has none.
 UNSEEN = "..."
 MAX_ANSWER_WORDS = 30
 MAX_NEIGHBOUR_WORDS = 10
@@ -30,13 +30,13 @@ class PromptSettings(BaseSettings):
     window_words: PositiveInt = 45
     """Words of the passage around the answer."""
     whole_sentences: bool = False
-    """Drop the parts of other sentences at the window's edges."""
+    """Drop partial sentences at the window's edges."""
     opening_words: NonNegativeInt = 0
     """Words from the start of the passage, which often name its subject."""
     previous_answers: NonNegativeInt = 1
-    """Answers before this one."""
+    """Earlier answers that the prompt lists."""
     next_answers: NonNegativeInt = 0
-    """Answers after this one."""
+    """Later answers that the prompt lists."""
     mark_previous: bool = False
     """Put the previous answer in brackets, where the window holds it."""
 
@@ -48,7 +48,7 @@ def prompts(passage: Passage, settings: PromptSettings, drafts: Sequence[str] = 
     """
     opening = _first_words(passage.passage, settings.opening_words)
     neighbours = [_first_words(turn.answer, MAX_NEIGHBOUR_WORDS) for turn in passage.turns]
-    written = []
+    built = []
     for index, turn in enumerate(passage.turns):
         answer = _first_words(turn.answer, MAX_ANSWER_WORDS)
         previous = passage.turns[index - 1] if index and settings.mark_previous else None
@@ -63,8 +63,8 @@ def prompts(passage: Passage, settings: PromptSettings, drafts: Sequence[str] = 
             "next": " | ".join(neighbours[index + 1 : index + 1 + settings.next_answers]),
             "text": f"{before} {MARK} {answer} {MARK} {after}".strip(),
         }
-        written.append(" ".join(f"{name}: {value}" for name, value in fields.items() if value))
-    return written
+        built.append(" ".join(f"{name}: {value}" for name, value in fields.items() if value))
+    return built
 
 
 def tidy_question(question: str) -> str:
@@ -74,7 +74,7 @@ def tidy_question(question: str) -> str:
 
 
 def _window(passage: Passage, turn: Turn, settings: PromptSettings, marked: Turn | None) -> tuple[str, str]:
-    """The text before the answer and after it. Words that one side lacks go to the other."""
+    """The text before the answer and after it. If one side is short of words, the other gets more."""
     text, size = passage.passage, settings.window_words
     reach = size * _CHARACTERS_PER_WORD
     before = _words(_bracketed(text, Span(max(turn.start - reach, 0), turn.start), marked))
@@ -89,16 +89,16 @@ def _window(passage: Passage, turn: Turn, settings: PromptSettings, marked: Turn
     return " ".join(before[len(before) - from_before :]), " ".join(after[:from_after])
 
 
-def _bracketed(text: str, stretch: Span, turn: Turn | None) -> str:
-    """The stretch of `text`, with the turn's answer in brackets if it lies there."""
-    if turn is None or not stretch.start <= turn.start <= turn.end <= stretch.end:
-        return stretch.of(text)
-    return f"{text[stretch.start : turn.start]}[{turn.answer}]{text[turn.end : stretch.end]}"
+def _bracketed(text: str, span: Span, turn: Turn | None) -> str:
+    """The span of `text`, with the turn's answer in brackets if it lies there."""
+    if turn is None or not span.start <= turn.start <= turn.end <= span.end:
+        return span.of(text)
+    return f"{text[span.start : turn.start]}[{turn.answer}]{text[turn.end : span.end]}"
 
 
-def _longest_within(text: str, stretches: list[Span], limit: int) -> int:
-    """The words in the longest stretch that has at most `limit`; `limit` itself if all have more."""
-    lengths = (len(_words(stretch.of(text))) for stretch in stretches)
+def _longest_within(text: str, spans: list[Span], limit: int) -> int:
+    """The words in the longest span that has at most `limit`; `limit` itself if all have more."""
+    lengths = (len(_words(span.of(text))) for span in spans)
     return max((length for length in lengths if length <= limit), default=limit)
 
 
