@@ -1,9 +1,6 @@
 """What users stored in format version 1 opens, whole. Never regenerate these files."""
 
 import shutil
-import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -12,18 +9,10 @@ import sqg_data
 import sqg_models
 from sqg_models.models import MODELS
 from tests.annotation.simulation import exported
-from tests.released import runs
+from tests.released import runs, snapshots
+from tests.released.stored import DATASET, SEARCHES, STORED, TRAINED, figures, questions_and_scores, restored
 
-STORED = Path(__file__).with_name("format-1")
-DATASET = STORED / "dataset"
 RUNS = runs.read(STORED / "runs.json.gz")
-
-
-def restored(dump, database):
-    database.parent.mkdir()
-    with closing(sqlite3.connect(database)) as connection:
-        connection.executescript((STORED / dump).read_text(encoding="utf-8"))
-    return database.parent
 
 
 def test_a_dataset_opens():
@@ -47,6 +36,17 @@ def test_a_project_opens(tmp_path):
 def test_a_study_opens(tmp_path):
     report = annotation.report_ratings(restored("study.sql", tmp_path / "study/study.sqlite"))
     assert {system: aspects["fluency"].mean for system, aspects in report.means.items()} == {"a": 2, "references": 3}
+
+
+def test_a_dataset_a_project_and_a_study_give_the_released_figures(tmp_path):
+    assert snapshots.changed_results(snapshots.read(STORED / "figures.json"), figures(tmp_path)) == []
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_a_trained_run_writes_the_released_questions_with_the_same_scores(search, tmp_path):
+    """The runs learned the demo sample for a few seconds, and are stored without their optimiser's state."""
+    released = snapshots.read(TRAINED / "questions.json")[search]
+    assert snapshots.changed_results(released, questions_and_scores(search, tmp_path)) == []
 
 
 @pytest.mark.parametrize("name", sorted({*RUNS, *MODELS}))
