@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from sqg_data.errors import SqgError, missing_extra
+from sqg_data.errors import SqgError, disk_full_reason, missing_extra
 from sqg_data.terminal import printable
 
 DATA_COMMANDS = {
@@ -47,7 +47,7 @@ EXTRA_OF_MODULE = dict.fromkeys(
 
 LONGEST_ERROR = 900  # characters
 
-# torch has no one exception type for this on every device.
+# torch has no single out-of-memory exception for all devices.
 _OUT_OF_MEMORY = re.compile("can't allocate memory|out of memory|size calculation overflowed")
 
 
@@ -71,7 +71,7 @@ class LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with _full_disk_told_once():
+            with _one_error_for_full_disk():
                 return super().invoke(ctx)
         except SqgError as error:
             raise _one_line(str(error)) from error
@@ -91,16 +91,14 @@ class LazyGroup(click.Group):
 
 
 @contextmanager
-def _full_disk_told_once() -> Iterator[None]:
-    """Libraries would add tracebacks: TensorBoard from its thread, and openpyxl as half-written files close."""
-    from sqg_data.io.atomic import lack_of_room  # `--help` does without
-
+def _one_error_for_full_disk() -> Iterator[None]:
+    """On a full disk, silence the tracebacks of TensorBoard's thread and of openpyxl's finalizers."""
     usual_hook = threading.excepthook
-    threading.excepthook = lambda failure: None if lack_of_room(failure.exc_value) else usual_hook(failure)
+    threading.excepthook = lambda failure: None if disk_full_reason(failure.exc_value) else usual_hook(failure)
     try:
         yield
     except Exception as error:
-        if not (reason := lack_of_room(error)):
+        if not (reason := disk_full_reason(error)):
             raise
         sys.unraisablehook = lambda _: None
         if isinstance(error, SqgError):
@@ -112,7 +110,7 @@ def _full_disk_told_once() -> Iterator[None]:
 
 
 def _one_line(message: str) -> click.ClickException:
-    """Messages quote files, which may hold control codes or a value of any length. The place and the remedy stay."""
+    """Escape control codes, and shorten a long message in the middle, which keeps its location and its remedy."""
     line = printable(" ".join(message.splitlines()))
     if len(line) > LONGEST_ERROR:
         line = f"{line[: LONGEST_ERROR // 2]} … {line[-LONGEST_ERROR // 2 :]}"

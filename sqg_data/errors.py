@@ -1,16 +1,32 @@
-"""The one error that users meet, and the wording shared by its messages."""
+"""The toolkit's one exception type, and helpers for its messages."""
 
 import difflib
+import errno
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 
 class SqgError(Exception):
-    """Something that the user can put right. The message is one line: the file, the place and the remedy."""
+    """An error that the user can fix. The message is one line: the file, the location and the remedy.
+
+    Example:
+        >>> sqg_data.Dataset("absent")
+        Traceback (most recent call last):
+        sqg_data.errors.SqgError: absent does not exist. Name a dataset's folder, or make one: sqg-data build-from-coqa
+    """
 
 
 def missing_extra(feature: str, extra: str) -> SqgError:
     return SqgError(f"{feature} needs the '{extra}' extra. In the project's folder, run: pip install \".[{extra}]\"")
+
+
+def disk_full_reason(error: BaseException | None) -> str | None:
+    """The system's message for a full disk or quota, if `error` is one. Native libraries only quote it, or its code."""
+    for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if os.strerror(code) in str(error) or str(error) == f"IO_{errno.errorcode[code]}":
+            return os.strerror(code)
+    return None
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
@@ -19,7 +35,7 @@ def nearest(word: str, choices: Iterable[str]) -> str:
 
 
 def require_readable_version(path: Path | str, kind: str, found: int, supported: int) -> None:
-    """Refuse, by name, a stored format that only a later release can read."""
+    """Raise if a stored format's version is newer than this release reads."""
     if found > supported:
         raise SqgError(
             f"{path}: {kind} format version {found} is newer than version {supported}, "

@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 from annotation.channels.sheets.reading import sheets_in
 from annotation.core.database import Database
 from sqg_data.errors import SqgError
-from sqg_data.io.files import first_bytes
+from sqg_data.io.files import sniff
 from sqg_data.progress import note
 from sqg_data.terminal import counted, printable
 
@@ -82,7 +82,7 @@ class Intake(Generic[T]):
 
         One that was changed back to what it once held is not: that is a correction itself.
         """
-        is_export = first_bytes(path).lstrip().startswith((b"[", b"{")) or path.suffix == ".json"
+        is_export = sniff(path) == "json" or path.suffix == ".json"
         with path.open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
         place, problems_before = path.resolve().as_uri(), len(self._row_problems)

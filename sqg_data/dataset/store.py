@@ -13,7 +13,7 @@ from sqg_data.dataset import layout
 from sqg_data.dataset.manifest import Manifest, read_manifest
 from sqg_data.errors import SqgError
 from sqg_data.io.files import too_large_for_memory
-from sqg_data.io.parquet_limits import refuse_parquet_bomb
+from sqg_data.io.parquet import refuse_parquet_bomb
 from sqg_data.records import MAX_TURN_ID, REASONS, SPLITS, Decision, Passage, Split
 
 _ROWS_PER_READ = 256

@@ -1,40 +1,41 @@
-"""Writing files and folders so that a reader, or a crash, meets the old version or the new one, never a part."""
+"""Atomic writes: even after a crash, a file or folder is the old version or the new one, never a partial one."""
 
 import ctypes
-import errno
 import os
 import shutil
 import sys
 import uuid
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from sqg_data.errors import SqgError
+from filelock import FileLock
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+from sqg_data.errors import SqgError, disk_full_reason
+
+_CANNOT_LOCK = (OSError, NotImplementedError)  # another writer holds the lock, or the file system has no locks
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2  # from Linux's headers
 
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
-    """Yield a draft path, which takes the place of `path` if the block ends well."""
+    """Yield a draft path, which replaces `path` unless the block raises."""
     if path.is_dir():
         raise SqgError(f"{path} is a folder. Name a file to write.")
     if path.exists() and not path.is_file():
         raise SqgError(f"{path} is a device or a pipe, which cannot be replaced. Name a file to write.")
     with _draft_of(path) as draft:
         yield draft
-        _flush(draft)
+        _fsync(draft)
         draft.replace(path.resolve())
 
 
 @contextmanager
 def atomic_folder(path: Path, owned: Collection[str]) -> Iterator[Path]:
-    """Yield a draft folder, which takes the place of `path` if the block ends well.
+    """Yield a draft folder, which replaces `path` unless the block raises.
 
-    The old folder's entries named in `owned` go with it. Any others are the user's, and move to the new folder.
+    The old folder's entries named in `owned` are deleted. Any others are the user's, and move to the new folder.
     """
     if path.exists() and not path.is_dir():
         raise SqgError(f"{path} is a file. Name a folder to write.")
@@ -45,7 +46,7 @@ def atomic_folder(path: Path, owned: Collection[str]) -> Iterator[Path]:
         yield draft
         for file in draft.rglob("*"):
             if file.is_file():
-                _flush(file)
+                _fsync(file)
         _swap(draft, path.resolve(), owned)
 
 
@@ -54,27 +55,16 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
-def lack_of_room(error: BaseException | None) -> str | None:
-    """The system's words for a full disk or quota, if that is what `error` reports.
-
-    Native libraries raise types of their own, which only quote those words, or in lxml's case the code's name.
-    """
-    for code in _NO_ROOM:
-        if os.strerror(code) in str(error) or str(error) == f"IO_{errno.errorcode[code]}":
-            return os.strerror(code)
-    return None
-
-
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
-    """A free name, with the suffix that some writers go by. Errors speak of `path`, which is what the user knows."""
+    """A temporary path with the same suffix, since some writers infer the format from it. Errors name `path`."""
     draft = None
     try:
         with _workspace(path.resolve()) as workspace:
             draft = workspace / f".draft{path.suffix}"
             yield draft
     except Exception as error:
-        if reason := lack_of_room(error):
+        if reason := disk_full_reason(error):
             raise SqgError(f"{path} could not be written: {reason}. Free some space, or write elsewhere.") from error
         if isinstance(error, SqgError) and draft and str(draft) in str(error):
             raise SqgError(str(error).replace(str(draft), str(path))) from error
@@ -83,41 +73,19 @@ def _draft_of(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def _workspace(path: Path) -> Iterator[Path]:
-    """A hidden folder beside `path`. Those that killed writers left there go first, since they can fill a disk."""
+    """A hidden folder beside `path`, locked while in use. Those of killed writers are deleted: they can fill a disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     prefix = f".draft-{zlib.crc32(os.fsencode(path.name)):08x}-"
-    for other in path.parent.glob(f"{prefix}*"):
-        # An empty one may be new, and about to be locked.
-        with suppress(OSError):
-            if any(other.iterdir()):
-                with _locked(other) as is_abandoned:
-                    if is_abandoned:
-                        shutil.rmtree(other)
+    for draft in list(path.parent.glob(f"{prefix}*/.draft*")):  # a folder with no draft may be about to be locked
+        with suppress(*_CANNOT_LOCK), FileLock(draft.with_name("lock"), blocking=False):
+            shutil.rmtree(draft.parent)
     workspace = path.with_name(f"{prefix}{uuid.uuid4().hex[:8]}")
     workspace.mkdir()
-    try:
-        with _locked(workspace):
-            yield workspace
-    finally:
-        shutil.rmtree(workspace, ignore_errors=True)
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[bool]:
-    """Whether the lock was free, and is now held until the block or the process ends. Some systems have no locks."""
-    if sys.platform == "win32":
-        yield False
-        return
-    import fcntl
-
-    handle, is_held = os.open(folder, os.O_RDONLY | os.O_DIRECTORY), False
-    try:
-        with suppress(OSError):
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            is_held = True
-        yield is_held
-    finally:
-        os.close(handle)
+    with ExitStack() as stack:
+        stack.callback(shutil.rmtree, workspace, ignore_errors=True)
+        with suppress(*_CANNOT_LOCK):
+            stack.enter_context(FileLock(workspace / "lock", blocking=False))
+        yield workspace
 
 
 def _swap(draft: Path, path: Path, owned: Collection[str]) -> None:
@@ -142,13 +110,16 @@ def _swap(draft: Path, path: Path, owned: Collection[str]) -> None:
 
 
 def _exchange(one: Path, other: Path) -> bool:
-    """Let two folders trade names in one step, if the system and the file system can."""
+    """Swap two folders atomically, if the system can.
+
+    `os.replace` refuses a folder that is not empty, and a kill between two renames would leave nothing at the path.
+    """
     rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
     if rename is None:
         return False
     return bool(rename(_AT_FDCWD, os.fsencode(one), _AT_FDCWD, os.fsencode(other), _RENAME_EXCHANGE) == 0)
 
 
-def _flush(file: Path) -> None:
+def _fsync(file: Path) -> None:
     with file.open("rb+") as stream:
         os.fsync(stream.fileno())

@@ -1,5 +1,6 @@
-"""Opening input files: gzip is unpacked within limits, text is UTF-8, and a failure becomes one line."""
+"""Opening input files: gzip is decompressed within limits, text is UTF-8, and a failure is a one-line error."""
 
+import codecs
 import gzip
 import io
 import shutil
@@ -8,19 +9,20 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from sqg_data.errors import SqgError
 
 MEBIBYTE = 2**20
 MAX_LINE_CHARACTERS = 64 * MEBIBYTE
-# Prose packs about 4 to 1, a table that repeats its passages 40 to 1, and a bomb 1,000 to 1.
+# Prose compresses about 4 to 1, a table that repeats its passages 40 to 1, and a decompression bomb 1,000 to 1.
 MAX_EXPANSION = 200
 ALWAYS_UNPACKED_BYTES = 8 * MEBIBYTE
 
-GZIP_MAGIC = b"\x1f\x8b"
-PARQUET_MAGIC = b"PAR1"
-ZIP_MAGIC = b"PK\x03\x04"
+Content = Literal["parquet", "zip", "xls", "json", "other"]
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_MAGIC: dict[bytes, Content] = {b"PAR1": "parquet", b"PK\x03\x04": "zip", b"\xd0\xcf\x11\xe0": "xls"}
 
 
 @contextmanager
@@ -32,7 +34,7 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
         raise SqgError(f"{path} is a folder, a pipe or a device. Name a file.")
     try:
         with path.open("rb") as file:
-            yield io.BufferedReader(_BoundedGzip(path, file)) if file.peek().startswith(GZIP_MAGIC) else file
+            yield io.BufferedReader(_BoundedGzip(path, file)) if file.peek().startswith(_GZIP_MAGIC) else file
     except PermissionError as error:
         raise SqgError(f"{path} may not be read. Check its permissions.") from error
     except MemoryError as error:
@@ -66,10 +68,12 @@ def open_text(path: Path) -> Iterator[IO[str]]:
         ) from error
 
 
-def first_bytes(path: Path, count: int = 4096) -> bytes:
-    """The start of the unpacked file, which tells its format more surely than its name does."""
+def sniff(path: Path) -> Content:
+    """The file's format by its first bytes, after any gzip. They are more reliable than its name."""
     with open_binary(path) as stream:
-        return stream.read(count)
+        head = stream.read(4096)
+    is_json = head.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"["))
+    return _MAGIC.get(head[:4], "json" if is_json else "other")
 
 
 def format_suffix(path: Path) -> str:
@@ -82,13 +86,15 @@ def portable_name(path: Path) -> str:
     return path.name.encode(errors="replace").decode()
 
 
-def bounded_lines(path: Path, text: IO[str], first_number: int = 1) -> Iterator[tuple[int, str]]:
+def bounded_lines(
+    path: Path, text: IO[str], first_number: int = 1, limit: int | None = None
+) -> Iterator[tuple[int, str]]:
     """The remaining lines of `text` with their numbers. An endless line is refused before it fills the memory."""
-    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), first_number):
-        if len(line) > MAX_LINE_CHARACTERS:
+    limit = limit or MAX_LINE_CHARACTERS
+    for number, line in enumerate(iter(lambda: text.readline(limit + 1), ""), first_number):
+        if len(line) > limit:
             raise SqgError(
-                f"{path}, line {number}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters. "
-                "Put one record on each line."
+                f"{path}, line {number}: longer than the limit of {limit:,} characters. Put one record on each line."
             )
         yield number, line
 
@@ -106,7 +112,7 @@ def refuse_bomb(path: Path, packed_bytes: int, unpacked_bytes: int, allowance: i
 
 
 class _BoundedGzip(io.RawIOBase):
-    """A gzip stream that stops as soon as it has grown out of proportion to the bytes consumed."""
+    """A gzip stream that fails as soon as its compression ratio passes the limit."""
 
     def __init__(self, path: Path, file: IO[bytes]) -> None:
         self._path = path

@@ -9,13 +9,12 @@ from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from sqg_data.errors import SqgError
-from sqg_data.io.files import MAX_LINE_CHARACTERS, ZIP_MAGIC, bounded_lines, first_bytes, open_text
+from sqg_data.io.files import MAX_LINE_CHARACTERS, bounded_lines, open_text, sniff
 
 ROWS_SEARCHED_FOR_HEADER = 50
 DELIMITERS = ",;\t|"
 
-_OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
-_NO_NUMBER = {"", "na", "n/a", "#n/a", "nan", "none", "null"}
+_MISSING_VALUES = {"", "na", "n/a", "#n/a", "nan", "none", "null"}
 # A column with gaps comes out of pandas as 3.0. A longer fraction, as in 1.000, may be a thousand.
 _WHOLE_NUMBER = re.compile(r"(?P<digits>[-+]?\d{1,18})(?:[.,]0{1,2})?")
 
@@ -48,7 +47,7 @@ class Row:
     def integer(self, column: str) -> int | None:
         """The cell as a whole number, or None if it is empty or says that the number is missing."""
         text = self.text(column)
-        if text.casefold() in _NO_NUMBER:
+        if text.casefold() in _MISSING_VALUES:
             return None
         if not (match := _WHOLE_NUMBER.fullmatch(text)):
             raise SqgError(f"{self.place}: {column} is {reprlib.repr(text)}. Write a whole number, in digits alone.")
@@ -57,10 +56,10 @@ class Row:
 
 def read_table(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
     """The rows under the header, which is the first row that names every required column. Empty rows are skipped."""
-    head = first_bytes(path)
-    if head.startswith(_OLD_EXCEL_MAGIC):
+    content = sniff(path)
+    if content == "xls":
         raise SqgError(f"{path} is an old or password-protected Excel file. Save it as plain .xlsx or as CSV UTF-8.")
-    return _read_workbook(path, columns) if head.startswith(ZIP_MAGIC) else _read_delimited(path, columns)
+    return _read_workbook(path, columns) if content == "zip" else _read_delimited(path, columns)
 
 
 def _read_delimited(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
@@ -70,7 +69,7 @@ def _read_delimited(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
         top = list(islice(lines, ROWS_SEARCHED_FOR_HEADER))
         if top and top[0].lower().startswith("sep="):  # Excel obeys this line and does not show it as a row
             del top[0]
-        # The delimiter is whichever one reveals the header, which is surer than counting characters in prose.
+        # Choose the delimiter under which a line is the header. `csv.Sniffer` counts characters, and prose misleads it.
         tried = []
         for index, line in enumerate(top):
             for delimiter in DELIMITERS:

@@ -2,13 +2,14 @@
 
 import hashlib
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import pooch
 
 from sqg_data.cache import cache_folder
 from sqg_data.errors import SqgError
-from sqg_data.io.files import MEBIBYTE
+from sqg_data.io.files import MEBIBYTE, sniff
 from sqg_data.progress import ProgressBar, note
 
 OFFICIAL_URL = "https://nlp.stanford.edu/data/coqa/"
@@ -24,71 +25,73 @@ _ALTERNATIVES = "name your own copies (build-from-coqa TRAIN_FILE --test DEV_FIL
 
 
 def official_coqa() -> tuple[Path, Path]:
-    """The paths of CoQA's train and dev files. SQG_COQA_URL names a mirror, and SQG_CACHE the cache folder."""
+    """Download CoQA unless it is cached. `SQG_COQA_URL` names a mirror, and `SQG_CACHE` the cache folder.
+
+    Returns:
+        The paths of the train file and the dev file.
+
+    Example:
+        >>> train, dev = sqg_data.official_coqa()  # doctest: +SKIP
+    """
     base_url = (os.environ.get("SQG_COQA_URL") or OFFICIAL_URL).rstrip("/") + "/"
-    fetch = _fetch_official if base_url == OFFICIAL_URL else _fetch_mirrored
-    return fetch(base_url, TRAIN_FILE), fetch(base_url, DEV_FILE)
+    return _fetch(base_url, TRAIN_FILE), _fetch(base_url, DEV_FILE)
 
 
-def _fetch_official(base_url: str, name: str) -> Path:
-    try:
-        return _retrieve(base_url, name, cache_folder("coqa"), SHA256[name])
-    except ValueError as error:  # pooch has discarded the download
-        raise SqgError(
-            f"{base_url}{name} did not have the official SHA-256 checksum: the download broke, "
-            f"or a proxy or login page answered. Try again, {_ALTERNATIVES}."
-        ) from error
-
-
-def _fetch_mirrored(base_url: str, name: str) -> Path:
-    """A mirror may serve other data on purpose, so its files pass, but can never be taken for the official ones."""
+def _fetch(base_url: str, name: str) -> Path:
+    url = base_url + name
+    if base_url == OFFICIAL_URL:
+        return _retrieve(url, cache_folder("coqa") / name, SHA256[name])
     if not base_url.lower().startswith(("http://", "https://")):
         raise SqgError(f"SQG_COQA_URL is {base_url!r}. Give an http:// or https:// address, {_ALTERNATIVES}.")
+    # A mirror may serve other data on purpose. Its files are accepted, but cached apart from the official ones.
     folder = cache_folder("coqa", f"mirror-{hashlib.sha256(base_url.encode()).hexdigest()[:12]}")
-    path = _retrieve(base_url, name, folder, sha256=None)
-    if not _begins_as_json(path):
-        path.unlink()  # or an error page would stay in the cache after the mirror is mended
-        raise SqgError(f"{base_url}{name} is not JSON, perhaps an error page. Check SQG_COQA_URL, {_ALTERNATIVES}.")
+    path = _retrieve(url, folder / name, sha256=None)
+    if sniff(path) != "json":
+        path.unlink()  # or an error page would stay in the cache after the mirror is fixed
+        raise SqgError(f"{url} is not JSON, perhaps an error page. Check SQG_COQA_URL, {_ALTERNATIVES}.")
     if pooch.file_hash(path) != SHA256[name]:
-        note(f"Warning: {base_url}{name} differs from the official file. Using it; delete {path} to fetch it again.")
+        note(f"Warning: {url} differs from the official file. Using it; delete {path} to fetch it again.")
     return path
 
 
-def _begins_as_json(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(4096).decode("utf-8-sig", "replace").lstrip().startswith(("{", "["))
+def _retrieve(url: str, path: Path, sha256: str | None) -> Path:
+    """pooch verifies the checksum, and moves a download into the cache only once it is complete."""
+    import requests  # slow to import, and most builds download nothing
 
-
-def _retrieve(base_url: str, name: str, folder: Path, sha256: str | None) -> Path:
-    """The cached file. pooch checks it against `sha256`, and moves a download into place only once it is whole."""
     logger = pooch.get_logger()
-    was_disabled, logger.disabled = logger.disabled, True  # its advice is for programmers
+    was_disabled, logger.disabled = logger.disabled, True  # its messages are meant for programmers
     try:
-        return Path(pooch.retrieve(base_url + name, sha256, fname=name, path=folder, downloader=_download))
+        with ProgressBar("Downloading", total=1) as bar:
+            downloader = pooch.HTTPDownloader(_Progress(url, bar), chunk_size=MEBIBYTE // 4, timeout=TIMEOUT_SECONDS)
+            return Path(pooch.retrieve(url, sha256, fname=path.name, path=path.parent, downloader=downloader))
+    except (requests.RequestException, ValueError) as error:
+        if isinstance(error, requests.HTTPError) and error.response is not None:
+            cause = f"the server said {error.response.status_code} {error.response.reason}"
+        elif isinstance(error, requests.RequestException) or sha256 is None:
+            cause = f"this machine seems to be offline, or the connection failed ({type(error).__name__})"
+        else:
+            cause = "it did not have the official SHA-256 checksum; perhaps a proxy or a login page answered"
+        raise SqgError(f"{url} could not be downloaded: {cause}. Try again, {_ALTERNATIVES}.") from error
     finally:
         logger.disabled = was_disabled
 
 
-def _download(url: str, output_file: str, _pooch: object) -> None:
-    """A pooch downloader that shows the toolkit's progress bar, where pooch's own needs tqdm."""
-    import requests  # slow to import, and a cached run does without it
+@dataclass
+class _Progress:
+    """Our progress bar, behind the part of tqdm's interface that pooch calls."""
 
-    note(f"Downloading {url}")
-    try:
-        with requests.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response, Path(output_file).open("wb") as file:
-            response.raise_for_status()
-            size = response.headers.get("Content-Length", "")
-            with ProgressBar("Downloading", int(size) if size.isdecimal() else None) as bar:
-                for chunk in response.iter_content(MEBIBYTE // 4):
-                    file.write(chunk)
-                    bar.update(response.raw.tell())
-    except requests.HTTPError as error:
-        status = f"{response.status_code} {response.reason}"
-        raise SqgError(
-            f"{url} could not be downloaded: the server said {status}. Try later, {_ALTERNATIVES}."
-        ) from error
-    except requests.RequestException as error:
-        raise SqgError(
-            f"{url} could not be downloaded: this machine seems to be offline, or the connection failed "
-            f"({type(error).__name__}). Connect and try again, {_ALTERNATIVES}."
-        ) from error
+    url: str
+    bar: ProgressBar
+    total: int = 0
+    done: int = 0
+
+    def update(self, count: int) -> None:
+        if not self.done:
+            note(f"Downloading {self.url}")
+        self.done += count
+        self.bar.update(min(self.done / self.total, 1) if self.total else 0)
+
+    def close(self) -> None:
+        """The bar closes with its `with` block."""
+
+    reset = close

@@ -1,11 +1,10 @@
-"""Conversations from any file that `build-from-coqa` takes. The content tells the layout, and failing that the name."""
+"""Conversations from any file that `build-from-coqa` takes. The layout is detected from the content, then the name."""
 
-import codecs
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from sqg_data.errors import SqgError
-from sqg_data.io.files import PARQUET_MAGIC, ZIP_MAGIC, first_bytes, format_suffix
+from sqg_data.io.files import format_suffix, sniff
 from sqg_data.io.record_files import read_records
 from sqg_data.io.validation import validate
 from sqg_data.records import Conversation
@@ -17,39 +16,40 @@ from sqg_data.sources.turn_table import read_turn_table
 
 EXPECTED = "CoQA's official or Hugging Face layout: records with story, questions and answers"
 
-_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
-_TABLE_SUFFIXES = {".csv", ".tsv"}
-
 
 def read_coqa(path: Path) -> Iterator[Conversation]:
-    """The conversations of a CoQA file or of a table of turns, in the file's order."""
-    locator = EvidenceLocator()
-    is_empty = True
-    for conversation in _read_any_layout(path, locator):
-        is_empty = False
+    """Read a file's conversations as they stand, without relabeling them.
+
+    Args:
+        path: CoQA in its official or Hugging Face layout, a table with a row per turn, or an export.
+
+    Returns:
+        The conversations, lazily and in the file's order.
+
+    Example:
+        >>> next(sqg_data.read_coqa(sqg_data.export("sqg-dataset", splits="test"))).turns[0].answer
+        'a wallet'
+    """
+    locator, conversation = EvidenceLocator(), None
+    for conversation in (_read_records if _holds_records(path) else read_turn_table)(path, locator):
         yield conversation
-    if is_empty:
+    if conversation is None:
         raise SqgError(f"{path} holds no conversations. Check that it is the right file.")
     locator.report()
 
 
-def _read_any_layout(path: Path, locator: EvidenceLocator) -> Iterator[Conversation]:
-    if _holds_records(path):
-        return _from_records(read_records(path, EXPECTED), locator)
-    return read_turn_table(path, locator)
-
-
 def _holds_records(path: Path) -> bool:
-    head, suffix = first_bytes(path), format_suffix(path)
-    if head.startswith(PARQUET_MAGIC) or suffix == ".parquet":
+    """Whether the file is JSON or Parquet, rather than a table."""
+    content, suffix = sniff(path), format_suffix(path)
+    if content == "parquet" or suffix == ".parquet":
         return True
-    if head.startswith(ZIP_MAGIC) or suffix in _TABLE_SUFFIXES:
+    if content == "zip" or suffix in (".csv", ".tsv"):
         return False
-    return suffix in _JSON_SUFFIXES or head.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"["))
+    return content == "json" or suffix in (".json", ".jsonl", ".ndjson")
 
 
-def _from_records(records: Iterable[tuple[str, object]], locator: EvidenceLocator) -> Iterator[Conversation]:
-    for place, value in records:
+def _read_records(path: Path, locator: EvidenceLocator) -> Iterator[Conversation]:
+    for place, value in read_records(path, EXPECTED):
         conversation = _conversation(value, locator, place)
         if not conversation.passage.strip():
             raise SqgError(f"{place}: the story is empty. Give its text, or remove the record.")

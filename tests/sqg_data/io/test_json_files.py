@@ -39,9 +39,9 @@ def test_lines_are_read_however_they_were_saved(write, content, pack):
         ('{"item": "a"}', r"line 4: marks is missing\. Expected an object with item, marks\."),
         ('{"item": "a", "marks": [1, "x"]}', r"line 4: marks\[1\] is 'x' \(should be a valid integer"),
         ("[1]", r"line 4: the value is \[1\] \(should be an object\)"),
-        ('{"item": "a", ', r"line 4, column \d+: the JSON stops before its end"),
-        ("{'item': 1}", "line 4, column 2: not valid JSON"),
-        ("[" * 100_000, "line 4, .*nested deeper than the limit of 200"),
+        ('{"item": "a", ', r"line 4: the JSON stops before its end.* at column 13"),
+        ("{'item': 1}", "line 4: not valid JSON.* at column 2"),
+        ("[" * 100_000, "line 4: nested deeper than the limit of 200"),
     ],
     ids=["missing", "mistyped", "not an object", "cut short", "not json", "deep"],
 )
@@ -69,8 +69,16 @@ def test_items_come_from_any_container(write, content, places):
     assert list(read_json_items(path, "data", "numbers")) == [(f"{path}, {places[0]}", 7), (f"{path}, {places[1]}", 8)]
 
 
+@given(st.lists(st.sampled_from(["", " ", "\n", "\r\n", "\n\n"]), min_size=12, max_size=12))
+def test_a_document_may_break_its_lines_anywhere(tmp_path_factory, gaps):
+    tokens = ["{", '"data"', ":", "[", "7", ",", "{", "}", ",", '"]"', "]", "}"]
+    path = tmp_path_factory.getbasetemp() / "broken-anywhere.jsonl"
+    path.write_bytes("".join(gap + token for gap, token in zip(gaps, tokens, strict=True)).encode())
+    assert [item for _, item in read_json_items(path, "data", "numbers")] == [7, {}, "]"]
+
+
 def test_a_fault_in_a_document_has_its_true_line(write):
-    with pytest.raises(SqgError, match="line 5, column 1: not valid JSON"):
+    with pytest.raises(SqgError, match=r"not valid JSON.* at line 5 column 1"):
         list(read_json_items(write("items.json", "\n\n[\n1,\n]"), "data", "numbers"))
 
 
