@@ -1,4 +1,9 @@
-"""The manual's examples run, a page at a time, in a folder with the files that a reader would have."""
+"""The manual's examples run, and what it names exists.
+
+In a page, blocks marked `sh` and `python` are run, and the lines of a block marked `text` must be in what the block
+before it printed. At a comment that starts with "By hand:", simulated people fill in their sheets. Blocks marked
+`console` need a server, a GPU or data that does not ship, and are not run.
+"""
 
 import json
 import re
@@ -15,31 +20,34 @@ import sqg_models
 from sqg_data import demo
 from sqg_models import experiment
 from sqg_models.training import launch
+from tests.annotation.simulation import fill
 from tests.helpers import run
 from tests.sqg_models.tiny import tiny_settings
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PACKAGES = ["sqg_data", "annotation", "sqg_models"]
 GROUPS = {"sqg": cli.sqg, "sqg-data": cli.sqg_data}
 TEXT = "Port Ellen lies on the island of Islay, by a wide bay. Its lighthouse was built in 1832."
-# An example that makes one of these folders starts without it.
-MAKES = {r"(sqg |\.)train\b": "sqg-run", r"ratings create|create_ratings": "sqg-ratings"}
 
 
-def examples(page):
-    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+def name_of(page):
+    return str(page.relative_to(ROOT))
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|python|text)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
 @pytest.fixture(scope="module")
-def readers_folder(tmp_path_factory):
-    """Also makes the examples quick: tiny models that take two steps, the demo for CoQA, and no Java for METEOR."""
+def quick_examples(tmp_path_factory):
+    """Tiny models that take two steps, the demo for CoQA, and no Java for METEOR."""
     real_settings = launch.new_settings
 
     def quick_settings(name, parent, chosen):
         quick = tiny_settings(name, max_steps=2, beam_size=1, max_question_length=4, select_by="loss")
         return real_settings(name, parent, {**chosen, **quick})
 
-    folder = tmp_path_factory.mktemp("reader")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(launch, "new_settings", quick_settings)
         patch.setattr(experiment, "new_settings", quick_settings)
@@ -47,64 +55,122 @@ def readers_folder(tmp_path_factory):
         patch.setenv("PATH", "")
         patch.delenv("JAVA_HOME", raising=False)
         patch.setenv("SQG_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def fresh_clone(quick_examples, tmp_path, monkeypatch):
+    """Works where a new reader does: beside the demo's text and one of their own."""
+    (tmp_path / "sqg_data/demo").mkdir(parents=True)
+    shutil.copy(ROOT / "sqg_data/demo/lighthouse.txt", tmp_path / "sqg_data/demo")
+    (tmp_path / "passage.txt").write_text(TEXT, encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def readers_files(quick_examples, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reader")
+    with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        write_readers_files(folder)
-        yield folder
+        write_sources()
+        sqg_data.build_from_coqa(demo=True)
+        shutil.copytree("sqg-dataset", "squad-sentences")
+        sqg_models.train(model="nqg++")
+        for copy in ("nqg-run", "ignd-run", "graph2seq-run"):
+            shutil.copytree("sqg-run", copy)
+        sqg_models.generate("sqg-run")
+    return folder
 
 
-def write_readers_files(folder):
-    sqg_data.build_from_coqa(demo=True)
-    for dataset in ("squad-dataset", "squad-sentences"):
-        shutil.copytree("sqg-dataset", dataset)
-    for run_folder in ("sqg-run", "nqg-run"):
-        sqg_models.train(model="nqg++", output=run_folder)
-    for copy in ("ignd-run", "graph2seq-run"):
-        shutil.copytree("nqg-run", copy)
-    for predictions in ("predictions.jsonl", "dual-graph.jsonl", "copynet.jsonl"):
-        sqg_models.generate("sqg-run", output=predictions)
+@pytest.fixture
+def readers_folder(readers_files, tmp_path, monkeypatch):
+    """Works where a reader of the reference does: beside source files, a dataset, runs and predictions."""
+    monkeypatch.chdir(shutil.copytree(readers_files, tmp_path / "reader"))
 
+
+def write_sources():
     question = {"id": "1", "question": "Where?", "answers": [{"text": "Port Ellen", "answer_start": 0}]}
+    squad = json.dumps({"data": [{"title": "Islay", "paragraphs": [{"context": TEXT, "qas": [question]}]}]})
     files = {
-        "passage.txt": TEXT,
-        "turns.csv": f'passage,question,answer\n"{TEXT}",When was it built?,1832\n',
-        "dev-v1.1.json": json.dumps(
-            {"data": [{"title": "Islay", "paragraphs": [{"context": TEXT, "qas": [question]}]}]}
-        ),
+        "dev-v1.1.json": squad,
+        "train-v1.1.json": squad.replace(TEXT, "Port Ellen has a ferry, which sails twice a day."),
         "dev.txt.shuffle.test.source.txt": "port ellen lies on the island\n",
         "dev.txt.shuffle.test.target.txt": "what lies there ?\n",
         "dev.txt.shuffle.test.bio": "B I O O O O\n",
     }
-    files["train-v1.1.json"] = files["dev-v1.1.json"].replace(TEXT, "Port Ellen has a ferry, which sails twice a day.")
     for name, content in files.items():
-        (folder / name).write_text(content, encoding="utf-8")
-    shutil.copytree(ROOT / "benchmarks/experiments", folder / "benchmarks/experiments")
+        Path(name).write_text(content, encoding="utf-8")
+
+
+def simulated_work(row):
+    """What a simulated auditor, voter, marker of spans or rater writes in a row, by the columns of their sheet."""
+    if "verdict" in row:
+        return {"verdict": "accept"}
+    if "vote" in row:
+        return {"vote": "delete" if row["answer"].lower() in ("yes", "no", "unknown") else "keep"}
+    if "span" in row:
+        return {"span": "ok" if "[" in row["text"] else "no span"}
+    return {title: "2" for title in row if title.endswith("1-3")}
 
 
 def run_shell_example(code):
-    """Runs our own two commands. Lines for make, pip, benchmarks and several GPUs are beyond a test."""
-    for line in code.splitlines():
-        for command in line.split(" && "):
-            words, stdin = shlex.split(command, comments=True), None
-            if words[:1] == ["cat"]:
-                stdin, words = Path(words[1]).read_text(encoding="utf-8"), words[3:]
-            if words and words[0] in GROUPS:
-                run(GROUPS[words[0]], *words[1:], stdin=stdin)
+    """Runs our own two commands, and returns what they printed. Lines for make are beyond a test."""
+    printed = ""
+    for line in code.replace("\\\n", "").splitlines():
+        if line.startswith("# By hand:"):
+            sheets = list(Path().glob("*/sheets/*.xlsx"))
+            assert sheets, line
+            for sheet in sheets:
+                fill(sheet, simulated_work)
+        words, stdin = shlex.split(line, comments=True), None
+        if words[:1] == ["cat"]:
+            stdin, words = Path(words[1]).read_text(encoding="utf-8"), words[3:]
+        if words and words[0] != "make":
+            printed += run(GROUPS[words[0]], *words[1:], stdin=stdin).stdout
+    return printed
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run(page, readers_folder, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(readers_folder, tmp_path / "reader"))
-    for language, code in examples(page):
-        for pattern, made in MAKES.items():
-            if re.search(pattern, code):
-                shutil.rmtree(made, ignore_errors=True)
+def run_examples(page):
+    printed = ""
+    for language, code in blocks(page):
         if language == "sh":
-            run_shell_example(code)
+            printed = run_shell_example(code)
+        elif language == "python":
+            exec(code, {})
         else:
-            exec(code, {"text": TEXT})
+            assert [line for line in code.splitlines() if line not in printed] == [], printed
+    return printed
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_readme_gets_a_new_user_to_questions(fresh_clone):
+    assert "Q1: " in run_examples(ROOT / "README.md")
+
+
+def test_the_managers_guide_ends_with_a_dataset_that_people_decided(fresh_clone):
+    run_examples(ROOT / "docs/guides/annotation.md")
+    assert sqg_data.validate("sqg-annotated") == []
+    decisions = list(sqg_data.Dataset("sqg-annotated").decisions())
+    assert all(each.decided_by.startswith("vote:ann+bo+cy") for each in decisions)
+    assert {each.decided_by.partition("span:")[2] for each in decisions if each.keep} == {"ann", "bo", "cy"}
+
+
+def test_the_researchers_guide_ends_with_rated_systems(fresh_clone):
+    run_examples(ROOT / "docs/guides/research.md")
+    report = json.loads(run(cli.sqg_data, "ratings", "report", "--json").stdout)
+    assert report["unrated"] == 0
+    assert {"dual-graph", "copynet"} < set(report["means"])
+
+
+def test_the_guide_for_your_own_text_ends_with_checked_questions(fresh_clone):
+    assert '"dropped"' in run_examples(ROOT / "docs/guides/your-own-text.md")
+
+
+@pytest.mark.parametrize("page", list(filter(blocks, sorted(ROOT.glob("docs/reference/*.md")))), ids=name_of)
+def test_the_references_examples_run(page, readers_folder):
+    run_examples(page)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / path if path else page
@@ -114,8 +180,22 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("package", ["sqg_data", "annotation", "sqg_models"])
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_paths_of_the_repository_exist(page):
+    """A path that starts with a top-level folder is whole. Any other name of a source file may be the end of one."""
+    folders = [*PACKAGES, "benchmarks", "docs", "schemas", "tests"]
+    text = re.sub(r"\]\([^)]*\)", "", page.read_text(encoding="utf-8"))
+    whole = re.findall(rf"(?<![\w/.-])(?:{'|'.join(folders)})/[\w./-]*[\w/]", text)
+    ends = set(re.findall(r"[\w/-]+\.(?:pyi?|sql|toml|yaml)\b", text)) - set(whole)
+    files = [
+        f"/{name_of(file)}" for pattern in ["*", *(f"{each}/**/*" for each in folders)] for file in ROOT.glob(pattern)
+    ]
+    assert [path for path in whole if not (ROOT / path).exists()] == []
+    assert [end for end in ends if not any(file.endswith(f"/{end}") for file in files)] == []
+
+
+@pytest.mark.parametrize("package", PACKAGES)
 def test_every_public_name_exists_and_is_listed(package):
-    module, listed = import_module(package), (ROOT / "docs/python-api.md").read_text(encoding="utf-8")
+    module, listed = import_module(package), (ROOT / "docs/reference/formats.md").read_text(encoding="utf-8")
     assert all(callable(getattr(module, name)) for name in module.__all__)
     assert [name for name in module.__all__ if not re.search(rf"[`.]{name}`", listed)] == []

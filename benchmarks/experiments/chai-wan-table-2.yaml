@@ -6,7 +6,7 @@ runs:
   - {name: corenqg-cache, model: corenqg, score: false, settings: {minutes: null, max_steps: 1}}
   - {name: corefnet-cache, model: corefnet, score: false, settings: {minutes: null, max_steps: 1}}
   - {name: ass2s-cache, model: ass2s, score: false, settings: {minutes: null, max_steps: 1}}
-  - {name: dual-graph, model: dual-graph, settings: {copy_words: false}}
+  - {name: dual-graph-no-copy, model: dual-graph, settings: {copy_words: false}}
   - name: seq2seq
     model: seq2seq
     # The dual-graph model starts from these vectors, so every baseline must.
@@ -20,5 +20,5 @@ runs:
   # Not in the paper's table.
   - {name: maxout-pointer, model: maxout-pointer, settings: *vectors}
   - {name: ass2s, model: ass2s, settings: *vectors}
-  - {name: dual-graph-copy, model: dual-graph}
+  - {name: dual-graph, model: dual-graph}
   - {name: pretrained, model: pretrained, preset: small}

@@ -5,13 +5,13 @@ settings:
   epochs: 10
   copy_words: false
 runs:
-  - {name: dual-graph, model: dual-graph}
+  - {name: dual-graph-no-copy, model: dual-graph}
   - {name: no-interaction, model: dual-graph, settings: {interaction: false}}
   - {name: uni-graph, model: dual-graph, settings: {passage_graph: false}}
   - {name: uni-heads, model: dual-graph, settings: {answer_heads: 0}}
   - {name: no-coarse-to-fine, model: dual-graph, settings: {coarse_to_fine: false}}
   - {name: non-autoregressive, model: dual-graph, settings: {group_answers: false}}
-  - {name: copy, model: dual-graph, settings: {copy_words: true}}
+  - {name: dual-graph, model: dual-graph, settings: {copy_words: true}}
   - name: squad
     model: dual-graph
     dataset: squad-dataset
