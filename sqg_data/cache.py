@@ -9,7 +9,7 @@ from sqg_data.errors import SqgError
 
 
 def cache_folder(*names: str) -> Path:
-    """A folder under SQG_CACHE, or in the user's cache. It is made if need be."""
+    """A folder under SQG_CACHE, or in the user's cache. It is created if missing."""
     folder = Path(os.environ.get("SQG_CACHE") or pooch.os_cache("sqg-toolkit"), *names).expanduser()
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Literal
@@ -14,7 +13,7 @@ from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.atomic import atomic_file
 from sqg_data.records import SPLITS, Passage, Split
-from sqg_data.sources.coqa.official import OfficialAnswer, OfficialConversation, OfficialQuestion
+from sqg_data.sources.coqa.layout import OfficialAnswer, OfficialConversation, OfficialQuestion
 from sqg_data.sources.export_lines import PassageLine
 from sqg_data.sources.squad.layout import Answer, Article, Paragraph, Question
 
@@ -54,17 +53,31 @@ def export(
     format: Format = "jsonl",
     splits: Split | Sequence[Split] = SPLITS,
 ) -> Path:
-    """Write the kept turns of `splits` to `output`, by default a file named `sqg-export.*`, and return its path."""
+    """Write a dataset's kept turns as one file.
+
+    Args:
+        dataset: The dataset's folder.
+        output: The file to write. By default it is `sqg-export.*`, with a suffix that suits the format.
+        format: "jsonl" (a passage on each line), "coqa" or "squad".
+        splits: One split's name, or several.
+
+    Returns:
+        The file's path.
+
+    Example:
+        >>> sqg_data.export("sqg-dataset", format="squad", splits="test").name
+        'sqg-export.squad.json'
+    """
     if format not in _LAYOUTS:
         raise SqgError(f"There is no format {format!r}. Choose from {', '.join(_LAYOUTS)}.")
-    stored, chosen = Dataset(dataset), _LAYOUTS[format]
-    path = Path(output or f"sqg-export{chosen.suffix}")
+    stored = Dataset(dataset)
+    suffix, to_record, empty = _LAYOUTS[format]
+    path = Path(output or f"sqg-export{suffix}")
     layout.require_outside(path, stored.path)
     names = [splits] if isinstance(splits, str) else dict.fromkeys(splits)
-    records = (chosen.record(passage, split) for split in names for passage in stored.passages(split))
-    lines = map(_json, records)
+    lines = (_json(to_record(passage, split)) for split in names for passage in stored.passages(split))
     with atomic_file(path) as draft, draft.open("w", encoding="ascii", newline="\n") as file:
-        file.writelines(_document(chosen.empty, lines) if chosen.empty else (f"{line}\n" for line in lines))
+        file.writelines(_document(empty, lines) if empty else (f"{line}\n" for line in lines))
     return path
 
 
@@ -74,7 +87,7 @@ def _json(record: BaseModel) -> str:
 
 
 def _document(empty: BaseModel, items: Iterable[str]) -> Iterable[str]:
-    """The text of the `empty` document with `items` in its list, a piece at a time."""
+    """Stream the `empty` document's JSON with `items` inserted into its list."""
     before, after = _json(empty).split("[]")
     yield f"{before}["
     for index, item in enumerate(items):
@@ -82,21 +95,11 @@ def _document(empty: BaseModel, items: Iterable[str]) -> Iterable[str]:
     yield f"\n]{after}\n"
 
 
-def _passage_line(passage: Passage, split: Split) -> PassageLine:
-    return PassageLine(split=split, **layout.passage_row(passage))
-
-
 def _coqa_record(passage: Passage, split: Split) -> CoqaRecord:
     questions = [OfficialQuestion(turn_id=turn.turn_id, input_text=turn.question) for turn in passage.turns]
     answers = [
-        OfficialAnswer(
-            turn_id=turn.turn_id,
-            input_text=turn.answer,
-            span_start=turn.start,
-            span_end=turn.end,
-            span_text=turn.answer,
-        )
-        for turn in passage.turns
+        OfficialAnswer(turn_id=t.turn_id, input_text=t.answer, span_start=t.start, span_end=t.end, span_text=t.answer)
+        for t in passage.turns
     ]
     return CoqaRecord(
         id=passage.id,
@@ -123,17 +126,9 @@ def _squad_record(passage: Passage, split: Split) -> SquadRecord:
     return SquadRecord(title=passage.id, paragraphs=[paragraph], split=split)
 
 
-@dataclass(frozen=True)
-class _Layout:
-    """How a passage is written, and the `empty` document that the passages go into. JSON Lines has none."""
-
-    suffix: str
-    record: Callable[[Passage, Split], BaseModel]
-    empty: BaseModel | None = None
-
-
-_LAYOUTS: dict[Format, _Layout] = {
-    "jsonl": _Layout(".jsonl", _passage_line),
-    "coqa": _Layout(".coqa.json", _coqa_record, CoqaExport(data=[])),
-    "squad": _Layout(".squad.json", _squad_record, SquadExport(data=[])),
+# The default suffix, how a passage is written, and the empty document that holds the passages. JSON Lines has none.
+_LAYOUTS: dict[Format, tuple[str, Callable[[Passage, Split], BaseModel], BaseModel | None]] = {
+    "jsonl": (".jsonl", lambda passage, split: PassageLine(split=split, **layout.passage_row(passage)), None),
+    "coqa": (".coqa.json", _coqa_record, CoqaExport(data=[])),
+    "squad": (".squad.json", _squad_record, SquadExport(data=[])),
 }

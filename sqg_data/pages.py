@@ -1,4 +1,4 @@
-"""Self-contained HTML pages with plots. Text from a file stays text, both on the page and in a plot."""
+"""Self-contained HTML pages with plots. Untrusted text is escaped, both on the page and in a plot."""
 
 import base64
 import io
@@ -19,7 +19,7 @@ from sqg_data.terminal import printable
 
 _PLOT_STYLE = {
     "text.parse_math": False,  # a label such as "$5 or $6" is not a formula
-    "svg.fonttype": "none",  # the browser draws the letters, and it knows more scripts than matplotlib's font
+    "svg.fonttype": "none",  # the browser draws the letters, and it supports more scripts than matplotlib's font
     "svg.hashsalt": "sqg",  # the same figures give the same bytes
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -44,7 +44,7 @@ def render_page(package: str, template: str, **values: object) -> str:
 
 
 def inline_plot(draw: Callable[[Axes], object], description: str, *, width: float = 9, height: float = 3.2) -> Markup:
-    """An `<img>` that holds what `draw` draws, sized in inches. `description` is for those who cannot see it."""
+    """An `<img>` that holds what `draw` draws, sized in inches. `description` is its alt text."""
     svg = io.StringIO()
     with _drawn(draw, width, height) as figure:
         figure.savefig(svg, format="svg", metadata={"Date": None})

@@ -11,7 +11,13 @@ from sqg_data.io.json_files import read_json_lines
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    """The question generated for one turn of a dataset. With `gold_history`, the model read earlier references."""
+    """The question generated for one turn of a dataset.
+
+    Attributes:
+        passage_id, turn_id: Which turn it is.
+        question: The generated text.
+        gold_history: Whether the model read the reference questions of earlier turns, instead of its own.
+    """
 
     passage_id: str
     turn_id: int

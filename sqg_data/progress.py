@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from types import TracebackType
 from typing import Self, TypeVar
 
 from rich.console import Console
@@ -16,12 +15,12 @@ _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft
 
 
 def note(message: str) -> None:
-    """Tell the user something that is not a result."""
+    """Print a message or a warning to standard error."""
     _console.print(message)
 
 
 class ProgressBar:
-    """A bar on a terminal; elsewhere, as in a log file, a line now and then."""
+    """A bar on a terminal; in a log file or a pipe, a line at intervals."""
 
     def __init__(self, description: str, total: float | None = None, *, visible: bool = True) -> None:
         self._description = description
@@ -45,9 +44,7 @@ class ProgressBar:
         self._bar.start()
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
+    def __exit__(self, *exception: object) -> None:
         if not self._bar.disable:
             self._bar.stop()
 

@@ -1,7 +1,7 @@
 """The records that flow through the toolkit: conversations in, decisions about their turns, passages out.
 
 Offsets count Unicode code points in the unchanged passage, end exclusive.
-The records have no slots, which would make passing them to and from worker processes several times slower.
+The dataclasses have no `slots`, which would make pickling them for worker processes several times slower.
 """
 
 import hashlib
@@ -28,21 +28,55 @@ def derived_id(passage: str) -> str:
 
 @dataclass(frozen=True, order=True)
 class Span:
-    """A stretch of a text."""
+    """A range of characters in a text.
+
+    Attributes:
+        start, end: Offsets in Unicode code points, end exclusive.
+    """
 
     start: int
     end: int
 
     def of(self, text: str) -> str:
+        """Slice a text.
+
+        Args:
+            text: The text that the offsets refer to.
+
+        Returns:
+            `text[start:end]`.
+
+        Example:
+            >>> sqg_data.Span(4, 7).of("Ann ran.")
+            'ran'
+        """
         return text[self.start : self.end]
 
     def overlaps(self, other: "Span") -> bool:
+        """Test for a shared character.
+
+        Args:
+            other: A span of the same text.
+
+        Returns:
+            Whether they overlap. Adjacent spans do not.
+
+        Example:
+            >>> sqg_data.Span(0, 3).overlaps(sqg_data.Span(3, 7))
+            False
+        """
         return self.start < other.end and other.start < self.end
 
 
 @dataclass(frozen=True)
 class SourceTurn:
-    """A question and its free-form answer, as a source gives them."""
+    """A question and its free-form answer, as a source gives them.
+
+    Attributes:
+        turn_id: The turn's number in its conversation. Numbers may have gaps.
+        question, answer: Their text. The answer need not occur in the passage.
+        evidence: The part of the passage that supports the answer (CoQA's rationale), if known.
+    """
 
     turn_id: int
     question: str
@@ -54,7 +88,12 @@ class SourceTurn:
 class Conversation:
     """A passage with its turns as a source gives them, in order.
 
-    The passages of one `article` share a split. With `answers_are_spans`, each turn's evidence is its exact answer.
+    Attributes:
+        id, source: The passage's id, and its domain, such as "wikipedia".
+        passage, turns: The text, and the turns about it.
+        article: A title. The passages of one article share a split.
+        is_one_sentence: Whether to skip sentence splitting.
+        answers_are_spans: Whether each turn's evidence is exactly its answer, so that no search is needed.
     """
 
     id: str
@@ -68,7 +107,19 @@ class Conversation:
 
 @dataclass(frozen=True, kw_only=True)
 class Decision:
-    """What becomes of one source turn: deleted for a reason, or kept with a span and a question."""
+    """What becomes of one source turn: deleted for a reason, or kept with a span and a question.
+
+    Attributes:
+        passage_id, turn_id, split: Which turn it is.
+        original_question, original_answer: As in the source.
+        evidence_start, evidence_end: The source's evidence, or None.
+        keep, reason: Whether the turn is kept, and if not, why.
+        start, end: The answer's span, or None if the turn is deleted.
+        question: The question to store, rewritten or not.
+        needs_rewrite: Whether the original question depended on a deleted turn.
+        confidence: How likely the decision is to be right, from 0 to 1.
+        decided_by: "rules", or the stages of annotation that decided.
+    """
 
     passage_id: str
     turn_id: int
@@ -89,7 +140,14 @@ class Decision:
 
 @dataclass(frozen=True)
 class Turn:
-    """A kept turn. `answer` is the passage from `start` to `end`, and it begins in the sentence numbered `sentence`."""
+    """A kept turn.
+
+    Attributes:
+        turn_id: Its number in the source, so deleted turns leave gaps.
+        question: Its text, rewritten or not.
+        answer, start, end: The answer and its offsets: `answer == passage[start:end]`.
+        sentence: The index of the sentence in which the answer begins.
+    """
 
     turn_id: int
     question: str
@@ -101,7 +159,13 @@ class Turn:
 
 @dataclass(frozen=True)
 class Passage:
-    """One row of a dataset's split: a text, its sentences, and its kept turns in order."""
+    """One row of a dataset's split.
+
+    Attributes:
+        id, source: An id that is unique in the dataset, and the domain, such as "wikipedia".
+        passage, sentences: The source's text, unchanged, and the span of each sentence.
+        turns: The kept turns, in order.
+    """
 
     id: str
     source: str

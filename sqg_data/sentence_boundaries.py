@@ -1,4 +1,4 @@
-"""Which full stops, question marks and exclamation marks end a sentence.
+"""Sentence boundary detection: which full stops, question marks and exclamation marks end a sentence.
 
 The decisions are those of NLTK's Punkt (Kiss and Strunk 2006) when it knows only a list of abbreviations. Punkt itself
 is several times slower, and importing it loads SciPy, for seconds, in every worker process.
@@ -14,35 +14,35 @@ _ABBREVIATED = """
 """
 ABBREVIATIONS = frozenset(_ABBREVIATED.split())
 
-_MARK = r"""[?!;:*@"'‘’“”«»()\[\]{}]"""  # is never part of a word
-_SEQUEL = rf"(?:{_MARK}|\s+\S+)"
-# Of several stops with no space between them, as in "What?!", only the last counts.
-_STOP = re.compile(rf"[.?!](?=(?P<sequel>{_SEQUEL}))(?!\S*?[.?!]{_SEQUEL})")
-_WORD_END = rf"(?:\s|$|{_MARK}|--|\.\.)"
-_PIECE = re.compile(rf"""-{{2,}} | \.{{2,}} | [^\s"`:;&\#*@,()\[\]{{}}-] \S*? (?=,?{_WORD_END}) | \S""", re.VERBOSE)
+_PUNCTUATION = r"""[?!;:*@"'‘’“”«»()\[\]{}]"""  # is never part of a word
+_FOLLOWING = rf"(?:{_PUNCTUATION}|\s+\S+)"
+# Of several terminators with no space between them, as in "What?!", only the last counts.
+_TERMINATOR = re.compile(rf"[.?!](?=(?P<following>{_FOLLOWING}))(?!\S*?[.?!]{_FOLLOWING})")
+_WORD_END = rf"(?:\s|$|{_PUNCTUATION}|--|\.\.)"
+_TOKEN = re.compile(rf"""-{{2,}} | \.{{2,}} | [^\s"`:;&\#*@,()\[\]{{}}-] \S*? (?=,?{_WORD_END}) | \S""", re.VERBOSE)
 _CLOSING_MARKS = re.compile(r"""\s*["'‘’“”«»)\]}]++(?=\s|--|$)""")
 _INITIAL = re.compile(r"[^\W\d]\.")
 _NUMBER = re.compile(r"\.?\d[\d,.-]*")
 
 
 def sentence_ends(paragraph: str) -> Iterator[int]:
-    """The offset after each stop that ends a sentence, and after its closing quotes. The text's own end needs none."""
+    """The offset after each sentence's terminator and closing quotes. The text's own end is not reported."""
     searched = 0
-    for stop in _STOP.finditer(paragraph):
+    for stop in _TERMINATOR.finditer(paragraph):
         word = paragraph[searched : stop.end()].rsplit(maxsplit=1)[-1]
         searched = stop.end()
-        pieces = _PIECE.findall(word + stop["sequel"])
-        if any(map(_ends_sentence, pieces, pieces[1:])):
+        tokens = _TOKEN.findall(word + stop["following"])
+        if any(map(_ends_sentence, tokens, tokens[1:])):
             yield (_CLOSING_MARKS.match(paragraph, stop.end()) or stop).end()
 
 
-def _ends_sentence(piece: str, following: str) -> bool:
-    """A piece is a mark, or a word with its full stop if it has one."""
-    if not piece.endswith(".") or piece.endswith(".."):
-        return piece in ("?", "!")
-    if piece[:-1].lower().rpartition("-")[2] in ABBREVIATIONS:
+def _ends_sentence(token: str, following: str) -> bool:
+    """A token is a punctuation mark, or a word with its full stop if it has one."""
+    if not token.endswith(".") or token.endswith(".."):
+        return token in ("?", "!")
+    if token[:-1].lower().rpartition("-")[2] in ABBREVIATIONS:
         return False
-    runs_on = following[0].islower() or following in (";", ":", ",", ".", "!", "?")
-    if _INITIAL.fullmatch(piece):
-        return not (runs_on or following[0].isupper())
-    return not (runs_on and _NUMBER.fullmatch(piece))
+    continues = following[0].islower() or following in (";", ":", ",", ".", "!", "?")
+    if _INITIAL.fullmatch(token):
+        return not (continues or following[0].isupper())
+    return not (continues and _NUMBER.fullmatch(token))

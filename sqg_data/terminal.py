@@ -1,15 +1,15 @@
-"""Printing text that came from a file, which must never steer the terminal."""
+"""Formatting for the terminal: escaping control codes in untrusted text, aligning columns, and plurals."""
 
 import re
 from collections.abc import Sequence
 
-# Control codes but for tab and line feed, and the marks that reverse the direction of text.
-_STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control codes other than tab and line feed, and Unicode's bidirectional overrides.
+_CONTROL_CODE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
-    """`text` with each control code spelled out, as in `\\x1b`."""
-    return _STEERING.sub(lambda code: ascii(code.group())[1:-1], text.replace("\r\n", "\n"))
+    """`text` with each control code escaped, as in `\\x1b`."""
+    return _CONTROL_CODE.sub(lambda code: ascii(code.group())[1:-1], text.replace("\r\n", "\n"))
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:

@@ -1,4 +1,4 @@
-"""Sentences and tokens, as offsets into the unchanged text. Nothing here needs downloaded data."""
+"""Sentence splitting and tokenization, as offsets into the unchanged text. Nothing here needs downloaded data."""
 
 import re
 from bisect import bisect_right
@@ -24,7 +24,7 @@ _TOKEN = re.compile(
 
 
 def tokenize(text: str) -> list[Span]:
-    """Words and punctuation marks, cut as in the Penn Treebank. Every character but white space is in one token."""
+    """Words and punctuation marks, split as in the Penn Treebank. Every character but white space is in one token."""
     return [Span(*match.span()) for match in _TOKEN.finditer(text)]
 
 
@@ -53,12 +53,12 @@ def trim(text: str, span: Span) -> Span:
 
 
 def is_yes_or_no(text: str) -> bool:
-    """Whether `text` is one of these two words and no more."""
+    """Whether `text` is one of these two words and nothing else."""
     return text.casefold().rstrip(".") in {"yes", "no"}
 
 
 def _cut(text: str, start: int, cuts: Iterable[int], end: int) -> Iterator[Span]:
-    """The trimmed pieces of the text from `start` to `end`, less the empty ones."""
+    """The trimmed pieces of the text from `start` to `end`, without the empty ones."""
     pieces = (trim(text, Span(*edges)) for edges in pairwise([start, *cuts, end]))
     return (piece for piece in pieces if piece.start < piece.end)
 

@@ -12,8 +12,7 @@ from sqg_data.dataset.manifest import Manifest
 from sqg_data.exports import CoqaExport, SquadExport
 from sqg_data.predictions import Prediction
 from sqg_data.records import Decision, Passage
-from sqg_data.sources.coqa.hub import HubConversation
-from sqg_data.sources.coqa.official import OfficialFile
+from sqg_data.sources.coqa.layout import HubConversation, OfficialFile
 from sqg_data.sources.export_lines import PassageLine
 from sqg_data.sources.marco import MarcoQuery
 from sqg_data.sources.quac import QuacFile

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sqg_data.io.json_files import read_json
-from sqg_data.sources.coqa.official import OfficialFile
+from sqg_data.sources.coqa.layout import OfficialFile
 
 Record = dict[str, Any]
 

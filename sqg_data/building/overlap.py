@@ -1,8 +1,8 @@
-"""Finding the passages that largely occur in other datasets. Copies differ slightly, so runs of words are compared."""
+"""Near-duplicate detection between datasets, by the overlap of word n-grams."""
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from sqg_data.dataset.layout import SPLIT_FILES
 from sqg_data.dataset.store import Dataset
-from sqg_data.records import SPLITS, Split
+from sqg_data.records import SPLITS
 
 WORDS_PER_NGRAM = 5
-LEAST_SHARE = 0.4  # of a text's n-grams; a copy with every tenth word changed still has half of them
-LEAST_NGRAMS_CONTAINED = 5  # a text with fewer is a stock phrase, which a long passage may hold by chance
+MIN_OVERLAP = 0.4  # of a text's n-grams; a copy with every tenth word changed still has half of them
+MIN_SHARED_NGRAMS = 5  # a text with fewer is a stock phrase, which a long passage may hold by chance
 
 _WORD = re.compile(r"[^\W_]+")
 _TREEBANK_BRACKET = re.compile(r"-[lr][rsc]b-")
@@ -42,28 +42,23 @@ class OverlapIndex:
         found = np.flatnonzero(stops > starts)
         if not found.size:
             return False
-        if found.size >= LEAST_SHARE * ngrams.size:
+        if found.size >= MIN_OVERLAP * ngrams.size:
             return True
-        sharers = np.concatenate([self._owners[starts[ngram] : stops[ngram]] for ngram in found])
-        others, shared = np.unique(sharers, return_counts=True)
-        return bool(np.any(shared >= np.maximum(LEAST_SHARE * self._sizes[others], LEAST_NGRAMS_CONTAINED)))
-
-
-def dataset_and_splits(path: Path) -> tuple[Dataset, Sequence[Split]]:
-    """What `path` names: a whole dataset by its folder, or one split by its file."""
-    for split, file_name in SPLIT_FILES.items():
-        if path.name == file_name and not path.is_dir():
-            return Dataset(path.parent), [split]
-    return Dataset(path), SPLITS
+        owners = np.concatenate([self._owners[starts[ngram] : stops[ngram]] for ngram in found])
+        others, shared = np.unique(owners, return_counts=True)
+        return bool(np.any(shared >= np.maximum(MIN_OVERLAP * self._sizes[others], MIN_SHARED_NGRAMS)))
 
 
 def passage_texts(paths: Iterable[Path]) -> Iterator[str]:
-    for dataset, splits in map(dataset_and_splits, paths):
-        yield from (passage.passage for split in splits for passage in dataset.passages(split))
+    """Each path names a whole dataset by its folder, or one split by its file."""
+    for path in paths:
+        named = [split for split, name in SPLIT_FILES.items() if path.name == name and not path.is_dir()]
+        dataset = Dataset(path.parent if named else path)
+        yield from (passage.passage for split in named or SPLITS for passage in dataset.passages(split))
 
 
 def _ngrams(text: str) -> set[int]:
-    """A text too short for an n-gram is its own, so that it matches its copies."""
+    """A text shorter than an n-gram counts as one, so that it still matches its copies."""
     words = _WORD.findall(_TREEBANK_BRACKET.sub(" ", text.casefold()))
     if len(words) < WORDS_PER_NGRAM:
         return {hash(tuple(words) or text)}

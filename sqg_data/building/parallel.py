@@ -1,13 +1,12 @@
-"""Mapping a function over a stream on every core, in order and in bounded memory.
+"""An ordered parallel `map` over a stream, in bounded memory.
 
-The pool is loky's, which starts fresh interpreters without running the caller's script again. The standard library's
-pools either fork a process that has threads, or need an `if __name__ == "__main__"` guard in that script.
+`joblib.Parallel` will not do: it reads on however slowly its results are taken, so memory would grow with the input.
+This uses its pool, loky, which unlike the standard library's needs neither `fork` nor a `__main__` guard.
 """
 
 import gc
 import multiprocessing
 import os
-import pickle
 import signal
 import threading
 import time
@@ -16,17 +15,17 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from sqg_data.errors import SqgError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-ITEMS_WORTH_A_POOL = 2000  # for fewer, starting the workers costs more than it saves
+MIN_ITEMS_FOR_A_POOL = 2000  # for fewer, starting the workers costs more than it saves
 _ITEMS_PER_TASK = 64
 _TASKS_AHEAD_PER_WORKER = 4
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # more than the tasks under way hold
+_GC_THRESHOLD = 200_000  # more objects than the pending tasks hold
 
 
 def parallel_map(
@@ -34,16 +33,16 @@ def parallel_map(
 ) -> Generator[Result, None, None]:
     """Like `map`. By default a long stream uses every core and a short one this process. Close it to stop early."""
     stream = iter(items)
-    with _few_collections():
+    with _rare_garbage_collection():
         if workers is None:
-            head = list(islice(stream, ITEMS_WORTH_A_POOL))
-            workers = _usable_cores() if len(head) == ITEMS_WORTH_A_POOL else 1
+            head = list(islice(stream, MIN_ITEMS_FOR_A_POOL))
+            workers = _usable_cores() if len(head) == MIN_ITEMS_FOR_A_POOL else 1
             stream = chain(head, stream)
         yield from map(function, stream) if workers == 1 else _map_in_pool(function, stream, workers)
 
 
 def _usable_cores() -> int:
-    from joblib import cpu_count  # heeds affinity and container limits
+    from joblib import cpu_count  # respects CPU affinity and container limits
 
     return 1 if multiprocessing.current_process().daemon else int(cpu_count())  # a daemon may not have children
 
@@ -51,17 +50,17 @@ def _usable_cores() -> int:
 def _map_in_pool(function: Callable[[Item], Result], items: Iterator[Item], workers: int) -> Iterator[Result]:
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),))
-    pending: deque[Future[bytes]] = deque()
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
+    pending: deque[Future[list[Result]]] = deque()
     try:
         with _interrupts_ignored():
             pool.submit(int)  # the first task starts the workers
         while task := list(islice(items, _ITEMS_PER_TASK)):
-            pending.append(pool.submit(_map_task, function, pickle.dumps(task)))
+            pending.append(pool.submit(_map_batch, function, task))
             if len(pending) > workers * _TASKS_AHEAD_PER_WORKER:
-                yield from pickle.loads(pending.popleft().result())
+                yield from pending.popleft().result()
         while pending:
-            yield from pickle.loads(pending.popleft().result())
+            yield from pending.popleft().result()
     except BrokenProcessPool as error:
         raise SqgError("A worker process died, perhaps for lack of memory. Try again with fewer --workers.") from error
     finally:
@@ -70,17 +69,15 @@ def _map_in_pool(function: Callable[[Item], Result], items: Iterator[Item], work
         pool.shutdown()
 
 
-def _map_task(function: Callable[[Any], object], items: bytes) -> bytes:
-    """Items and results travel ready pickled, since the pool's own pickler runs Python code for every object."""
-    with _few_collections():
-        return pickle.dumps([function(item) for item in pickle.loads(items)])
+def _map_batch(function: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+    return list(map(function, items))
 
 
 @contextmanager
-def _few_collections() -> Iterator[None]:
-    """Records wait in queues long enough to set off full collections, which walk the whole input and free nothing."""
+def _rare_garbage_collection() -> Iterator[None]:
+    """Queued records trigger full collections, which free nothing and add about 40% to this process's CPU time."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_GC_THRESHOLD)
     try:
         yield
     finally:
@@ -89,7 +86,7 @@ def _few_collections() -> Iterator[None]:
 
 @contextmanager
 def _interrupts_ignored() -> Iterator[None]:
-    """Processes started here ignore Ctrl-C from their first instant. They print no traceback; the parent stops them."""
+    """Workers started here inherit an ignored SIGINT, so Ctrl-C prints no traceback; the parent stops them."""
     if threading.current_thread() is not threading.main_thread():  # only that thread may set a handler
         yield
         return
@@ -100,13 +97,12 @@ def _interrupts_ignored() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _follow_parent(parent: int) -> None:
-    """End this worker if its parent is killed, which would leave it waiting for a task forever."""
-
-    def watch() -> None:
+def _start_worker(parent: int) -> None:
+    def exit_with_parent() -> None:  # if it is killed, the worker would wait for a task forever
         while os.getppid() == parent:
             time.sleep(1)
         os._exit(1)
 
+    gc.set_threshold(_GC_THRESHOLD)
     if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+        threading.Thread(target=exit_with_parent, daemon=True).start()

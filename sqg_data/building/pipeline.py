@@ -1,4 +1,4 @@
-"""Building a dataset from the files of any source: read, admit, decide, write."""
+"""Building a dataset from the files of any source: read, deduplicate, decide, write."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ from typing import Literal, TypedDict
 
 from pydantic import JsonValue
 
-from sqg_data.building.deduplication import Intake
+from sqg_data.building.deduplication import Deduplicator
 from sqg_data.building.overlap import OverlapIndex, passage_texts
 from sqg_data.building.parallel import parallel_map
 from sqg_data.building.splits import DEFAULT_SHARE, Splitter
@@ -29,11 +29,11 @@ from sqg_data.terminal import printable
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
-_IDS_NAMED = 5
+_MAX_IDS_SHOWN = 5
 
 
 class BuildOptions(TypedDict, total=False):
-    """The options of every `build_from_*` function. `build_dataset` has their defaults."""
+    """The keyword options of every `build_from_*` function, which `build_from_coqa` documents."""
 
     validation_share: float
     test_share: float | None
@@ -44,9 +44,9 @@ class BuildOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Source:
-    """An outside format: how its files are read, how its turns are decided, and what the card says of its text.
+    """A source format: how to `read` a file and `decide` its turns, and the card's paragraph on its `origin`.
 
-    `settings` and the `files_read` for each named file, which may have companions, go into the manifest.
+    The manifest records `settings`, and a checksum of the `files_read` for each named file.
     """
 
     name: str
@@ -59,7 +59,19 @@ class Source:
 
 @dataclass(frozen=True)
 class BuildReport:
-    """A dataset just built, with the ids of the passages left out: those `also_in_test`, and those `excluded`."""
+    """What a `build_from_*` function returns.
+
+    Attributes:
+        dataset: The new dataset.
+        statistics: Its counts, as `measure` gives them.
+        also_in_test: The ids of the passages left out because the test split has the same text.
+        warnings: The warnings about left-out and renamed passages and empty splits.
+        excluded: The ids of the passages left out because they overlap a dataset in `exclude`.
+
+    Example:
+        >>> sqg_data.build_from_coqa(demo=True, output="demo").also_in_test
+        ()
+    """
 
     dataset: Dataset
     statistics: Statistics
@@ -85,11 +97,11 @@ def build_dataset(
     if not files and not test_files:
         raise SqgError("There is no file to build from. Name a FILE, or one for --test.")
     if workers is not None and workers < 1:
-        raise SqgError(f"{workers} workers can do no work. Ask for 1 or more.")
+        raise SqgError(f"workers is {workers}. Ask for 1 or more.")
     splitter = Splitter(float(validation_share), _test_share(test_share, test_files), seed)
     manifest = _manifest(source, files, test_files, splitter, others)
-    intake = Intake(splitter, OverlapIndex(passage_texts(others)))
-    admitted = intake.admit(_conversations(source, files), _conversations(source, test_files))
+    deduplicator = Deduplicator(splitter, OverlapIndex(passage_texts(others)))
+    admitted = deduplicator.admit(_conversations(source, files), _conversations(source, test_files))
     with (
         write_dataset(Path(output), manifest) as writer,
         ProgressBar("Relabeling passages") as bar,
@@ -100,12 +112,12 @@ def build_dataset(
             bar.update(done, f"({sum(tally.kept for tally in writer.statistics.splits.values()):,} turns kept)")
         if not writer.statistics.total.passages:
             raise SqgError(f"{', '.join(map(str, files))}: --exclude leaves no passage. Check the dataset it names.")
-        notices = _intake_notices(intake)
+        notices = _deduplication_notices(deduplicator)
         writer.card_sections["Left out or renamed"] = "\n".join(f"- {plain_markdown(line)}" for line in notices)
     warnings = notices + (_empty_split_warnings(writer.statistics, splitter) if files else [])
     for warning in warnings:
         note(f"Warning: {printable(warning)}")
-    also_in_test, excluded = tuple(intake.also_in_test), tuple(intake.excluded)
+    also_in_test, excluded = tuple(deduplicator.also_in_test), tuple(deduplicator.excluded)
     return BuildReport(Dataset(output), writer.statistics, also_in_test, tuple(warnings), excluded)
 
 
@@ -125,7 +137,7 @@ def _test_share(asked: float | None, test_files: Sequence[Path]) -> float:
     if asked is None:
         return 0.0 if test_files else DEFAULT_SHARE
     if asked and test_files:
-        raise SqgError(f"{test_files[0]} is the test split, so no test share is cut. Leave out --test-share.")
+        raise SqgError(f"{test_files[0]} is the test split, so there can be no test share. Leave out --test-share.")
     return float(asked)
 
 
@@ -147,20 +159,20 @@ def _inputs(source: Source, files: Sequence[Path], role: Literal["train", "test"
         yield InputFile.of(path, role)
 
 
-def _intake_notices(intake: Intake) -> list[str]:
+def _deduplication_notices(deduplicator: Deduplicator) -> list[str]:
     groups = {
-        "Left out of train and validation, because the test split has the same text": intake.also_in_test,
-        "Left out, because they overlap a dataset named by --exclude": intake.excluded,
-        "Overlap a dataset named by --exclude, but stay, since they are from --test": intake.excluded_but_in_test,
-        "Stored once, though given more than once with the same turns": intake.repeated,
-        "Renamed, because another passage had the id": intake.renamed,
+        "Left out of train and validation, because the test split has the same text": deduplicator.also_in_test,
+        "Left out, because they overlap a dataset named by --exclude": deduplicator.excluded,
+        "Overlap a dataset named by --exclude, but stay, since they are from --test": deduplicator.excluded_but_in_test,
+        "Stored once, though given more than once with the same turns": deduplicator.repeated,
+        "Renamed, because another passage had the id": deduplicator.renamed,
     }
     return [f"{what}: {_some_of(ids)}." for what, ids in groups.items() if ids]
 
 
 def _some_of(ids: Sequence[str]) -> str:
-    named = ", ".join(ids[:_IDS_NAMED])
-    return named if len(ids) <= _IDS_NAMED else f"{named} and {len(ids) - _IDS_NAMED:,} more"
+    named = ", ".join(ids[:_MAX_IDS_SHOWN])
+    return named if len(ids) <= _MAX_IDS_SHOWN else f"{named} and {len(ids) - _MAX_IDS_SHOWN:,} more"
 
 
 def _empty_split_warnings(statistics: Statistics, splitter: Splitter) -> list[str]:

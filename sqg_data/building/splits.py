@@ -1,4 +1,4 @@
-"""Which split a passage belongs to. Only its text (or its article) and the seed decide, so additions move none."""
+"""Hash-based splits. Only a passage's text (or article) and the seed decide, so adding passages moves no other."""
 
 import hashlib
 from dataclasses import dataclass
@@ -10,13 +10,13 @@ DEFAULT_SHARE = 0.1
 
 
 def fingerprint(text: str) -> bytes:
-    """The same for texts that differ only in case and white space."""
+    """A hash that ignores case and white space."""
     return hashlib.blake2b("".join(text.casefold().split()).encode(), digest_size=16).digest()
 
 
 @dataclass(frozen=True, slots=True)
 class Splitter:
-    """Gives each text a point from 0 to 1. Validation is the low end and test the high, so neither moves the other."""
+    """Hashes a text to [0, 1). Validation takes the low end and test the high, so the two shares are independent."""
 
     validation_share: float
     test_share: float
@@ -25,7 +25,7 @@ class Splitter:
     def __post_init__(self) -> None:
         if not (self.validation_share >= 0 and self.test_share >= 0 and self.validation_share + self.test_share < 1):
             raise SqgError(
-                f"A validation share of {self.validation_share} and a test share of {self.test_share} cannot be cut. "
+                f"A validation share of {self.validation_share} and a test share of {self.test_share} are impossible. "
                 "Give shares of 0 or more that add up to less than 1."
             )
 

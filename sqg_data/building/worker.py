@@ -9,7 +9,7 @@ Decide = Callable[[Conversation, Split], list[Decision]]
 
 
 def prepare(decide: Decide, admitted: tuple[Conversation, Split]) -> tuple[Passage, Split, list[Decision]]:
-    """The passage in sentences, as yet without turns, and the decisions that will give it some."""
+    """Split the passage into sentences and decide its turns. The writer applies the decisions."""
     conversation, split = admitted
     text = conversation.passage
     sentences = (trim(text, Span(0, len(text))),) if conversation.is_one_sentence else split_sentences(text)

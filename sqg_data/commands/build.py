@@ -36,10 +36,7 @@ _SHARED_PARAMETERS = [
 ]
 
 _rewrite_option = click.option(
-    "--rewrite/--no-rewrite",
-    default=True,
-    show_default=True,
-    help="Restore the words that a question lost with a deleted turn.",
+    "--rewrite/--no-rewrite", default=True, show_default=True, help="Rewrite questions that depended on a deleted turn."
 )
 
 
@@ -72,12 +69,7 @@ def build_from_coqa(files: tuple[Path, ...], as_json: bool, **options: Any) -> N
 @click.option(
     "--restore-capitals", is_flag=True, help="Give Zhou et al.'s sentences the capitals of their .case files."
 )
-@click.option(
-    "--restore-from",
-    type=PATH,
-    metavar="FILE",
-    help="Give them their written form, from the SQuAD file they came from.",
-)
+@click.option("--restore-from", type=PATH, metavar="FILE", help="Restore their original text from this SQuAD file.")
 def build_from_squad(files: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Build a dataset from SQuAD, holding out whole articles.
 

@@ -34,13 +34,13 @@ def render_card(manifest: Manifest, statistics: Statistics, extra_sections: Mapp
 
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:
-    """A table whose first row holds the headings. Cells stay text, whatever they hold."""
+    """A table whose first row holds the headings. Cells are escaped."""
     headings, *body = [[plain_markdown(cell) for cell in row] for row in rows]
     return "\n".join(f"| {' | '.join(row)} |" for row in [headings, ["---"] * len(headings), *body])
 
 
 def plain_markdown(text: str) -> str:
-    """`text` on one line, with nothing that Markdown or HTML would act on."""
+    """`text` on one line, with Markdown and HTML escaped."""
     return " ".join(text.split()).translate({ord(mark): f"&#{ord(mark)};" for mark in "&<>|[]`*\\"})
 
 
@@ -59,8 +59,8 @@ def _who_decided(total: Tally) -> str:
     if not by_people:
         return f"Automatic rules decided all {by_rules:,} source turns. No person's decision is in this dataset."
     shares = f"People decided {counted(by_people, 'source turn')}, and automatic rules {by_rules:,}."
-    if half_done := sum(count for credit, count in total.decided_by.items() if credit.endswith(f" span:{RULES}")):
-        shares += f" In {half_done:,} of the turns that people kept, the span and the question are still the rules'."
+    if unedited := sum(count for credit, count in total.decided_by.items() if credit.endswith(f" span:{RULES}")):
+        shares += f" In {unedited:,} of the turns that people kept, the span and the question are still the rules'."
     return f"{shares} See the column `decided_by`."
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from sqg_data.errors import SqgError
-from sqg_data.records import SPLITS, Decision, Passage, Span, Turn
+from sqg_data.records import SPLITS, Passage, Span, Turn
 
 Row = dict[str, Any]
 
@@ -53,25 +53,10 @@ def require_outside(output: Path, dataset: Path) -> None:
 
 
 def passage_row(passage: Passage) -> Row:
-    return _row(passage) | {
-        "sentences": [_row(sentence) for sentence in passage.sentences],
-        "turns": [_row(turn) for turn in passage.turns],
-    }
-
-
-def decision_row(decision: Decision) -> Row:
-    return _row(decision)
+    """Like `dataclasses.asdict`, without the deep copy that makes it ten times slower."""
+    return vars(passage) | {"sentences": list(map(vars, passage.sentences)), "turns": list(map(vars, passage.turns))}
 
 
 def passage_from(row: Row) -> Passage:
     sentences = tuple(Span(**sentence) for sentence in row["sentences"])
     return Passage(row["id"], row["source"], row["passage"], sentences, tuple(Turn(**turn) for turn in row["turns"]))
-
-
-def decision_from(row: Row) -> Decision:
-    return Decision(**row)
-
-
-def _row(record: Passage | Span | Turn | Decision) -> Row:
-    """Like `dataclasses.asdict`, without the deep copy that makes it ten times slower."""
-    return vars(record).copy()

@@ -15,7 +15,7 @@ MAX_FILE_BYTES = 16 * MEBIBYTE
 
 
 class InputFile(BaseModel):
-    """A file that a dataset was built from. It has no folder, so that the manifest is the same on every machine."""
+    """A file that a dataset was built from. It is named without its folder, which differs between machines."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -32,7 +32,7 @@ class InputFile(BaseModel):
 
 
 class Manifest(BaseModel):
-    """What a dataset says about itself. `origin` is the card's paragraph on where the text is from, and its licence."""
+    """A dataset's metadata. `origin` is the card's paragraph on where the text is from, and its licence."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -74,5 +74,7 @@ def read_manifest(file: Path) -> Manifest:
 
 def _content(file: Path) -> bytes:
     if file.stat().st_size > MAX_FILE_BYTES:
-        raise SqgError(f"{file} is larger than {MAX_FILE_BYTES:,} bytes, and no manifest. Build the dataset again.")
+        raise SqgError(
+            f"{file} is larger than {MAX_FILE_BYTES:,} bytes, so it is not a manifest. Build the dataset again."
+        )
     return file.read_bytes()

@@ -1,4 +1,4 @@
-"""What a dataset holds, in figures. Words are counted between white space."""
+"""A dataset's statistics. Words are whitespace-separated tokens."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -40,7 +40,7 @@ class Tally:
         return Tally(**{name: count + getattr(other, name) for name, count in vars(self).items()})
 
     def figures(self) -> dict[str, Any]:
-        """The counts and their averages. An average of nothing is None."""
+        """The counts and their averages. An average over zero items is None."""
         source_turns = self.decided_by.total()
         return {
             "passages": self.passages,
@@ -82,7 +82,18 @@ class Statistics:
 
 
 def measure(path: str | PathLike[str]) -> Statistics:
-    """The statistics of the dataset at `path`."""
+    """Count a dataset's passages, kept and deleted turns, and words.
+
+    Args:
+        path: The dataset's folder.
+
+    Returns:
+        The statistics. `figures()` gives what `sqg-data stats --json` prints, and `table()` gives rows of text.
+
+    Example:
+        >>> sqg_data.measure("sqg-dataset").figures()["test"]["passages"]
+        4
+    """
     dataset = Dataset(path)
     statistics = Statistics()
     for split, tally in statistics.splits.items():

@@ -22,9 +22,15 @@ _REBUILD = "Build the dataset again."
 
 
 class Dataset:
-    """A dataset folder. Rows are read as they are asked for, so it can be larger than memory.
+    """A dataset folder. Rows are read lazily, so it can be larger than memory. It is accepted wherever its path is.
 
-    A row with a value missing or out of range is refused, unless `allow_faults`, which serves to list every fault.
+    Args:
+        path: The folder.
+        allow_faults: Yield rows with missing or out-of-range values instead of raising `SqgError`.
+
+    Example:
+        >>> sqg_data.Dataset("sqg-dataset").manifest.format_version
+        1
     """
 
     def __init__(self, path: str | PathLike[str], *, allow_faults: bool = False) -> None:
@@ -45,16 +51,37 @@ class Dataset:
         return f"Dataset({str(self.path)!r})"
 
     def __fspath__(self) -> str:
-        """A dataset can stand wherever its path can."""
         return str(self.path)
 
     def count(self, split: Split) -> int:
-        """The number of passages in a split."""
+        """Count a split's passages without reading them.
+
+        Args:
+            split: "train", "validation" or "test".
+
+        Returns:
+            The number of passages.
+
+        Example:
+            >>> sqg_data.Dataset("sqg-dataset").count("test")
+            4
+        """
         with _open_table(self._split_file(split), layout.PASSAGE_SCHEMA) as table:
             return int(table.metadata.num_rows)
 
     def passages(self, split: Split) -> Iterator[Passage]:
-        """The passages of a split, with their kept turns. A passage may have none."""
+        """Read a split.
+
+        Args:
+            split: "train", "validation" or "test".
+
+        Returns:
+            Its passages, each with its kept turns. A passage may have none.
+
+        Example:
+            >>> next(sqg_data.Dataset("sqg-dataset").passages("test")).turns[0].question
+            'What did Jonas find?'
+        """
         file = self._split_file(split)
         for number, row in enumerate(self._rows(file, layout.PASSAGE_SCHEMA), 1):
             try:
@@ -66,10 +93,18 @@ class Dataset:
             yield passage
 
     def decisions(self) -> Iterator[Decision]:
-        """One decision for every source turn. Those of a passage are together, in the source's order."""
+        """Read what became of every source turn.
+
+        Returns:
+            The decisions of all splits. Those of a passage are together, in the source's order.
+
+        Example:
+            >>> sum(decision.keep for decision in sqg_data.Dataset("sqg-dataset").decisions()) > 100
+            True
+        """
         file = self.path / layout.DECISIONS_FILE
         for number, row in enumerate(self._rows(file, layout.DECISION_SCHEMA, layout.OPTIONAL_IN_DECISION), 1):
-            decision = layout.decision_from(row)
+            decision = Decision(**row)
             if not (self._allow_faults or _decision_is_in_range(decision)):
                 raise self._out_of_range(file, number)
             yield decision
@@ -87,16 +122,16 @@ class Dataset:
         with _open_table(file, schema) as table:
             refuse_parquet_bomb(file, file)
             for stored in table.iter_batches(_ROWS_PER_READ, columns=schema.names, use_threads=False):
-                # The cast admits a table that another library saved again with wider types, or with further fields.
+                # The cast accepts a table that another library re-saved with wider types or extra fields.
                 batch = stored.cast(schema)
                 for name in required:
-                    if _lacks_a_value(batch[name]):
+                    if _has_nulls(batch[name]):
                         raise SqgError(f"{file}: column {name!r} lacks a value. Run: sqg-data validate {self.path}")
                 yield from batch.to_pylist()
 
 
 def _passage_is_in_range(passage: Passage) -> bool:
-    """Whether its numbers can serve as indices. Only `validate` checks that they are the right ones."""
+    """Whether its offsets are safe to index with. Only `validate` checks that they are correct."""
     length, sentences = len(passage.passage), len(passage.sentences)
     return all(0 <= sentence.start <= sentence.end <= length for sentence in passage.sentences) and all(
         0 <= turn.start < turn.end <= length and 0 <= turn.sentence < sentences and 0 <= turn.turn_id <= MAX_TURN_ID
@@ -109,7 +144,7 @@ def _decision_is_in_range(decision: Decision) -> bool:
     return is_complete and decision.split in SPLITS and 0 <= decision.confidence <= 1
 
 
-def _lacks_a_value(column: pa.Array) -> bool:
+def _has_nulls(column: pa.Array) -> bool:
     """The only nested columns are lists of flat records."""
     fields = column.flatten().flatten() if pa.types.is_list(column.type) else []
     return any(values.null_count for values in (column, *fields))

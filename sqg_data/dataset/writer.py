@@ -1,30 +1,31 @@
-"""Writing a dataset folder, a passage at a time."""
+"""Writing a dataset folder, a passage at a time. Decisions are applied here, whether by rules or by people."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sqg_data.dataset import layout
-from sqg_data.dataset.apply import apply_decisions
 from sqg_data.dataset.card import render_card
 from sqg_data.dataset.manifest import Manifest, is_manifest
 from sqg_data.dataset.statistics import Statistics
 from sqg_data.errors import SqgError
 from sqg_data.io.atomic import atomic_folder
-from sqg_data.records import Decision, Passage, Split
+from sqg_data.records import Decision, Passage, Split, Turn
+from sqg_data.text import sentence_at
 
 _PASSAGES_PER_GROUP = 512
 _DECISIONS_PER_GROUP = 8192
 
 
-class _Table:
-    """A Parquet file, of which only the row group being filled is in memory."""
+class _TableWriter:
+    """Writes a Parquet file, with one row group in memory at a time."""
 
-    def __init__(self, writer: pq.ParquetWriter, rows_per_group: int) -> None:
-        self._writer = writer
+    def __init__(self, stack: ExitStack, file: Path, schema: pa.Schema, rows_per_group: int) -> None:
+        self._writer = stack.enter_context(pq.ParquetWriter(file, schema, compression="zstd", write_page_checksum=True))
         self._rows_per_group = rows_per_group
         self._rows: list[layout.Row] = []
 
@@ -42,41 +43,38 @@ class _Table:
 class DatasetWriter:
     """A dataset being written. `card_sections` takes further sections for the card, as Markdown by title."""
 
-    def __init__(self, splits: Mapping[Split, _Table], decisions: _Table) -> None:
+    def __init__(self, splits: Mapping[Split, _TableWriter], decisions: _TableWriter) -> None:
         self._splits = splits
         self._decisions = decisions
         self.statistics = Statistics()
         self.card_sections: dict[str, str] = {}
 
     def add(self, passage: Passage, split: Split, decisions: Sequence[Decision]) -> None:
-        """Store a passage, and a decision for each of its source turns. The stored turns are those that they keep."""
-        passage = apply_decisions(passage, decisions)
+        """Store a passage and the decisions on its source turns. Its turns are replaced by the ones that they keep."""
+        passage = replace(passage, turns=tuple(_turn(passage, decision) for decision in decisions if decision.keep))
         tally = self.statistics.splits[split]
         self._splits[split].append(layout.passage_row(passage))
         tally.add_passage(passage)
         for decision in decisions:
-            self._decisions.append(layout.decision_row(decision))
+            self._decisions.append(vars(decision))
             tally.add_decision(decision)
 
 
 @contextmanager
 def write_dataset(path: Path, manifest: Manifest) -> Iterator[DatasetWriter]:
-    """Yield a writer whose dataset takes the place of `path` if the block ends well.
-
-    with write_dataset(path, manifest) as writer:
-        writer.add(passage, "train", decisions)
-        writer.card_sections["Agreement"] = "Fleiss' kappa is 0.83."
-    """
+    """Yield a writer whose dataset replaces `path` atomically, unless the block raises."""
     require_replaceable(path)
     with atomic_folder(path, owned=layout.FILES) as draft:
         with ExitStack() as stack:
             splits = {
-                split: stack.enter_context(_table(draft / name, layout.PASSAGE_SCHEMA, _PASSAGES_PER_GROUP))
+                split: _TableWriter(stack, draft / name, layout.PASSAGE_SCHEMA, _PASSAGES_PER_GROUP)
                 for split, name in layout.SPLIT_FILES.items()
             }
-            decisions = _table(draft / layout.DECISIONS_FILE, layout.DECISION_SCHEMA, _DECISIONS_PER_GROUP)
-            writer = DatasetWriter(splits, stack.enter_context(decisions))
+            decisions = _TableWriter(stack, draft / layout.DECISIONS_FILE, layout.DECISION_SCHEMA, _DECISIONS_PER_GROUP)
+            writer = DatasetWriter(splits, decisions)
             yield writer
+            for table in (*splits.values(), decisions):
+                table.flush()
         card = render_card(manifest, writer.statistics, writer.card_sections)
         (draft / layout.CARD_FILE).write_bytes(card.encode())
         (draft / layout.MANIFEST_FILE).write_bytes(f"{manifest.model_dump_json(indent=2)}\n".encode())
@@ -88,9 +86,12 @@ def require_replaceable(path: Path) -> None:
         raise SqgError(f"{path} is not empty and is not a dataset, so it is left alone. Name another folder.")
 
 
-@contextmanager
-def _table(file: Path, schema: pa.Schema, rows_per_group: int) -> Iterator[_Table]:
-    with pq.ParquetWriter(file, schema, compression="zstd", write_page_checksum=True) as writer:
-        table = _Table(writer, rows_per_group)
-        yield table
-        table.flush()
+def _turn(passage: Passage, decision: Decision) -> Turn:
+    start, end = decision.start, decision.end
+    if start is None or end is None or not 0 <= start < end <= len(passage.passage):
+        raise SqgError(
+            f"Passage {passage.id!r}, turn {decision.turn_id}: {start} to {end} is not a span of the passage's "
+            f"{len(passage.passage)} characters. Give the turn a span, or delete it."
+        )
+    answer = passage.passage[start:end]
+    return Turn(decision.turn_id, decision.question, answer, start, end, sentence_at(passage.sentences, start))

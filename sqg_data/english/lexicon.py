@@ -1,4 +1,4 @@
-"""The closed classes of English words. They let the rules read a question without a tagger."""
+"""Word lists: the closed classes, stop words, and the common nouns for people."""
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -31,7 +31,7 @@ CONJUNCTIONS = word_set("and or but so because if while though although whether"
 FILLERS = word_set("and but so then well ok okay also now")  # may open a question without changing it
 
 # Words that an answer can gain or lose and still say the same.
-LIGHT_WORDS = (
+STOP_WORDS = (
     ARTICLES
     | PRONOUNS
     | DEMONSTRATIVES
@@ -42,3 +42,21 @@ LIGHT_WORDS = (
         very just only mostly usually really also some
     """)
 )
+
+MEN = word_set("man boy father dad son brother husband uncle grandfather grandpa king prince boyfriend mr mr. sir")
+WOMEN = word_set("""
+    woman girl mother mom daughter sister wife aunt grandmother grandma queen princess girlfriend lady mrs mrs. miss
+""")
+PEOPLE = word_set("""
+    person friend child kid baby teacher doctor author writer narrator student sibling cousin neighbor boss owner
+    driver officer judge leader president victim suspect partner lawyer player member companion speaker parent
+    family team group witness visitor guest relative passenger enemy ally soldier worker actor singer candidate
+""")
+
+
+def are_people(plural: str) -> bool:
+    return plural in ("people", "children", "men", "women", "police") or is_person(plural[:-1])
+
+
+def is_person(noun: str) -> bool:
+    return noun in MEN or noun in WOMEN or noun in PEOPLE

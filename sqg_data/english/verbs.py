@@ -1,4 +1,4 @@
-"""The forms of English verbs."""
+"""Verb inflection."""
 
 import re
 
@@ -41,12 +41,12 @@ _CONSONANT_Y = re.compile(r"(?<=[^aeiou])y$")
 
 
 def conjugate(verb: str, auxiliary: str) -> str:
-    """A verb as it follows "who", in the tense of "do", "does" or "did". Beyond `COMMON_VERBS`, this is a guess."""
+    """The third person singular, in the tense of "do", "does" or "did". Beyond `COMMON_VERBS`, this is a guess."""
     return _past(verb) if auxiliary == "did" else _third_person(verb)
 
 
-def has_plain_forms(verb: str) -> bool:
-    """Whether spelling settles a verb's past tense. "kidnap" doubles its last letter; "visit" does not."""
+def is_regular(verb: str) -> bool:
+    """Whether the past tense follows from the spelling. "kidnap" doubles its last letter; "visit" does not."""
     return verb.isalpha() and verb not in BASE_FORMS and not _UNCERTAIN_ENDING.search(verb)
 
 

@@ -1,17 +1,25 @@
-"""Checking parsed input against a record type, with the first fault told in one line."""
+"""Validating parsed input against a record type, with the first error reported in one line."""
 
 import reprlib
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from sqg_data.errors import SqgError
 
 T = TypeVar("T")
 
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 _WANTS_AN_OBJECT = {"dataclass_type", "dict_type", "model_type"}
+
+
+class Record(BaseModel):
+    """The base of records in outside files, where an id or an answer may be a JSON number."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
 def validate(value: object, record_type: type[T], place: str, expected: str | None = None) -> T:
@@ -20,16 +28,11 @@ def validate(value: object, record_type: type[T], place: str, expected: str | No
     An error starts with `place`, the file and the position in it, and ends by naming the `expected` layout.
     """
     try:
-        record: T = _adapter(record_type).validate_python(value)  # type: ignore[arg-type]
+        record: T = _adapter(record_type).validate_python(value)
     except ValidationError as error:
         fault = _describe(error.errors(include_url=False)[0])
         raise SqgError(f"{place}: {fault}. Expected {expected or _keys_of(record_type)}.") from error
     return record
-
-
-@cache
-def _adapter(record_type: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(record_type)
 
 
 def _describe(error: ErrorDetails) -> str:

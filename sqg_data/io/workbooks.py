@@ -18,7 +18,7 @@ from sqg_data.errors import SqgError
 from sqg_data.io.files import open_seekable, refuse_bomb
 
 MAX_ROWS = 2**20  # Excel's own limit
-_LONGEST_FORMAT = 255  # Excel's too
+_LONGEST_FORMAT = 255  # also Excel's limit
 
 _SHOWN_DIGITS = Context(prec=15)  # Excel shows no more, which hides binary rounding
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
@@ -32,7 +32,7 @@ _NUMBER_FORMAT = re.compile(
 def open_sheets(path: Path) -> Iterator[dict[str, Iterator[tuple[int, list[str]]]]]:
     """The visible sheets by name. Each yields the rows that have cells, with their numbers."""
     with open_seekable(path) as file:
-        with _reading(path):
+        with _damage_as_error(path):
             unpacked_bytes = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
             refuse_bomb(path, path.stat().st_size, unpacked_bytes)
             # A formula that was never calculated looks like an empty cell unless the formulas are read too.
@@ -43,7 +43,7 @@ def open_sheets(path: Path) -> Iterator[dict[str, Iterator[tuple[int, list[str]]
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _damage_as_error(path: Path) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no data
             yield
@@ -54,13 +54,13 @@ def _reading(path: Path) -> Iterator[None]:
 
 
 def _rows(path: Path, values: Any, formulas: Any) -> Iterator[tuple[int, list[str]]]:
-    values.reset_dimensions()  # some writers state too small a size, which would drop rows
+    values.reset_dimensions()  # some writers declare too small a size, which would drop rows
     formulas.reset_dimensions()
     every_row = islice(zip(values.iter_rows(), formulas.iter_rows(), strict=True), MAX_ROWS + 1)
     rows = ((number, row) for number, row in enumerate(every_row, 1) if row[0] or number > MAX_ROWS)
     packed_bytes, cells = path.stat().st_size, 0
     while True:
-        with _reading(path):
+        with _damage_as_error(path):
             if (found := next(rows, None)) is None:
                 return
             number, row = found
@@ -68,7 +68,7 @@ def _rows(path: Path, values: Any, formulas: Any) -> Iterator[tuple[int, list[st
         if number > MAX_ROWS:
             raise SqgError(f"{path}: sheet {values.title!r} has more than {MAX_ROWS:,} rows. Save it as CSV UTF-8.")
         cells += len(texts)
-        refuse_bomb(path, packed_bytes, cells)  # one cell in the last column stands for 16,384
+        refuse_bomb(path, packed_bytes, cells)  # one cell in the last column expands to a row of 16,384
         yield number, texts
 
 

@@ -4,8 +4,6 @@
 `records`, and touches no file.
 """
 
-from sqg_data.relabel.deciders import decide_free_form, decide_given_spans
-from sqg_data.relabel.given_spans import keep_given_spans
-from sqg_data.relabel.rules import relabel
+from sqg_data.relabel.deciders import keep_and_repair, keep_given_spans, relabel
 
-__all__ = ["decide_free_form", "decide_given_spans", "keep_given_spans", "relabel"]
+__all__ = ["keep_and_repair", "keep_given_spans", "relabel"]

@@ -1,65 +1,48 @@
-"""Deciding each turn of a conversation: first by the kind of its answer, then by a search for its span."""
+"""The order of the rules for a free-form answer: its type, then an exact match in the evidence, then a search."""
 
-from sqg_data.records import RULES, Conversation, Decision, SourceTurn, Span, Split
+from collections.abc import Iterator
+
+from sqg_data.records import Conversation, Reason, SourceTurn, Span
 from sqg_data.relabel import turn_types
-from sqg_data.relabel.repair import repair_questions
 from sqg_data.relabel.spans.boundaries import with_signs
-from sqg_data.relabel.spans.exact_match import quotations
+from sqg_data.relabel.spans.exact_match import exact_matches
 from sqg_data.relabel.spans.search import search
 from sqg_data.relabel.spans.words import read_words
-from sqg_data.relabel.turn_types import Asks
-from sqg_data.relabel.verdicts import Ground, Verdict
+from sqg_data.relabel.turn_types import QuestionType
+from sqg_data.relabel.verdicts import Category, Verdict
 
 
-def relabel(conversation: Conversation, split: Split, *, rewrite: bool = True) -> list[Decision]:
-    """One decision for each turn of `conversation`, in order. Without `rewrite`, broken questions are only flagged."""
+def judge_turns(conversation: Conversation) -> Iterator[tuple[SourceTurn, Span | None, Reason | None, float]]:
+    """Each turn with its span or its reason for deletion, and the confidence."""
     passage = conversation.passage
-    words = None  # read only if some turn needs a search
-    decisions = []
+    words = None  # tokenized only if some turn needs a search
     for turn in conversation.turns:
-        asked = turn_types.asks(turn.question)
-        verdict = _by_kind(passage, turn, asked) or _as_quoted(passage, turn)
+        asked = turn_types.question_type(turn.question)
+        verdict = _by_type(passage, turn, asked) or _by_exact_match(passage, turn)
         if verdict is None:
             words = words or read_words(passage)
             verdict = search(words, turn, asked)
         span = with_signs(passage, verdict.span, turn.answer) if verdict.span else None
-        decisions.append(
-            Decision(
-                passage_id=conversation.id,
-                turn_id=turn.turn_id,
-                split=split,
-                original_question=turn.question,
-                original_answer=turn.answer,
-                evidence_start=turn.evidence.start if turn.evidence else None,
-                evidence_end=turn.evidence.end if turn.evidence else None,
-                keep=span is not None,
-                reason=verdict.reason,
-                start=span.start if span else None,
-                end=span.end if span else None,
-                question=turn.question,
-                needs_rewrite=False,
-                confidence=verdict.confidence(asked),
-                decided_by=RULES,
-            )
-        )
-    return repair_questions(conversation, decisions, rewrite=rewrite)
+        yield turn, span, verdict.category.reason, verdict.confidence(asked)
 
 
-def _by_kind(passage: str, turn: SourceTurn, asked: Asks) -> Verdict | None:
+def _by_type(passage: str, turn: SourceTurn, asked: QuestionType) -> Verdict | None:
     if turn_types.is_unknown(turn.answer):
-        return Verdict(Ground.UNKNOWN)
+        return Verdict(Category.UNKNOWN)
     if turn_types.is_yes_or_no(turn.answer):
-        if asked is Asks.WHAT and turn_types.is_about_speech(turn.question) and (said := _as_quoted(passage, turn)):
-            return Verdict(Ground.MOST_WORDS, said.span)
-        return Verdict(Ground.YES_OR_NO)
-    if turn_types.implies_verdict(turn.answer, asked):
-        return Verdict(Ground.IMPLIED_YES_OR_NO)
-    may_be_typo = asked in (Asks.WHETHER_AND_WHAT, Asks.UNCLEAR) and turn_types.resembles_yes_or_no(turn.answer)
-    if may_be_typo and not quotations(passage, turn.answer, Span(0, len(passage))):
-        return Verdict(Ground.IMPLIED_YES_OR_NO)
+        asks_for_a_quote = asked is QuestionType.WH and turn_types.is_about_speech(turn.question)
+        if asks_for_a_quote and (said := _by_exact_match(passage, turn)):
+            return Verdict(Category.MOST_WORDS, said.span)
+        return Verdict(Category.YES_OR_NO)
+    if turn_types.implies_yes_or_no(turn.answer, asked):
+        return Verdict(Category.IMPLIED_YES_OR_NO)
+    may_be_yes_no = asked in (QuestionType.OPEN_YES_NO, QuestionType.UNCLEAR)
+    may_be_typo = may_be_yes_no and turn_types.resembles_yes_or_no(turn.answer)
+    if may_be_typo and not exact_matches(passage, turn.answer, Span(0, len(passage))):
+        return Verdict(Category.IMPLIED_YES_OR_NO)
     return None
 
 
-def _as_quoted(passage: str, turn: SourceTurn) -> Verdict | None:
-    spans = quotations(passage, turn.answer, turn.evidence) if turn.evidence else []
-    return Verdict(Ground.QUOTED if len(spans) == 1 else Ground.QUOTED_REPEATEDLY, spans[0]) if spans else None
+def _by_exact_match(passage: str, turn: SourceTurn) -> Verdict | None:
+    spans = exact_matches(passage, turn.answer, turn.evidence) if turn.evidence else []
+    return Verdict(Category.EXACT if len(spans) == 1 else Category.EXACT_REPEATED, spans[0]) if spans else None

@@ -1,7 +1,8 @@
-"""Kinds of question and of answer that can be told without the passage."""
+"""Question types and answer types, classified without the passage."""
 
 import re
 from enum import Enum, auto
+from functools import partial
 
 from rapidfuzz.distance import OSA
 
@@ -12,10 +13,7 @@ def _any_of(words: frozenset[str]) -> str:
     return f"(?:{'|'.join(sorted(words))})"
 
 
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE | re.VERBOSE)
-
-
+_pattern = partial(re.compile, flags=re.IGNORECASE | re.VERBOSE)
 _AUXILIARY = rf"(?:{_any_of(AUXILIARIES)}(?:n['’]?t)?|can['’]?t|won['’]?t)"
 
 _UNKNOWN = _pattern(r"""\W*(?:
@@ -26,7 +24,7 @@ _UNKNOWN = _pattern(r"""\W*(?:
 _YES = r"(?:yes|yeah|yep|yup)\b"
 _NO = r"(?:nope\b|nah\b|no(?=\W*$|\s*[,.;:!(](?!\s*\d)|\ (?:i|he|she|it|we|they|not|but)\b))"  # not "No one", "No. 5"
 _YES_OR_NO = _pattern(rf"\W*(?:{_YES}|{_NO})")
-_OTHER_VERDICT = _pattern(rf"""\W*(?:
+_IMPLIED_YES_OR_NO = _pattern(rf"""\W*(?:
       true | false | maybe | probably | possibly | apparently | definitely | sure | of\ course | kind\ of | sort\ of
     | not\ (?:really|yet|exactly|always|necessarily|at\ all|quite) | (?:probably|apparently)\ not
     | (?:i|he|she|it|we|they|there)\ {_AUXILIARY}(?:\ not)?
@@ -40,7 +38,7 @@ _OPENS_WITH_AUXILIARY = _pattern(
 )
 _QUESTION_WORD = _pattern(rf"\b{_any_of(QUESTION_WORDS)}\b")
 _ALTERNATIVES = _pattern(r"(?<!true)\ or\ (?!not\b|no\b)")
-_INVITES_A_THING = _pattern(r"""
+_INVITES_DETAIL = _pattern(r"""
       \b(?:any|some)(?:one|body|thing|where)?\b | \b(?:another|other|else)\b
     | \byou\ (?:\w+\ )?(?:name|tell|give|list|know|describe)\b | \b(?:is|are|was|were)\ there\b
     | \b(?:do|does|did)\ .*\bhave\ (?:an?\ )?\w+\W*$
@@ -51,29 +49,27 @@ _ECHO = _pattern(rf".*\ {_AUXILIARY}(?:\ not)?\W*$")  # "Ann did"
 _WHAT_ABOUT = _pattern(r"\b(?:what|how)\ about\b")
 
 
-class Asks(Enum):
-    """What a question asks for."""
-
-    WHETHER = auto()  # Was he late?
-    WHETHER_AND_WHAT = auto()  # Did he see anything?
+class QuestionType(Enum):
+    YES_NO = auto()  # Was he late?
+    OPEN_YES_NO = auto()  # Did he see anything?
     CHOICE = auto()  # Was he early or late?
     COUNT = auto()  # How many came?
-    WHAT = auto()  # any other question with a question word
+    WH = auto()  # any other question with a question word
     UNCLEAR = auto()  # By train?  What about Ann?
 
 
-def asks(question: str) -> Asks:
+def question_type(question: str) -> QuestionType:
     if _COUNT.search(question):
-        return Asks.COUNT
+        return QuestionType.COUNT
     opens_with_auxiliary = _OPENS_WITH_AUXILIARY.match(question)
     has_question_word = _QUESTION_WORD.search(question)
     if (opens_with_auxiliary or not has_question_word) and _ALTERNATIVES.search(question):
-        return Asks.CHOICE
+        return QuestionType.CHOICE
     if has_question_word:
-        return Asks.UNCLEAR if opens_with_auxiliary or _WHAT_ABOUT.search(question) else Asks.WHAT
+        return QuestionType.UNCLEAR if opens_with_auxiliary or _WHAT_ABOUT.search(question) else QuestionType.WH
     if not opens_with_auxiliary:
-        return Asks.UNCLEAR
-    return Asks.WHETHER_AND_WHAT if _INVITES_A_THING.search(question) else Asks.WHETHER
+        return QuestionType.UNCLEAR
+    return QuestionType.OPEN_YES_NO if _INVITES_DETAIL.search(question) else QuestionType.YES_NO
 
 
 def is_about_speech(question: str) -> bool:
@@ -88,13 +84,13 @@ def is_yes_or_no(answer: str) -> bool:
     return _YES_OR_NO.match(answer) is not None
 
 
-def implies_verdict(answer: str, asked: Asks) -> bool:
-    """Whether an answer without a "yes" or a "no" serves only to say one."""
-    if asked in (Asks.WHAT, Asks.COUNT):
+def implies_yes_or_no(answer: str, asked: QuestionType) -> bool:
+    """Whether an answer means only yes or no, without either word."""
+    if asked in (QuestionType.WH, QuestionType.COUNT):
         return False
-    if asked is Asks.WHETHER or _OTHER_VERDICT.match(answer):
+    if asked is QuestionType.YES_NO or _IMPLIED_YES_OR_NO.match(answer):
         return True
-    return asked is Asks.WHETHER_AND_WHAT and bool(_NEGATIVE.match(answer) or _ECHO.match(answer))
+    return asked is QuestionType.OPEN_YES_NO and bool(_NEGATIVE.match(answer) or _ECHO.match(answer))
 
 
 def resembles_yes_or_no(answer: str) -> bool:

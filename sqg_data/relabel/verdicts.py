@@ -1,75 +1,47 @@
-"""The grounds on which a turn is kept or deleted, and how often each proves right."""
+"""The categories into which the rules sort a turn, each with its confidence and any reason for deletion."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 
 from sqg_data.records import Reason, Span
-from sqg_data.relabel.turn_types import Asks
+from sqg_data.relabel.turn_types import QuestionType
+
+# After "Did he see anything?" or "By train?", even an exact match may amount to a yes or a no.
+_MAX_SPAN_CONFIDENCE = {QuestionType.OPEN_YES_NO: 0.75, QuestionType.UNCLEAR: 0.94, QuestionType.CHOICE: 0.93}
 
 
-class Ground(Enum):
-    # Kept
-    QUOTED = auto()  # once in the evidence, character for character
-    QUOTED_REPEATEDLY = auto()  # more than once in the evidence
-    QUOTED_ELSEWHERE = auto()  # only outside the evidence
-    ONLY_OCCURRENCE = auto()  # there is no evidence to go by
-    LIKELIEST_OCCURRENCE = auto()  # likewise, and the question's words choose among several
-    SAME_WORDS = auto()  # but for spelling, inflection and light words
-    MOST_WORDS = auto()
-    SOME_WORDS = auto()
-    PARAPHRASE = auto()  # short evidence in other words
-    # Deleted
-    UNKNOWN = auto()
-    YES_OR_NO = auto()
-    IMPLIED_YES_OR_NO = auto()  # "he did", "maybe", or any other reply to a yes/no question
-    SCATTERED = auto()
-    INFERRED = auto()  # a count, a choice or a number that was worked out
-    NOT_FOUND = auto()
+class Category(Enum):
+    """A confidence is the category's precision against reference labels, smoothed, or estimated where it is rare.
 
+    `benchmarks/relabeling.py` prints the calibration.
+    """
 
-# The share of such decisions that agree with reference labels, smoothed, and estimated where examples are few.
-# `benchmarks/relabeling.py` prints how well these hold.
-_CONFIDENCE = {
-    Ground.QUOTED: 0.998,
-    Ground.QUOTED_REPEATEDLY: 0.75,
-    Ground.QUOTED_ELSEWHERE: 0.9,
-    Ground.ONLY_OCCURRENCE: 0.95,
-    Ground.LIKELIEST_OCCURRENCE: 0.6,
-    Ground.SAME_WORDS: 0.98,
-    Ground.MOST_WORDS: 0.87,
-    Ground.SOME_WORDS: 0.74,
-    Ground.PARAPHRASE: 0.6,
-    Ground.UNKNOWN: 0.996,
-    Ground.YES_OR_NO: 0.997,
-    Ground.IMPLIED_YES_OR_NO: 0.88,
-    Ground.SCATTERED: 0.85,
-    Ground.INFERRED: 0.93,
-    Ground.NOT_FOUND: 0.55,
-}
-# After "Did he see anything?" or "By train?", even a quoted answer may be no more than a yes or a no.
-_MOST_CONFIDENCE_IN_A_SPAN = {Asks.WHETHER_AND_WHAT: 0.75, Asks.UNCLEAR: 0.94, Asks.CHOICE: 0.93}
+    EXACT = "occurs once in the evidence, character for character", 0.998
+    EXACT_REPEATED = "occurs more than once in the evidence", 0.75
+    EXACT_ELSEWHERE = "occurs only outside the evidence", 0.9
+    ONLY_OCCURRENCE = "has no evidence, and occurs once", 0.95
+    LIKELIEST_OCCURRENCE = "has no evidence, and the question's words choose among its occurrences", 0.6
+    SAME_WORDS = "differs only in spelling, inflection and stop words", 0.98
+    MOST_WORDS = "has most of its content words in the span", 0.87
+    SOME_WORDS = "has some of its content words in the span", 0.74
+    PARAPHRASE = "paraphrases short evidence", 0.6
+    UNKNOWN = "says that the passage does not tell", 0.996, "unanswerable"
+    YES_OR_NO = "is yes or no", 0.997, "yes_no"
+    IMPLIED_YES_OR_NO = "is another reply to a yes/no question, such as 'he did'", 0.88, "yes_no"
+    SCATTERED = "is a list whose items lie far apart", 0.85, "scattered"
+    INFERRED = "is a count, a choice or a number that takes reasoning", 0.93, "not_a_span"
+    NOT_FOUND = "matches nothing", 0.55, "not_a_span"
 
-_REASONS: dict[Ground, Reason] = {
-    Ground.UNKNOWN: "unanswerable",
-    Ground.YES_OR_NO: "yes_no",
-    Ground.IMPLIED_YES_OR_NO: "yes_no",
-    Ground.SCATTERED: "scattered",
-    Ground.INFERRED: "not_a_span",
-    Ground.NOT_FOUND: "not_a_span",
-}
+    def __init__(self, description: str, confidence: float, reason: Reason | None = None) -> None:
+        self.description, self.confidence, self.reason = description, confidence, reason
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """The span that answers a turn, if one does, and the ground for saying so."""
+    """The category of a turn's answer, and its span if it has one."""
 
-    ground: Ground
+    category: Category
     span: Span | None = None
 
-    @property
-    def reason(self) -> Reason | None:
-        return _REASONS.get(self.ground)
-
-    def confidence(self, asked: Asks) -> float:
-        ceiling = _MOST_CONFIDENCE_IN_A_SPAN.get(asked, 1.0) if self.span else 1.0
-        return min(_CONFIDENCE[self.ground], ceiling)
+    def confidence(self, asked: QuestionType) -> float:
+        return min(self.category.confidence, _MAX_SPAN_CONFIDENCE.get(asked, 1.0) if self.span else 1.0)

@@ -1,4 +1,4 @@
-"""Checking a dataset against everything that its format promises."""
+"""Validating a dataset against every invariant of its format."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,9 +14,17 @@ from sqg_data.text import sentence_at
 
 
 def validate(path: str | PathLike[str]) -> list[str]:
-    """A line for each fault, naming its file and place; none if the dataset is sound.
+    """Check a dataset's spans, ids, splits and decisions. A file that cannot be read at all raises `SqgError`.
 
-    A file that cannot be read at all raises `SqgError`.
+    Args:
+        path: The dataset's folder.
+
+    Returns:
+        A line for each fault, with its file and location. The list is empty if the dataset is valid.
+
+    Example:
+        >>> sqg_data.validate("sqg-dataset")
+        []
     """
     return list(_faults(Dataset(path, allow_faults=True)))
 
@@ -24,23 +32,23 @@ def validate(path: str | PathLike[str]) -> list[str]:
 def _faults(dataset: Dataset) -> Iterator[str]:
     if not (dataset.path / CARD_FILE).is_file():
         yield f"{CARD_FILE}: missing"
-    unclaimed: defaultdict[tuple[Split, str], list[Decision]] = defaultdict(list)
+    unmatched: defaultdict[tuple[Split, str], list[Decision]] = defaultdict(list)
     for decision in dataset.decisions():
-        unclaimed[decision.split, decision.passage_id].append(decision)
+        unmatched[decision.split, decision.passage_id].append(decision)
         place = f"{DECISIONS_FILE}, passage {decision.passage_id!r}, turn {decision.turn_id}"
         yield from (f"{place}: {fault}" for fault in _decision_faults(decision))
     ids: set[str] = set()
     split_of_text: dict[bytes, Split] = {}
     for split in SPLITS:
         for passage in dataset.passages(split):
-            faults = list(_passage_faults(passage, unclaimed.pop((split, passage.id), [])))
+            faults = list(_passage_faults(passage, unmatched.pop((split, passage.id), [])))
             if passage.id in ids:
                 faults.append("another passage has this id")
             ids.add(passage.id)
-            if passage.passage and (home := split_of_text.setdefault(fingerprint(passage.passage), split)) != split:
-                faults.append(f"its text is in the {home} split too")
+            if passage.passage and (first := split_of_text.setdefault(fingerprint(passage.passage), split)) != split:
+                faults.append(f"its text is in the {first} split too")
             yield from (f"{SPLIT_FILES[split]}, passage {passage.id!r}: {fault}" for fault in faults)
-    for split, passage_id in unclaimed:
+    for split, passage_id in unmatched:
         yield f"{DECISIONS_FILE}, passage {passage_id!r}: the {split!r} split has no such passage"
 
 

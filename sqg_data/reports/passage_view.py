@@ -50,9 +50,8 @@ def _marked_text(passage: Passage) -> Text:
 
 
 def _before_and_after(passage: Passage, decision: Decision) -> Iterator[Text]:
-    yield _line(
-        f"{decision.turn_id:>3}  before   ", f"{decision.original_question} -> {decision.original_answer}", "dim"
-    )
+    original = f"{decision.original_question} -> {decision.original_answer}"
+    yield _line(f"{decision.turn_id:>3}  before   ", original, "dim")
     if decision.keep:
         answer = passage.passage[decision.start : decision.end]
         remark = " (the original question lost its context)" if decision.needs_rewrite else ""

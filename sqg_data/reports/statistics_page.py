@@ -21,17 +21,25 @@ from sqg_data.pages import inline_plot, render_page
 from sqg_data.records import REASONS, Reason
 from sqg_data.reports.distributions import Distributions
 
-_MOST_DOMAINS = 12
-_LONGEST_LABEL = 30
-_MOST_BINS = 30
-_MOST_ANSWERS_APART = 6
-_LENGTHS_SHOWN = 0.99  # one very long text would squeeze the rest into a single bar
+_MAX_DOMAINS = 12
+_MAX_LABEL_LENGTH = 30
+_MAX_BINS = 30
+_MAX_ANSWER_BARS = 6
+_LENGTH_QUANTILE = 0.99  # one very long text would squeeze the rest into a single bar
 
 Outcomes = Counter[Reason | None]
 
 
 def write_statistics_page(dataset: str | PathLike[str], output: str | Path) -> None:
-    """Write a self-contained page: the statistics, and plots of deletions, lengths, question words and answers."""
+    """Write a self-contained page: the statistics, and plots of deletions, lengths, question words and answers.
+
+    Args:
+        dataset: The dataset's folder.
+        output: The HTML file to write.
+
+    Example:
+        >>> sqg_data.write_statistics_page("sqg-dataset", "statistics.html")
+    """
     stored = Dataset(dataset)
     require_outside(Path(output), stored.path)
     counts = Distributions.of(stored)
@@ -53,9 +61,9 @@ def _deletions_plot(outcomes: Mapping[str, Outcomes]) -> Markup | None:
     if not any(counts[reason] for counts in outcomes.values() for reason in REASONS):
         return None
     domains = sorted(outcomes.items(), key=lambda domain: -domain[1].total())
-    if len(domains) > _MOST_DOMAINS:
-        rest = domains[_MOST_DOMAINS - 1 :]
-        domains[_MOST_DOMAINS - 1 :] = [(f"{len(rest):,} others", sum((counts for _, counts in rest), Counter()))]
+    if len(domains) > _MAX_DOMAINS:
+        rest = domains[_MAX_DOMAINS - 1 :]
+        domains[_MAX_DOMAINS - 1 :] = [(f"{len(rest):,} others", sum((counts for _, counts in rest), Counter()))]
 
     def draw(axes: Axes) -> None:
         rows, left = range(len(domains)), np.zeros(len(domains))
@@ -74,8 +82,8 @@ def _deletions_plot(outcomes: Mapping[str, Outcomes]) -> Markup | None:
 
 def _lengths_plot(part: str, lengths: Counter[int]) -> Markup:
     words, frequencies = np.array(sorted(lengths.items())).T
-    longest = words[np.searchsorted(frequencies.cumsum(), _LENGTHS_SHOWN * frequencies.sum())]
-    step = math.ceil((longest + 1) / _MOST_BINS)  # whole words, so that every bar covers as many lengths
+    longest = words[np.searchsorted(frequencies.cumsum(), _LENGTH_QUANTILE * frequencies.sum())]
+    step = math.ceil((longest + 1) / _MAX_BINS)  # whole words, so that every bar covers as many lengths
 
     def draw(axes: Axes) -> None:
         axes.hist(words, (np.arange(0, longest + step + 1, step) - 0.5).tolist(), weights=frequencies)
@@ -89,7 +97,7 @@ def _lengths_plot(part: str, lengths: Counter[int]) -> Markup:
 def _answer_groups(answers_per_sentence: Counter[int]) -> dict[str, int]:
     groups: Counter[str] = Counter()
     for answers, sentences in sorted(answers_per_sentence.items()):
-        groups[str(answers) if answers < _MOST_ANSWERS_APART else f"{_MOST_ANSWERS_APART} or more"] += sentences
+        groups[str(answers) if answers < _MAX_ANSWER_BARS else f"{_MAX_ANSWER_BARS} or more"] += sentences
     return groups
 
 
@@ -112,4 +120,4 @@ def _height(rows: int) -> float:
 
 def _shortened(label: str) -> str:
     line = " ".join(label.split())
-    return line if len(line) <= _LONGEST_LABEL else f"{line[: _LONGEST_LABEL - 1]}…"
+    return line if len(line) <= _MAX_LABEL_LENGTH else f"{line[: _MAX_LABEL_LENGTH - 1]}…"

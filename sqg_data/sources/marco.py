@@ -10,11 +10,10 @@ from pydantic import field_validator
 from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, Source, build_dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.record_files import read_records
-from sqg_data.io.validation import validate
+from sqg_data.io.validation import Record, validate
 from sqg_data.records import Conversation, SourceTurn, Span, derived_id
 from sqg_data.relabel import keep_given_spans
 from sqg_data.sources.shared.sentence_level import answer_sentence, sentence_around, shared_words
-from sqg_data.sources.squad.layout import Record
 from sqg_data.text import is_yes_or_no, tokenize
 
 _ORIGIN = """\
@@ -54,7 +53,7 @@ class MarcoQuery(Record):
         return [dict(zip(passages, row, strict=True)) for row in zip(*passages.values(), strict=True)]
 
     def texts(self) -> list[str]:
-        """The selected passages, or failing any, all. Elsewhere a short answer turns up by chance."""
+        """The selected passages, or all if none is selected. In the others, a short answer may occur by chance."""
         filled = [passage for passage in self.passages if passage.passage_text.strip()]
         return [passage.passage_text for passage in [each for each in filled if each.is_selected] or filled]
 
@@ -62,7 +61,20 @@ class MarcoQuery(Record):
 def build_from_marco(
     files: Paths = (), *, test: Paths = (), output: str | Path = "sqg-dataset", **options: Unpack[BuildOptions]
 ) -> BuildReport:
-    """Like `build_from_coqa`, for MS MARCO. Each query's passage is the sentence that holds its answer."""
+    """Build a dataset from MS MARCO. Each query's passage is the sentence that holds its answer.
+
+    Args:
+        files: A path or several, in the official or Hugging Face layout, to divide into train and validation.
+        test: A path or several, for the test split.
+        output: The dataset's folder.
+        **options: As for `build_from_coqa`.
+
+    Returns:
+        The dataset, its statistics, and what was left out.
+
+    Example:
+        >>> sqg_data.build_from_marco("train_v2.1.json", test="dev_v2.1.json")  # doctest: +SKIP
+    """
     return build_dataset(Source("marco", read_marco, keep_given_spans, _ORIGIN), files, test, output, **options)
 
 
@@ -78,7 +90,7 @@ def read_marco(path: Path) -> Iterator[Conversation]:
 
 
 def _rows(place: str, value: Any) -> Iterator[tuple[str, object]]:
-    """A record as it is; but version 2.1 is one object of columns, each keyed by row."""
+    """The record itself, or the rows of version 2.1, which is one object of columns keyed by row."""
     if not (isinstance(value, dict) and isinstance(value.get("query"), dict)):
         yield place, value
         return
@@ -88,19 +100,19 @@ def _rows(place: str, value: Any) -> Iterator[tuple[str, object]]:
 
 
 def _best_turn(query: MarcoQuery) -> tuple[str, SourceTurn]:
-    """The first answer that a passage holds, in the sentence most like the query. Failing that, a turn to delete."""
+    """The first answer found, in the sentence that overlaps the query most. If none is, a turn with no evidence."""
     question, texts = query.query.strip(), query.texts()
     answers = [answer for answer in map(str.strip, query.answers) if answer and answer != _NO_ANSWER]
-    likeness = cache(lambda text, sentence: shared_words(sentence.of(text), question))  # for all matches in it
+    overlap = cache(lambda text, sentence: shared_words(sentence.of(text), question))  # matches may share one
     for answer in answers:
         if not is_yes_or_no(answer) and (found := [(text, span) for text in texts for span in _matches(text, answer)]):
-            text, span = max(found, key=lambda match: likeness(match[0], sentence_around(*match)))
+            text, span = max(found, key=lambda match: overlap(match[0], sentence_around(*match)))
             return text, SourceTurn(1, question, answer, span)
     return texts[0], SourceTurn(1, question, answers[0] if answers else "")
 
 
 def _matches(text: str, answer: str) -> list[Span]:
-    """Whole tokens must match, so "5" is not in "3.5". Case, spacing and the answer's full stop do not count."""
+    """Whole tokens must match, so "5" is not in "3.5". Case, spacing and the answer's full stop are ignored."""
     wanted = [token.of(answer).casefold() for token in tokenize(answer)]
     if len(wanted) > 1 and wanted[-1] == ".":
         wanted.pop()

@@ -11,11 +11,11 @@ from pydantic import field_validator
 from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, Source, build_dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.record_files import read_records
-from sqg_data.io.validation import validate
+from sqg_data.io.validation import Record, validate
 from sqg_data.records import Conversation, SourceTurn
-from sqg_data.relabel import decide_given_spans
+from sqg_data.relabel import keep_and_repair
 from sqg_data.sources.shared.evidence import EvidenceLocator
-from sqg_data.sources.squad.layout import Answer, Paragraph, Question, Record
+from sqg_data.sources.squad.layout import Answer, Paragraph, Question
 
 _ORIGIN = """\
 Built from the files listed under Inputs, and bound by their licences. Where they are QuAC (Choi et al. 2018), the \
@@ -25,11 +25,11 @@ CC BY-SA 4.0."""
 EXPECTED = "QuAC's official layout: data, each item with paragraphs, each with context and qas"
 
 _NO_ANSWER = "CANNOTANSWER"
-_VERDICTS = {"y": "yes", "n": "no"}
+_YES_OR_NO = {"y": "yes", "n": "no"}
 
 
 class QuacQuestion(Question):
-    """A turn. `orig_answer` is the one that the asker saw, so it counts before those collected later."""
+    """A turn. `orig_answer` is the one that the asker saw, so it is preferred to those collected later."""
 
     orig_answer: Answer | None = None
     yesno: Literal["y", "n", "x"] = "x"
@@ -39,7 +39,7 @@ class QuacQuestion(Question):
         spans = [answer for answer in given if answer.text.strip() != _NO_ANSWER]
         plain = Question(question=self.question, answers=spans, is_impossible=self.is_impossible)
         turn = plain.to_turn(turn_id, context, locator, place)
-        return replace(turn, answer=_VERDICTS.get(self.yesno, turn.answer)) if turn.answer else turn
+        return replace(turn, answer=_YES_OR_NO.get(self.yesno, turn.answer)) if turn.answer else turn
 
 
 class Dialogue(Paragraph):
@@ -51,7 +51,7 @@ class Dialogue(Paragraph):
     @field_validator("context")
     @classmethod
     def _without_marker(cls, context: str) -> str:
-        """QuAC ends every context with a word for unanswerable turns to point at. It is no part of the text."""
+        """QuAC ends every context with a word for unanswerable turns to point at. It is not part of the text."""
         text, marker, rest = context.rpartition(_NO_ANSWER)
         return text.rstrip() if marker and not rest.strip() else context
 
@@ -77,10 +77,22 @@ def build_from_quac(
     rewrite: bool = True,
     **options: Unpack[BuildOptions],
 ) -> BuildReport:
-    """Like `build_from_coqa`, for QuAC. Unanswerable turns go, and so do those that QuAC marks as yes or no."""
-    source = Source(
-        "quac", read_quac, partial(decide_given_spans, rewrite=rewrite), _ORIGIN, settings={"rewrite": rewrite}
-    )
+    """Build a dataset from QuAC, deleting its unanswerable and yes/no turns.
+
+    Args:
+        files: A path or several, in QuAC's JSON, to divide into train and validation.
+        test: A path or several, for the test split.
+        output: The dataset's folder.
+        rewrite: Rewrite the questions that depended on a deleted turn. If false, they are only flagged.
+        **options: As for `build_from_coqa`.
+
+    Returns:
+        The dataset, its statistics, and what was left out.
+
+    Example:
+        >>> sqg_data.build_from_quac("train_v0.2.json", test="val_v0.2.json")  # doctest: +SKIP
+    """
+    source = Source("quac", read_quac, partial(keep_and_repair, rewrite=rewrite), _ORIGIN, {"rewrite": rewrite})
     return build_dataset(source, files, test, output, **options)
 
 

@@ -34,7 +34,7 @@ class _Draft:
     turns: dict[int, SourceTurn] = field(default_factory=dict)
 
     def has_passage_of(self, row: Row) -> bool:
-        """An empty cell stands for the one above, as merged cells do."""
+        """An empty cell repeats the one above, as in merged cells."""
         return row.text("passage") in ("", self.passage.strip())
 
     def finish(self) -> Conversation:
@@ -89,7 +89,7 @@ def _continued_draft(
     turn_id = row.integer("turn_id")
     if turn_id is None:
         return draft
-    # Numbered turns may come in any order, and a number that comes again begins another conversation on the text.
+    # Numbered turns may come in any order, and a repeated number begins another conversation on the same text.
     draft = draft or by_passage.get(row.text("passage"))
     return None if draft and not draft.id and turn_id in draft.turns and row.text("passage") else draft
 

@@ -61,7 +61,7 @@ def mutations(draw, record):
 
 
 def require_sound(read, path):
-    """What the builder takes for granted."""
+    """Assert what the builder takes for granted. Return whether the file was accepted."""
     with suppress(SqgError):
         for conversation in read(path):
             text = conversation.passage
@@ -71,6 +71,8 @@ def require_sound(read, path):
             for turn in conversation.turns:
                 assert 0 <= turn.turn_id < 2**31
                 assert turn.evidence is None or 0 <= turn.evidence.start < turn.evidence.end <= len(text)
+        return True
+    return False
 
 
 LAYOUTS = {
@@ -84,6 +86,15 @@ LAYOUTS = {
     "marco row": (read_marco, samples.MARCO_ROW),
     "marco columns": (read_marco, samples.MARCO_COLUMNS),
 }
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_sample_is_accepted_before_it_is_mutated(folder, layout):
+    """Otherwise a reader that refused everything would pass `test_records`."""
+    read, record = LAYOUTS[layout]
+    (folder / "record.json").write_bytes(samples.as_json(record))
+    assert require_sound(read, folder / "record.json")
+    assert any(conversation.turns for conversation in read(folder / "record.json"))
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

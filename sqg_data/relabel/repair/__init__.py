@@ -2,7 +2,3 @@
 
 Start at `questions`. Uses `english`, and never `spans`.
 """
-
-from sqg_data.relabel.repair.questions import repair_questions
-
-__all__ = ["repair_questions"]

@@ -1,4 +1,4 @@
-"""Completing a fragment with a deleted question whose answer was no, less the part that was denied."""
+"""Completing a fragment with a deleted question whose answer was no, without the part that was denied."""
 
 import re
 
@@ -29,7 +29,7 @@ def _why_not(question: Question, before: Question, passage: str) -> str | None:
         offers_a_reason = not {"for", "to"}.isdisjoint(_VERB_WITH_TO.sub("", before.plain).split())
         if offers_a_reason or not WHY.fullmatch(question.plain):
             return None
-    if not clauses.has_a_reason(before) or before.keys[1] in SOMEONE | {"any", "that", "this"}:
+    if not clauses.takes_why(before) or before.keys[1] in SOMEONE | {"any", "that", "this"}:
         return None
     negated = clauses.negated(before)
     return question.opening_with("why", negated) if negated else None
@@ -87,12 +87,8 @@ def _how_many_instead(question: Question, before: Question, passage: str) -> str
         return None
     start = len(before.plain[: number.start()].split())
     nouns = noun_phrases.nouns_from(before, start + len(number[0].split()))
-    if (
-        not nouns
-        or start < 2
-        or before.keys[start - 1] in PREPOSITIONS
-        or not noun_phrases.is_plural(before.keys[nouns[-1]])
-    ):
+    is_plural = nouns and noun_phrases.is_plural(before.keys[nouns[-1]])
+    if not nouns or not is_plural or start < 2 or before.keys[start - 1] in PREPOSITIONS:
         return None
     rest = clauses.around(before, range(start, nouns.stop))
     return question.keeping(2, [*before.words[nouns.start : nouns.stop], *rest]) if rest else None

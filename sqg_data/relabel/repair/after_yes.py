@@ -13,15 +13,16 @@ from sqg_data.english.lexicon import (
     SOMETHING,
     SOMEWHERE,
     SUBJECT_PRONOUNS,
+    are_people,
+    is_person,
     word_set,
 )
-from sqg_data.english.person_nouns import are_people, is_person
 from sqg_data.english.verbs import BASE_FORMS, COMMON_VERBS
 from sqg_data.relabel.repair import clauses, noun_phrases
 from sqg_data.relabel.repair.fragments import FOR_EXAMPLE, NAME_SOME, WHAT_KIND, WHY, Rule
 from sqg_data.relabel.repair.turns import Question
 
-_CIRCUMSTANCE = re.compile(
+_ADJUNCT = re.compile(
     r"""(?P<asked>
         when | where | how | (?:for\ )?how\ long | how\ (?:often|many\ times|soon|fast|far|well|long\ ago|\w+ly)
       | (?:since|until)\ when | from\ where
@@ -36,9 +37,9 @@ _WHAT_ABOUT = re.compile(r"(?:what|who) (?:about|for|with|by|to|of|from)")
 _WHICH = re.compile(r"(?:what|which)(?: ones?)?")
 _WHAT_NOUN = re.compile(r"(?:(?:what|which)(?: (?:kind|type|sort)s? of)?|how (?:many|much)) (\w+)")
 _ONE_OF_THEM = re.compile(r"\w+ (?:either|one|any) of (?:them|those|these) ")
-_TAKES_AN_OBJECT = word_set("eat drink cook read write sing play study teach draw paint smoke win say answer reply")
-_STATES_A_CIRCUMSTANCE = word_set("long while once often close near nearby far fast quickly")
-_NO_OBJECTS = word_set("way place reason else language team school grade subject part kind type sort one ones")
+_TRANSITIVE = word_set("eat drink cook read write sing play study teach draw paint smoke win say answer reply")
+_STATES_AN_ADJUNCT = word_set("long while once often close near nearby far fast quickly")
+_NOT_OBJECTS = word_set("way place reason else language team school grade subject part kind type sort one ones")
 _OBJECT_PRONOUNS = word_set("him her them it")
 _VAGUE_AND_EXACT = (
     ("(?:for )?(?:long|a long time|a while)", "(?:for )?how long"),
@@ -47,20 +48,20 @@ _VAGUE_AND_EXACT = (
     ("close(?: by)?|nearby", "how close|where"),
     ("fast|quickly", "how (?:fast|quickly)"),
 )
-_IDLE_ADJECTIVES = word_set("special new unusual interesting specific")
+_VACUOUS_ADJECTIVES = word_set("special new unusual interesting specific")
 _HOW_BIG = re.compile(r"how (?:old|young|big|large|small|tall|high|deep|wide|heavy|bad|hot|cold|expensive)")
 
 
 def _why(question: Question, before: Question, passage: str) -> str | None:
     """Did he stay? Why? → Why did he stay?"""
-    if not WHY.fullmatch(question.plain) or not clauses.has_a_reason(before) or clauses.is_open_ended(before):
+    if not WHY.fullmatch(question.plain) or not clauses.takes_why(before) or clauses.is_open_ended(before):
         return None
     return question.opening_with("why", clauses.clause(before))
 
 
-def _circumstance(question: Question, before: Question, passage: str) -> str | None:
+def _adjunct(question: Question, before: Question, passage: str) -> str | None:
     """Did they marry? When? → When did they marry?"""
-    asked = _CIRCUMSTANCE.fullmatch(question.plain)
+    asked = _ADJUNCT.fullmatch(question.plain)
     if question.plain == "how well" and "well" in before.keys:
         return None
     if not asked or asked["preposition"] in before.keys or not clauses.is_one_clause(before):
@@ -68,10 +69,10 @@ def _circumstance(question: Question, before: Question, passage: str) -> str | N
     if question.plain == "where" and (places := before.positions(SOMEWHERE)):
         return _asking_for(question, before, places[0])
     is_state = before.keys[1] == "there" or ("have" in before.keys[1:] and before.keys[0] != "did")
-    if is_state or clauses.is_open_ended(before) or not _STATES_A_CIRCUMSTANCE.isdisjoint(before.keys):
+    if is_state or clauses.is_open_ended(before) or not _STATES_AN_ADJUNCT.isdisjoint(before.keys):
         return None
-    if before.keys[0] in BE and not any(map(_tells_of_an_event, before.keys)):
-        return None  # "Was he a teacher? Where did that happen?" tells of no event
+    if before.keys[0] in BE and not any(map(_is_eventive, before.keys)):
+        return None  # "Was he a teacher? Where did that happen?" describes no event
     return question.keeping(len(asked["asked"].split()), clauses.clause(before))
 
 
@@ -117,7 +118,7 @@ def _with_whom(question: Question, before: Question, passage: str) -> str | None
             rest := clauses.around(before, range(position - 1, position + 1))
         ):
             return question.keeping(2, rest)
-    is_cleft = before.keys[1] == "it" and before.keys[0] in BE and not _tells_of_an_event(before.keys[2])
+    is_cleft = before.keys[1] == "it" and before.keys[0] in BE and not _is_eventive(before.keys[2])
     if asked[1] in before.keys or is_cleft or clauses.is_open_ended(before):
         return None
     # After a noun, most prepositions belong to the noun: "Did he take pictures? Of what?"
@@ -149,7 +150,7 @@ def _noun(question: Question, before: Question, passage: str) -> str | None:
     is_mass = not is_plural and before.keys[phrase.start] in ("any", "some")
     if WHAT_KIND.fullmatch(question.plain):
         return question.keeping(2, ["of", *nouns])
-    completed = nouns + _after_moving(before, phrase, passage)
+    completed = nouns + _after_fronting(before, phrase, passage)
     if (question.plain == "how many" and is_plural) or (question.plain == "how much" and is_mass):
         return question.keeping(2, completed)
     if _WHICH.fullmatch(question.plain) and (is_plural or question.keys[-1] != "ones"):
@@ -177,7 +178,7 @@ def _description(question: Question, before: Question, passage: str) -> str | No
     return question.keeping(len(question.keys), [verb, "the", *noun_phrases.without_article(before, phrase)])
 
 
-def _kind_of_stuff(question: Question, before: Question, passage: str) -> str | None:
+def _kind_of_mass_noun(question: Question, before: Question, passage: str) -> str | None:
     """Do they sell cheese? What kind? → What kind of cheese?"""
     if not WHAT_KIND.fullmatch(question.plain) or before.keys[0] in BE or before.keys[1] not in SUBJECT_PRONOUNS:
         return None
@@ -211,7 +212,7 @@ def _object(question: Question, before: Question, passage: str) -> str | None:
     if (question.plain != "what" and not asked) or before.keys[0] not in DO:
         return None
     subject = noun_phrases.subject(before, passage)
-    if not subject or before.keys[subject.stop] not in _TAKES_AN_OBJECT or (asked and asked[1] in _NO_OBJECTS):
+    if not subject or before.keys[subject.stop] not in _TRANSITIVE or (asked and asked[1] in _NOT_OBJECTS):
         return None
     rest = clauses.around(before, range(subject.stop + 1, subject.stop + 1))
     return question.keeping(len(question.keys), rest) if rest else None
@@ -219,27 +220,26 @@ def _object(question: Question, before: Question, passage: str) -> str | None:
 
 def _degree(question: Question, before: Question, passage: str) -> str | None:
     """Was the thief a child? How old? → How old was the thief?"""
-    subject = (
-        noun_phrases.subject(before, passage) if _HOW_BIG.fullmatch(question.plain) and before.keys[0] in BE else None
-    )
+    asks_for_degree = _HOW_BIG.fullmatch(question.plain) and before.keys[0] in BE
+    subject = noun_phrases.subject(before, passage) if asks_for_degree else None
     # With a verb or a preposition, the measure may be of something else: "Was she holding a baby? How old?"
-    if not subject or any(key in PREPOSITIONS or _tells_of_an_event(key) for key in before.keys[subject.stop :]):
+    if not subject or any(key in PREPOSITIONS or _is_eventive(key) for key in before.keys[subject.stop :]):
         return None
     return question.keeping(2, clauses.clause(before, without=range(subject.stop, len(before.keys))))
 
 
 def _asking_for(question: Question, before: Question, position: int) -> str | None:
-    """`before` with the question word in front, in place of its "anything" at `position`."""
+    """`before` with wh-fronting: the question word replaces its "anything" at `position`."""
     also = ["else"] if before.keys[position + 1 : position + 2] == ["else"] else []
     end = position + 1 + len(also)
-    if not _IDLE_ADJECTIVES.isdisjoint(before.keys[end : end + 1]):  # "anything special"
+    if not _VACUOUS_ADJECTIVES.isdisjoint(before.keys[end : end + 1]):  # "anything special"
         end += 1
     rest = clauses.around(before, range(position, end))
     return question.keeping(1, also + rest) if rest else None
 
 
-def _after_moving(before: Question, phrase: range, passage: str) -> list[str]:
-    """What follows `phrase` once it opens the question, or nothing if that is not safe to say."""
+def _after_fronting(before: Question, phrase: range, passage: str) -> list[str]:
+    """What follows `phrase` once it is fronted, or nothing if the rewrite is unsafe."""
     if phrase.start > 1:
         return clauses.around(before, phrase) or []
     if before.keys[0] == "did":
@@ -256,14 +256,14 @@ def _may_follow_be(key: str) -> bool:
     return key in PREPOSITIONS or key in ARTICLES or key.endswith("ing") or _is_inflected(key) or key in COMMON_VERBS
 
 
-def _tells_of_an_event(key: str) -> bool:
+def _is_eventive(key: str) -> bool:
     return key.endswith(("ed", "ing")) or key in BASE_FORMS or key == "able"
 
 
 RULES: tuple[Rule, ...] = (
     _why,
     _more_exactly,
-    _circumstance,
+    _adjunct,
     _who_or_what,
     _with_whom,
     _what_about,
@@ -273,5 +273,5 @@ RULES: tuple[Rule, ...] = (
     _which_of_them,
     _object,
     _degree,
-    _kind_of_stuff,
+    _kind_of_mass_noun,
 )

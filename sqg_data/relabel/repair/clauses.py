@@ -1,4 +1,4 @@
-"""Turning a deleted yes/no question into the rest of a question that opens with a question word."""
+"""Turning a deleted yes/no question into the body of a wh-question."""
 
 import re
 
@@ -13,7 +13,7 @@ from sqg_data.english.lexicon import (
     SOMETHING,
     word_set,
 )
-from sqg_data.english.verbs import COMMON_VERBS, conjugate, has_plain_forms
+from sqg_data.english.verbs import COMMON_VERBS, conjugate, is_regular
 from sqg_data.relabel.repair import noun_phrases
 from sqg_data.relabel.repair.turns import Question
 
@@ -21,23 +21,27 @@ _NEGATED = {"can": "can't", "will": "won't"} | {
     auxiliary: f"{auxiliary}n't" for auxiliary in AUXILIARIES - word_set("can will am may might shall must")
 }
 _SINGULAR = {"am": "is", "are": "is", "were": "was", "have": "has"}
-# With these, a fragment may be about an inner clause: "Did he say that she left? When?"
-_OPENS_INNER_CLAUSE = QUESTION_WORDS | word_set("""
+# With these, a fragment may be about a subclause: "Did he say that she left? When?"
+_OPENS_SUBCLAUSE = QUESTION_WORDS | word_set("""
     if whether because know think say said believe mention mentioned tell told remember sure true given stated
 """)
-_BARS_A_REASON = word_set("why because if whether mention mentioned stated true reason")
+_BLOCKS_WHY = word_set("why because if whether mention mentioned stated true reason")
 _OPENS_AN_OBJECT = ARTICLES | PRONOUNS | word_set("to with for")
 _MAY_FOLLOW_A_GAP = (PREPOSITIONS - {"of", "like", "than"}) | word_set("there here then today back last")
 _OPEN_ENDED = re.compile(r"\b(?:anywhere|anymore|anytime|else)\b|\bany(?: (?:others?|of|more)\b|$)")
 _ADJECTIVES_AFTER_ANY = word_set("good better worse different longer further closer")
-_ENDS_IN_A_PERSON_KNOWN = re.compile(r"\b(?:know|remember|tell) (?:him|her|them|each other|(?:the|his|her|their) \w+)$")
+_ENDS_IN_PERSON_OBJECT = re.compile(r"\b(?:know|remember|tell) (?:him|her|them|each other|(?:the|his|her|their) \w+)$")
 _TIMES = word_set("day night morning evening week month year summer winter time")
 
 
 def clause(before: Question, without: range = range(0)) -> list[str]:
-    """The words of `before`, less those at `without` and those that only yes/no questions take, such as "ever"."""
+    """The words of `before`, except those at `without` and polarity items such as "ever"."""
     words = [before.keys[0], *(_asserted(before, position) for position in range(1, len(before.keys)))]
-    return [word for position, word in enumerate(words) if position not in without and not _is_aside(before, position)]
+    return [
+        word
+        for position, word in enumerate(words)
+        if position not in without and not _is_polarity_item(before, position)
+    ]
 
 
 def negated(before: Question) -> list[str] | None:
@@ -65,25 +69,25 @@ def predicate(before: Question, subject_end: int, passage: str) -> list[str] | N
     verb = conjugate(rest[0].lower(), auxiliary)
     is_attested = rest[0].lower() in COMMON_VERBS or noun_phrases.occurs(verb, passage)
     # A word with only an object or nothing after it must be the verb.
-    is_evident = (len(rest) == 1 or rest[1].lower() in _OPENS_AN_OBJECT) and has_plain_forms(rest[0].lower())
+    is_evident = (len(rest) == 1 or rest[1].lower() in _OPENS_AN_OBJECT) and is_regular(rest[0].lower())
     return [verb, *rest[1:]] if (is_attested or is_evident) and "and" not in rest else None
 
 
 def is_one_clause(before: Question) -> bool:
     inner = before.keys[1:]
-    if not SOMETHING.isdisjoint(inner):  # "Did he say anything?" has no inner clause
+    if not SOMETHING.isdisjoint(inner):  # "Did he say anything?" has no subclause
         inner = [key for key in inner if key not in ("say", "tell", "know")]
-    if _ENDS_IN_A_PERSON_KNOWN.search(before.plain):
+    if _ENDS_IN_PERSON_OBJECT.search(before.plain):
         inner = [key for key in inner if key not in ("know", "remember", "tell")]
     if before.keys[0] in BE and "given" in inner[:-1]:  # "Was he given a medal?", unlike "Is a date given?"
         inner = [key for key in inner if key != "given"]
-    return _OPENS_INNER_CLAUSE.isdisjoint(inner) and "and" not in inner[2:]
+    return _OPENS_SUBCLAUSE.isdisjoint(inner) and "and" not in inner[2:]
 
 
-def has_a_reason(before: Question) -> bool:
-    """Whether "Why" can go before a question. Unlike "When", it is taken to ask about the outer verb."""
+def takes_why(before: Question) -> bool:
+    """Whether "Why" can go before a question. Unlike "When", it is taken to ask about the main verb."""
     asks_the_reader = before.keys[1:3] in (["you", "know"], ["you", "tell"])
-    return not asks_the_reader and _BARS_A_REASON.isdisjoint(before.keys) and "and" not in before.keys[3:]
+    return not asks_the_reader and _BLOCKS_WHY.isdisjoint(before.keys) and "and" not in before.keys[3:]
 
 
 def is_open_ended(before: Question) -> bool:
@@ -91,7 +95,7 @@ def is_open_ended(before: Question) -> bool:
     return _OPEN_ENDED.search(before.plain) is not None
 
 
-def _is_aside(before: Question, position: int) -> bool:
+def _is_polarity_item(before: Question, position: int) -> bool:
     key = before.keys[position]
     if key == "any":
         return not _is_before_singular(before, position)
@@ -99,13 +103,13 @@ def _is_aside(before: Question, position: int) -> bool:
 
 
 def _asserted(before: Question, position: int) -> str:
-    """A word as it stands once the answer is yes: "anyone" is "someone", and "any reward" is "some reward"."""
+    """A word's affirmative form: "anyone" is "someone", and "any reward" is "some reward"."""
     key = before.keys[position]
     return key.replace("any", "some") if key in ("any", "anyone", "anybody", "anything") else before.words[position]
 
 
 def _is_before_singular(before: Question, position: int) -> bool:
-    """Whether "any" determines a noun that may be unable to stand bare."""
+    """Whether "any" precedes a singular noun, which may need a determiner."""
     nouns = noun_phrases.nouns_from(before, position + 1)
     if not nouns:
         return False

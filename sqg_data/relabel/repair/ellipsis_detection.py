@@ -1,14 +1,14 @@
-"""Telling that a question leaves out words which only the turn before it had."""
+"""Ellipsis detection: whether a question omits words that only the deleted turn before it had."""
 
 import re
 from collections.abc import Sequence
 
-from sqg_data.english.lexicon import AUXILIARIES, BE, DEMONSTRATIVES, LIGHT_WORDS, PREPOSITIONS, SOMEONE, SOMETHING
+from sqg_data.english.lexicon import AUXILIARIES, BE, DEMONSTRATIVES, PREPOSITIONS, SOMEONE, SOMETHING, STOP_WORDS
 from sqg_data.relabel.repair.fragments import is_fragment, is_verb
-from sqg_data.relabel.repair.turns import Kept, Question, Removed
+from sqg_data.relabel.repair.turns import DeletedTurn, KeptTurn, Question
 
 _AUXILIARY = rf"(?:{'|'.join(sorted(AUXILIARIES))})(?:n't)?"
-_OMISSION = re.compile(
+_ELLIPSIS = re.compile(
     rf"""
     # No noun: "How many were left?", "Name two of them."
       ^(?:\w+\ )?(?:how\ many|which|which\ ones?|(?:what|which)\ (?:kind|type|sort)s?)\ {_AUXILIARY}\b
@@ -32,23 +32,23 @@ _OMISSION = re.compile(
 _INDEFINITES = SOMEONE | SOMETHING | {"any", "other", "others", "another", "else"}
 
 
-def leans_on(question: Question, removed: Removed, kept: Sequence[Kept]) -> bool:
-    before = removed.question
+def is_elliptical(question: Question, deleted: DeletedTurn, kept: Sequence[KeptTurn]) -> bool:
+    before = deleted.question
     if not is_fragment(question):
         # "Was it a book? No. What was it?": the pronoun means what it meant before the deleted turn.
-        asks_again = removed.denied and question.keys[:1] == ["what"] and question.keys[1:] == before.keys[:2]
+        asks_again = deleted.denied and question.keys[:1] == ["what"] and question.keys[1:] == before.keys[:2]
         if asks_again:
             return False
-        return bool(_OMISSION.search(question.plain)) or _points_back(question, before, kept)
-    # "On foot? No. How?": both fragments lean on an earlier turn, and that one is still there.
+        return bool(_ELLIPSIS.search(question.plain)) or _has_anaphoric_demonstrative(question, before, kept)
+    # "On foot? No. How?": both fragments depend on an earlier turn, which is kept.
     follows_fragment = is_fragment(before) or not PREPOSITIONS.isdisjoint(before.keys[:1])
-    return not (follows_fragment and removed.denied and _INDEFINITES.isdisjoint(before.keys))
+    return not (follows_fragment and deleted.denied and _INDEFINITES.isdisjoint(before.keys))
 
 
-def _points_back(question: Question, before: Question, kept: Sequence[Kept]) -> bool:
+def _has_anaphoric_demonstrative(question: Question, before: Question, kept: Sequence[KeptTurn]) -> bool:
     """Whether a "this" or "that" stands for the deleted question, or goes with a noun that only it had."""
     positions = question.positions(DEMONSTRATIVES)
-    at_hand = Question.read(" ".join(kept[-1])).keys if kept and positions else []
+    in_context = Question.read(" ".join(kept[-1])).keys if kept and positions else []
     for position in positions:
         following = question.keys[position + 1 : position + 2]
         follows_be = not BE.isdisjoint(question.keys[position - 1 : position])
@@ -57,6 +57,6 @@ def _points_back(question: Question, before: Question, kept: Sequence[Kept]) -> 
         [noun] = following
         if follows_be and noun not in AUXILIARIES and is_verb(noun):
             return True
-        if noun in before.keys and noun not in at_hand and noun not in LIGHT_WORDS and not is_verb(noun):
+        if noun in before.keys and noun not in in_context and noun not in STOP_WORDS and not is_verb(noun):
             return True
     return False

@@ -1,39 +1,39 @@
-"""Completing a fragment such as "Why not?" with the words of the deleted question before it.
+"""Ellipsis resolution: completing a fragment such as "Why not?" (a sluice) from the deleted question before it.
 
-Each rule knows one shape of fragment and one of deleted question, and gives None for any other.
+Each rule matches one pattern of fragment and of deleted question, and returns None for any other.
 """
 
 import re
 from collections.abc import Sequence
 
-from sqg_data.english.person_nouns import are_people
+from sqg_data.english.lexicon import are_people
 from sqg_data.relabel.repair import after_no, after_yes, noun_phrases
 from sqg_data.relabel.repair.fragments import FOR_EXAMPLE, NAME_SOME, Rule, trimmed
-from sqg_data.relabel.repair.turns import Question, Removed
+from sqg_data.relabel.repair.turns import DeletedTurn, Question
 
 _ASKS_FOR_MORE = re.compile(
     r"(?:\w+ there |did |does )?(?:(?:any|some)(?:one|body|thing|where) else|any others|any other (?P<noun>\w+))"
 )
 
 
-def complete(question: Question, run: Sequence[Removed], passage: str) -> str | None:
-    """`question` with what it leaves out, if a rule can supply that safely from the deleted turns in `run`."""
-    removed = _source(run)
+def complete(question: Question, deleted: Sequence[DeletedTurn], passage: str) -> str | None:
+    """`question` with what it leaves out, if a rule can supply that safely from the `deleted` turns."""
+    turn = _antecedent_turn(deleted)
     rules: tuple[Rule, ...] = ()
-    if removed.is_simple_yes_no and removed.affirmed:
+    if turn.is_simple_yes_no and turn.affirmed:
         rules = (*after_yes.RULES, _who_else)
-    elif removed.is_simple_yes_no and removed.denied:
+    elif turn.is_simple_yes_no and turn.denied:
         rules = after_no.RULES
-    elif removed.is_plain:
-        rules = (_counted, _who_else) if removed.affirmed else (_counted,)
-    fragment = trimmed(question, removed)
-    return next(filter(None, (rule(fragment, removed.question, passage) for rule in rules)), None)
+    elif turn.is_plain:
+        rules = (_counted, _who_else) if turn.affirmed else (_counted,)
+    fragment = trimmed(question, turn)
+    return next(filter(None, (rule(fragment, turn.question, passage) for rule in rules)), None)
 
 
-def _source(run: Sequence[Removed]) -> Removed:
-    """The turn with the missing words. In "Has she goats? How many? What kind?", both fragments lean on the first."""
-    passes_on = len(run) > 1 and run[-2].affirmed and run[-1].question.plain in ("how many", "how much")
-    return run[-2] if passes_on else run[-1]
+def _antecedent_turn(deleted: Sequence[DeletedTurn]) -> DeletedTurn:
+    """The turn with the missing words. In "Has she goats? How many? What kind?", both fragments depend on the first."""
+    skips_a_count = len(deleted) > 1 and deleted[-2].affirmed and deleted[-1].question.plain in ("how many", "how much")
+    return deleted[-2] if skips_a_count else deleted[-1]
 
 
 def _counted(question: Question, before: Question, passage: str) -> str | None:

@@ -1,11 +1,11 @@
-"""Questions without a verb of their own, and the shapes of them that several rules share."""
+"""Fragments, which are questions without a verb, and the patterns that several rules share."""
 
 import re
 from collections.abc import Callable
 
 from sqg_data.english.lexicon import AUXILIARIES, PREPOSITIONS, QUESTION_WORDS
 from sqg_data.english.verbs import BASE_FORMS, COMMON_VERBS
-from sqg_data.relabel.repair.turns import Question, Removed
+from sqg_data.relabel.repair.turns import DeletedTurn, Question
 
 Rule = Callable[[Question, Question, str], str | None]  # the fragment, the deleted question, the passage
 
@@ -13,7 +13,7 @@ WHY = re.compile(r"why(?: (?:is|was) (?:that|this))?|how come")
 WHAT_KIND = re.compile(r"(?:what|which) (?:kind|type|sort)s?")
 NAME_SOME = re.compile(r"(?:name|list) (?:one|two|three|\d|some)(?: of them)?")
 FOR_EXAMPLE = re.compile(r"(?:like|such as)(?: what)?|for (?:example|instance)")
-_LONGEST_FRAGMENT = 5  # words
+_MAX_FRAGMENT_WORDS = 5  # words
 _PADDING = re.compile(r" (?:then|exactly|specifically|in particular|though|instead)$")
 _IDENTITY = re.compile(r"(?:what|who) (?:is|was|are|were) (?:it|that|they)|which (?:is|was|are|were)")
 _ECHO = re.compile(
@@ -21,24 +21,21 @@ _ECHO = re.compile(
 )
 
 
-def trimmed(question: Question, removed: Removed) -> Question:
-    """The fragment at the heart of "Who exactly?", or of a "When did he do that?" which echoes `removed`."""
+def trimmed(question: Question, deleted: DeletedTurn) -> Question:
+    """The bare fragment in "Who exactly?", or of a "When did he do that?" which echoes `deleted`."""
     if padding := _PADDING.search(question.plain):
         question = question.shortened(len(question.keys) - len(padding[0].split()))
-    if removed.affirmed and _IDENTITY.fullmatch(question.plain):
+    if deleted.affirmed and _IDENTITY.fullmatch(question.plain):
         return question.shortened(1)
     echo = _ECHO.fullmatch(question.plain)
-    return (
-        question.shortened(1)
-        if echo and [echo["auxiliary"], echo["subject"]] == removed.question.keys[:2]
-        else question
-    )
+    is_echo = echo and [echo["auxiliary"], echo["subject"]] == deleted.question.keys[:2]
+    return question.shortened(1) if is_echo else question
 
 
 def is_fragment(question: Question) -> bool:
     """Whether a question has no verb of its own: "Why not?", "For how long?", "To do what?"."""
     keys = question.keys
-    if not 0 < len(keys) <= _LONGEST_FRAGMENT or question.plain.startswith(("what about ", "how about ")):
+    if not 0 < len(keys) <= _MAX_FRAGMENT_WORDS or question.plain.startswith(("what about ", "how about ")):
         return False
     if keys[0] == "to" or question.plain == "how come":
         return not AUXILIARIES.intersection(keys) - {"do", "have"}

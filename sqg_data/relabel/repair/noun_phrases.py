@@ -1,4 +1,4 @@
-"""The noun phrases of a deleted question. The passage stands in for a tagger: it shows names and compounds."""
+"""Noun phrase chunking without a tagger. The passage shows which words are names and compounds."""
 
 from itertools import groupby
 
@@ -12,21 +12,21 @@ _ADVERBS = word_set("""
     there here now then today yesterday again too also ever still yet already often soon later first back away home
     up down out else not well together nearby alone instead present available
 """)
-_CLOSED = (
+_CLOSED_CLASS = (
     (lexicon.ARTICLES | lexicon.PRONOUNS | lexicon.DEMONSTRATIVES | lexicon.AUXILIARIES | lexicon.QUESTION_WORDS)
     | (lexicon.PREPOSITIONS | lexicon.CONJUNCTIONS | lexicon.SOMEONE | lexicon.SOMETHING | lexicon.SOMEWHERE)
     | (_ADVERBS | _INDEFINITE_ARTICLES | {"be", "been", "such"})
 )
-_EMPTY_NOUNS = word_set("lot few bit little while couple one ones other others more way kind type part long number")
+_LIGHT_NOUNS = word_set("lot few bit little while couple one ones other others more way kind type part long number")
 _QUANTITIES = word_set("lot few couple many multiple")
 _IRREGULAR_PLURALS = word_set("people children men women police feet teeth mice")
 _NOUNS_IN_ING = word_set("building meeting painting wedding morning evening feeling warning ending setting sibling")
 _NOUNS_IN_LY = word_set("family assembly ally supply reply rally bully butterfly")
-_LONGEST_PHRASE = 3  # words after the determiner
+_MAX_PHRASE_WORDS = 3  # words after the determiner
 
 
 def subject(question: Question, passage: str) -> range | None:
-    """The subject of a question that opens with its auxiliary, if its end can be told."""
+    """The subject of a question that opens with its auxiliary, if its end is clear."""
     keys = question.keys
     if len(keys) < 3:
         return None
@@ -45,17 +45,17 @@ def subject(question: Question, passage: str) -> range | None:
     if keys[end] in ("and", "or", "of"):
         return None
     # After a name, any open-class word is the verb. After a noun, it might be the rest of a compound.
-    is_verb_next = keys[end] in COMMON_VERBS | _ADVERBS or (is_named and keys[end] not in _CLOSED)
+    is_verb_next = keys[end] in COMMON_VERBS | _ADVERBS or (is_named and keys[end] not in _CLOSED_CLASS)
     return range(1, end) if keys[0] not in lexicon.DO or is_verb_next else None
 
 
 def indefinite_phrase(question: Question) -> range | None:
-    """The one phrase that brings in something new, with its article if it has one: "any pets", "have children"."""
+    """The only indefinite noun phrase, with its article if it has one: "any pets", "have children"."""
     keys = question.keys
     articles = [position for position, key in enumerate(keys) if key in _INDEFINITE_ARTICLES]
     if len(articles) == 1:
         nouns = nouns_from(question, articles[0] + 1)
-        # As a subject it runs on into its verb, unless that is one we know.
+        # As a subject it would swallow its verb, unless the verb is in the lexicon.
         if nouns and articles == [1] and keys[0] not in lexicon.BE and not _is_verb_at(keys, nouns.stop):
             return None
         return range(articles[0], nouns.stop) if nouns else None
@@ -84,13 +84,13 @@ def without_article(question: Question, phrase: range) -> list[str]:
 def nouns_from(question: Question, start: int) -> range | None:
     """The adjectives and nouns from `start` up to the next word of another kind."""
     keys, end = question.keys, start
-    while end < len(keys) and keys[end] not in _CLOSED and not _ends_phrase(keys, start, end):
+    while end < len(keys) and keys[end] not in _CLOSED_CLASS and not _ends_phrase(keys, start, end):
         end += 1
     if keys[end : end + 1] == ["of"] and end > start:
         rest = nouns_from(question, end + 1)
-        if rest and keys[end - 1] not in _EMPTY_NOUNS:
+        if rest and keys[end - 1] not in _LIGHT_NOUNS:
             return range(start, rest.stop)
-    if not 0 < end - start <= _LONGEST_PHRASE or keys[end - 1] in _EMPTY_NOUNS or keys[end : end + 1] == ["and"]:
+    if not 0 < end - start <= _MAX_PHRASE_WORDS or keys[end - 1] in _LIGHT_NOUNS or keys[end : end + 1] == ["and"]:
         return None
     return None if _is_past_participle(keys[end - 1]) or keys[start] in _QUANTITIES else range(start, end)
 
@@ -102,7 +102,7 @@ def is_plural(key: str) -> bool:
 def is_name(word: str, passage: str) -> bool:
     """Whether the passage writes a word with a capital, and never without."""
     bare = word.removesuffix("'s").removesuffix("’s")
-    if bare.lower() in _CLOSED or not bare[:1].isalpha():
+    if bare.lower() in _CLOSED_CLASS or not bare[:1].isalpha():
         return False
     return occurs(bare[0].upper() + bare[1:], passage) and (word.istitle() or not occurs(bare.lower(), passage))
 
@@ -139,13 +139,13 @@ def _is_verb_at(keys: list[str], position: int) -> bool:
 
 def _end_of_compound(keys: list[str], start: int, passage: str) -> int | None:
     """Where the noun at `start` ends: "tree house" is one only if the passage has it too."""
-    if start >= len(keys) - 1 or keys[start] in _CLOSED:
+    if start >= len(keys) - 1 or keys[start] in _CLOSED_CLASS:
         return None
     lowered, end = passage.lower(), start + 1
-    while end < len(keys) - 1 and keys[end] not in _CLOSED and not _ends_phrase(keys, start, end):
+    while end < len(keys) - 1 and keys[end] not in _CLOSED_CLASS and not _ends_phrase(keys, start, end):
         if keys[0] in lexicon.DO and keys[end] in COMMON_VERBS:
             break
         if not keys[end - 1].endswith("'s") and not occurs(f"{keys[end - 1]} {keys[end]}", lowered):
-            return end if keys[0] not in lexicon.DO and keys[end + 1] in _CLOSED else None
+            return end if keys[0] not in lexicon.DO and keys[end + 1] in _CLOSED_CLASS else None
         end += 1
     return end

@@ -1,4 +1,4 @@
-"""Questions as plain words, which patterns can match and rewrites can be put together from."""
+"""Tokenized questions, and the kept and deleted turns that the rewriting rules read."""
 
 import re
 from dataclasses import dataclass
@@ -7,20 +7,13 @@ from typing import NamedTuple, Self
 from sqg_data.english.lexicon import AUXILIARIES, FILLERS
 from sqg_data.relabel import turn_types
 
-_WORD = re.compile(
-    r"""(?!\ )(?:
-      \w++(?=[ ?])                   # most words, which the last alternative would find more slowly
-    | (?:Mrs?|Ms|Dr|St)\. | (?:\w\.){2,}
-    | \$?\w+ (?:(?:['’-]|(?<=\d)[.,:](?=\d))\w+)* (?:(?<=s)['’](?!\w))?
-    )""",
-    re.VERBOSE,
-)
-_LONGEST_CLAUSE = 14  # words; a longer question has clauses of its own, which moving words about would break
+_WORD = re.compile(r"(?:Mrs?|Ms|Dr|St)\.|(?:\w\.){2,}|\$?\w+(?:(?:['’-]|(?<=\d)[.,:](?=\d))\w+)*(?:(?<=s)['’](?!\w))?")
+_MAX_CLAUSE_WORDS = 14  # a longer question has subclauses, which reordering would break
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """A question's words, less any opening "and" or "so". `keys` are the words in lower case; `plain` joins them."""
+    """A question's words, without an opening "and" or "so". `keys` are the words in lower case; `plain` joins them."""
 
     text: str
     words: list[str]
@@ -58,12 +51,12 @@ class Question:
         return self.read(self.keeping(count, []))
 
     def opening_with(self, first: str, then: list[str]) -> str:
-        """Other words altogether, with a capital if the question had one."""
+        """A whole new question, capitalized if this one was."""
         opening = first.capitalize() if self.words[0][0].isupper() else first
         return self.replacing(range(len(self.words)), [opening, *then])
 
 
-class Kept(NamedTuple):
+class KeptTurn(NamedTuple):
     """A turn that stays in the conversation."""
 
     question: str
@@ -71,7 +64,7 @@ class Kept(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Removed:
+class DeletedTurn:
     """A deleted turn."""
 
     turn_id: int
@@ -86,9 +79,9 @@ class Removed:
 
     @property
     def is_plain(self) -> bool:
-        """Whether the question is short and has no punctuation inside, so that its words can be used again."""
+        """Whether the question is short and has no punctuation inside, so that its words can be reused."""
         words = self.question.words
-        if not 1 < len(words) <= _LONGEST_CLAUSE:
+        if not 1 < len(words) <= _MAX_CLAUSE_WORDS:
             return False
         return self.question.text[self.question.offsets[0][0] :].rstrip(" ?./>\n").split() == words
 

@@ -1,17 +1,17 @@
-"""Where a span begins and ends, so that it reads as a phrase."""
+"""Adjusting a span's boundaries, so that it is a whole phrase."""
 
 from sqg_data.english.lexicon import (
     ARTICLES,
     AUXILIARIES,
     CONJUNCTIONS,
-    LIGHT_WORDS,
     POSSESSIVES,
     PREPOSITIONS,
     PRONOUNS,
     QUESTION_WORDS,
+    STOP_WORDS,
 )
 from sqg_data.records import Span
-from sqg_data.relabel.spans.fuzzy_match import NearMatch
+from sqg_data.relabel.spans.fuzzy_match import FuzzyMatch
 from sqg_data.relabel.spans.words import Words
 
 _CURRENCIES = frozenset("$£€¥")
@@ -20,12 +20,18 @@ _TRAILING_SIGNS = frozenset("%°+#™®")
 _PAIRS = (("(", ")"), ("[", "]"), ("“", "”"), ('"', '"'))
 _INTERCHANGEABLE = (ARTICLES | POSSESSIVES, PRONOUNS, AUXILIARIES)
 _DANGLING = ARTICLES | CONJUNCTIONS | PREPOSITIONS | (POSSESSIVES - {"her"}) | AUXILIARIES | QUESTION_WORDS
-_NO_STAND_INS = (LIGHT_WORDS | QUESTION_WORDS) - {"he", "she", "they", "him", "them"}  # a pronoun can stand for a name
-_LONGEST_LINK = 3  # light words between two content words
+_NOT_SUBSTITUTES = (STOP_WORDS | QUESTION_WORDS) - {
+    "he",
+    "she",
+    "they",
+    "him",
+    "them",
+}  # a pronoun can stand for a name
+_MAX_LINK_WORDS = 3  # stop words between two content words
 
 
-def as_phrase(passage: Words, match: NearMatch, evidence: range) -> range:
-    """The matched run, with the words that stand where the rest of the answer would.
+def expand_to_phrase(passage: Words, match: FuzzyMatch, evidence: range) -> range:
+    """The matched run, extended over the passage's substitutes for the answer's unmatched words.
 
     For "wed a tall prince", the match "tall prince" grows to "marry a tall prince".
     """
@@ -75,26 +81,26 @@ def with_signs(passage: str, span: Span, answer: str) -> Span:
 
 
 def _grow(passage: Words, edge: int, step: int, keys: list[str], evidence: range) -> int:
-    """Move `edge` outwards by a word for each of `keys`: any content word for a content word, and like for light."""
+    """Move `edge` outwards by a word for each of `keys`: any content word, or a stop word of the same class."""
     for key in keys:
         ahead = _neighbours(passage, edge, step)
-        if key not in LIGHT_WORDS and (len(key) > 1 or key.isdigit()):
-            stand_in = next((position for position in ahead if passage.keys[position] not in _NO_STAND_INS), None)
-            if stand_in is None or stand_in not in evidence:
+        if key not in STOP_WORDS and (len(key) > 1 or key.isdigit()):
+            substitute = next((position for position in ahead if passage.keys[position] not in _NOT_SUBSTITUTES), None)
+            if substitute is None or substitute not in evidence:
                 break
-            edge = stand_in
+            edge = substitute
         elif ahead and _interchangeable(key, passage.keys[ahead[0]]):
             edge = ahead[0]
     return edge
 
 
 def _are_joined(passage: Words, position: int, *, is_new: bool, found: frozenset[str] = frozenset()) -> bool:
-    """Whether a cut before `position` would split a compound, or a name that the span has just grown into."""
+    """Whether a boundary before `position` would split a compound, or a name that the span has just grown into."""
     gap = passage.gap_before(position)
     if gap != " ":
         return gap == "-"
     is_name = all(
-        passage.written(word).istitle() and passage.keys[word] not in LIGHT_WORDS for word in (position - 1, position)
+        passage.written(word).istitle() and passage.keys[word] not in STOP_WORDS for word in (position - 1, position)
     )
     return is_name and (is_new or passage.keys[position] in found)
 
@@ -102,7 +108,7 @@ def _are_joined(passage: Words, position: int, *, is_new: bool, found: frozenset
 def _neighbours(passage: Words, edge: int, step: int) -> list[int]:
     """The next few positions beyond `edge`, as far as any punctuation."""
     positions = []
-    for position in range(edge + step, edge + step * (_LONGEST_LINK + 2), step):
+    for position in range(edge + step, edge + step * (_MAX_LINK_WORDS + 2), step):
         if position not in passage.whole or passage.gap_before(max(position, position - step)) not in ("", " ", "-"):
             break
         positions.append(position)

@@ -1,4 +1,4 @@
-"""Finding an answer that the passage has word for word."""
+"""Exact matching of an answer, by characters or by normalized words."""
 
 import re
 
@@ -18,11 +18,8 @@ _INSIDE_WORD = re.compile(
 )
 
 
-def quotations(passage: str, answer: str, evidence: Span) -> list[Span]:
-    """Where `evidence` has the very characters of `answer`, in any case, as whole words.
-
-    Most turns end here, so this reads no words.
-    """
+def exact_matches(passage: str, answer: str, evidence: Span) -> list[Span]:
+    """Where `evidence` contains `answer` as whole words, ignoring case. It settles most turns with no tokenizing."""
     quote, region = answer.strip(_EDGE_PUNCTUATION).lower(), evidence.of(passage)
     lowered = region.lower()
     if not quote or len(lowered) != len(region):  # lowering "İ" would shift the offsets
@@ -37,7 +34,7 @@ def quotations(passage: str, answer: str, evidence: Span) -> list[Span]:
     return found
 
 
-def cut_quotation(passage: str, answer: str, evidence: Span) -> Span | None:
+def truncated_match(passage: str, answer: str, evidence: Span) -> Span | None:
     """Where the answer was pasted from evidence that cuts a word short: "om and Ann" for "Tom and Ann"."""
     quote, region = answer.strip(), evidence.of(passage)
     if len(quote) < 3 or quote[-2].isspace():  # one letter of the next word is a slip, not a word
@@ -67,6 +64,6 @@ def words_outside(run: range, region: range) -> int:
 
 
 def shared_context(passage: Words, run: range, question: Words) -> int:
-    """How many of the question's content words stand near `run`."""
+    """How many of the question's content words are near `run`."""
     around = passage.keys[max(run.start - _CONTEXT_WORDS, 0) : run.stop + _CONTEXT_WORDS]
     return len(question.content.intersection(around))

@@ -1,4 +1,4 @@
-"""Which words of a passage stand for which words of an answer."""
+"""Word alignment between an answer and a passage: stems, typos, compounds and initialisms."""
 
 import re
 from collections.abc import Collection
@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from rapidfuzz.distance import OSA, Prefix
 
-from sqg_data.english.lexicon import LIGHT_WORDS
+from sqg_data.english.lexicon import STOP_WORDS
 from sqg_data.english.numbers import cardinal, is_number
 from sqg_data.english.verbs import BASE_FORMS
 from sqg_data.relabel.spans.words import Words
@@ -21,31 +21,31 @@ _VARIANTS = """
     didnt/not doesnt/not dont/not isnt/not wasnt/not werent/not arent/not cant/not cannot/not couldnt/not wont/not
     wouldnt/not hasnt/not hadnt/not havent/not
 """
-_USUAL_FORMS = BASE_FORMS | dict(pair.split("/") for pair in _VARIANTS.split())
+_CANONICAL_FORMS = BASE_FORMS | dict(pair.split("/") for pair in _VARIANTS.split())
 _ENDING = re.compile(r"(?:(?<=\w{3})(?:ings?|ed|es|e|ly)|(?<=\w\w[^s])s)$")
 _DOUBLED_END = re.compile(r"(?<=\w([b-df-hj-np-tv-z]))\1$")  # stopp-ed
 
-_SHORTEST_WITH_TYPO = 4
-_SHORTEST_WITH_TWO_TYPOS = 8
-_LONGEST_INITIALISM = 5
+_MIN_LENGTH_FOR_TYPO = 4
+_MIN_LENGTH_FOR_TWO_TYPOS = 8
+_MAX_INITIALISM_WORDS = 5
 
 
 @lru_cache(maxsize=1 << 16)
 def stem(key: str) -> str:
-    """What the inflections of a word have in common."""
+    """The stem that a word's inflections share."""
     if is_number(key):
         return cardinal(key)
-    root = _DOUBLED_END.sub("", _ENDING.sub("", _USUAL_FORMS.get(key, key)))
+    root = _DOUBLED_END.sub("", _ENDING.sub("", _CANONICAL_FORMS.get(key, key)))
     return root[:-1] + "i" if root.endswith("y") else root  # carry, carri-ed
 
 
-def counterparts(wanted: Collection[str], offered: Collection[str]) -> dict[str, str]:
-    """For each offered key that stands for a wanted one, that one. Inflections go before looser likenesses."""
+def align_words(wanted: Collection[str], offered: Collection[str]) -> dict[str, str]:
+    """Map offered keys to the wanted keys that they match. Stems take priority over typos and shared roots."""
     by_stem = {stem(key): key for key in wanted}
     pairs = {key: by_stem[root] for key in offered if (root := stem(key)) in by_stem}
     pairs.update((key, key) for key in wanted if key in offered)
     for missing in [key for key in wanted if key not in pairs.values()]:
-        if len(missing) >= _SHORTEST_WITH_TYPO and missing.isalpha():
+        if len(missing) >= _MIN_LENGTH_FOR_TYPO and missing.isalpha():
             pairs.update((key, missing) for key in offered if key not in pairs and _resembles(key, missing))
     return pairs
 
@@ -82,7 +82,7 @@ def _contraction(answer: Words, start: int, passage: Words, region: range) -> tu
 def _expansion(answer: Words, position: int, passage: Words, region: range) -> list[str]:
     """The keys in `region` that a word of the answer is short for, or else its own."""
     key = answer.keys[position]
-    if key not in LIGHT_WORDS or answer.written(position).isupper():
+    if key not in STOP_WORDS or answer.written(position).isupper():
         for start in [start for start in region if passage.keys[start][:1] == key[:1]]:
             for run, word in _contractions(passage, start):
                 if word == key and _may_abbreviate(answer, position, passage.keys[run.start : run.stop]):
@@ -102,7 +102,7 @@ def _contractions(words: Words, start: int) -> list[tuple[range, str]]:
     if len(pair) == 2 and not all(map(is_number, pair)) and pair[1] != "s":
         found.append((range(start, start + 2), "".join(pair)))
     initials = ""
-    for position in range(start, min(start + _LONGEST_INITIALISM, len(words.keys))):
+    for position in range(start, min(start + _MAX_INITIALISM_WORDS, len(words.keys))):
         if words.written(position).istitle():
             initials += words.keys[position][:1]
             if len(initials) > 1:
@@ -115,11 +115,11 @@ def _contractions(words: Words, start: int) -> list[tuple[range, str]]:
 def _resembles(key: str, other: str) -> bool:
     """Whether two words differ by a typo, or share a root, as "Canada" and "Canadian" do."""
     shorter = min(len(key), len(other))
-    if shorter < _SHORTEST_WITH_TYPO:
+    if shorter < _MIN_LENGTH_FOR_TYPO:
         return False
     if key[:4] == other[:4] and shorter >= 5 and Prefix.similarity(key, other) >= min(shorter - 1, 6):
         return True
-    typos = 1 if shorter < _SHORTEST_WITH_TWO_TYPOS else 2
-    if shorter == _SHORTEST_WITH_TYPO == len(key) == len(other):  # "cake" is no typo for "lake", but "enxt" is one
+    typos = 1 if shorter < _MIN_LENGTH_FOR_TWO_TYPOS else 2
+    if shorter == _MIN_LENGTH_FOR_TYPO == len(key) == len(other):  # "cake" is not a typo for "lake", but "enxt" is one
         return sorted(key) == sorted(other) and OSA.distance(key, other) == 1
     return (key[0] == other[0] or key[:2] == other[1::-1]) and OSA.distance(key, other, score_cutoff=typos) <= typos

@@ -8,7 +8,7 @@ from sqg_data import demo as sample
 from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, Source, build_dataset, path_list
 from sqg_data.dataset.writer import require_replaceable
 from sqg_data.errors import SqgError
-from sqg_data.relabel import decide_free_form
+from sqg_data.relabel import relabel
 from sqg_data.sources.coqa.download import official_coqa
 from sqg_data.sources.coqa.reader import read_coqa
 
@@ -27,13 +27,24 @@ def build_from_coqa(
     rewrite: bool = True,
     **options: Unpack[BuildOptions],
 ) -> BuildReport:
-    """Build a dataset whose every answer is a span, in place of any that `output` holds.
+    """Build a dataset from CoQA, with every answer a span. Given no file, it downloads official CoQA.
 
-    `files` divide into train and validation (`validation_share`, 0.1) by a hash with `seed`. `test` is the test split;
-    without it, `test_share` of `files` is (0.1). With neither, official CoQA is downloaded, or with `demo` the
-    package's sample is used. `rewrite` restores the words that a question lost with a deleted turn. Passages of
-    `files` that overlap a dataset in `exclude`, named by its folder or by one split's file, are left out. `workers` is
-    the number of processes: by default, every core for a large input. It does not change the result.
+    Args:
+        files: A path or several, to divide into train and validation. `read_coqa` lists the layouts.
+        test: A path or several, for the test split.
+        output: The dataset's folder. A dataset that is already there is replaced.
+        demo: Use the small sample that ships with the package, in place of files.
+        rewrite: Rewrite the questions that depended on a deleted turn. If false, they are only flagged.
+        **options: `validation_share` (0.1) and `test_share` (0.1, or 0 with `test`) are shares of `files`, assigned
+            by a hash with `seed` (0). `exclude` names datasets, or single splits' files, whose near-duplicates in
+            `files` are left out. `workers` is the number of processes (every core, for a large input).
+
+    Returns:
+        The dataset, its statistics, and what was left out.
+
+    Example:
+        >>> sqg_data.build_from_coqa(demo=True, output="demo").dataset.count("test")
+        4
     """
     main_files, test_files = path_list(files), path_list(test)
     if demo:
@@ -45,7 +56,5 @@ def build_from_coqa(
         train, dev = official_coqa()
         main_files, test_files = [train], [dev]
     origin = sample.ORIGIN if demo else _ORIGIN
-    source = Source(
-        "coqa", read_coqa, partial(decide_free_form, rewrite=rewrite), origin, settings={"rewrite": rewrite}
-    )
+    source = Source("coqa", read_coqa, partial(relabel, rewrite=rewrite), origin, {"rewrite": rewrite})
     return build_dataset(source, main_files, test_files, output, **options)

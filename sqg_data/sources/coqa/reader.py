@@ -8,8 +8,7 @@ from sqg_data.io.files import format_suffix, sniff
 from sqg_data.io.record_files import read_records
 from sqg_data.io.validation import validate
 from sqg_data.records import Conversation
-from sqg_data.sources.coqa.hub import HubConversation
-from sqg_data.sources.coqa.official import OfficialConversation
+from sqg_data.sources.coqa.layout import HubConversation, OfficialConversation
 from sqg_data.sources.export_lines import read_passage_line
 from sqg_data.sources.shared.evidence import EvidenceLocator
 from sqg_data.sources.turn_table import read_turn_table

@@ -1,20 +1,21 @@
-"""Placing a turn's evidence in its passage, from offsets, from its text, or from both."""
+"""Locating a turn's evidence (CoQA's rationale) in its passage, from offsets, from its text, or from both."""
 
 import re
 from collections import Counter
 
 from sqg_data.progress import note
 from sqg_data.records import Span
+from sqg_data.terminal import counted
 from sqg_data.text import trim
 
-MOST_WORDS_MATCHED_LOOSELY = 300  # in repetitive text, that search takes the product of the two lengths
+MAX_LOOSE_MATCH_WORDS = 300  # in repetitive text, a loose match takes quadratic time
 
 _MOVED = "the {} text is not at its offsets, so its nearest occurrence is used"
 _LOST = "the {} cannot be placed in the passage, so it is ignored"
 
 
 class EvidenceLocator:
-    """Places the evidence of one file, and counts what was amiss so that the user is told once.
+    """Locates the evidence in one file, and counts the problems so that each kind gets one warning.
 
     Evidence only guides the search for an answer, so a turn is worth keeping even when its evidence is faulty.
     """
@@ -44,7 +45,7 @@ class EvidenceLocator:
 
     def report(self) -> None:
         for fault, count in self._counts.items():
-            turns = "1 turn" if count == 1 else f"{count:,} turns"
+            turns = counted(count, "turn")
             note(f"Warning: {self._first_places[fault]}: {fault.format(self._subject)} ({turns} in this file).")
 
     def _count(self, fault: str, place: str) -> None:
@@ -53,8 +54,8 @@ class EvidenceLocator:
 
 
 def _nearest_occurrence(passage: str, quote: str, offset: int) -> Span | None:
-    """Whole words as quoted are best. Failing that, case and word edges are let go; white space never counts."""
-    if len(quote.split()) > MOST_WORDS_MATCHED_LOOSELY:
+    """Try whole words in the same case, then in any case, then inside words. White space may always differ."""
+    if len(quote.split()) > MAX_LOOSE_MATCH_WORDS:
         start = passage.find(quote, offset)
         start = passage.find(quote) if start < 0 else start
         return None if start < 0 else Span(start, start + len(quote))

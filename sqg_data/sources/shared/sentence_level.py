@@ -12,7 +12,7 @@ _sentences = lru_cache(maxsize=1)(split_sentences)  # a passage's turns come one
 def answer_sentence(conversation: Conversation, turn: SourceTurn, new_id: str) -> Conversation:
     """`turn` alone, with the sentence that holds its evidence as the passage. Sentences that it crosses are joined.
 
-    A turn without evidence will be deleted. It gets the sentence most like it, so that its decision has a passage.
+    A turn without evidence will be deleted. Its passage is the sentence that shares the most words with it.
     """
     text = conversation.passage
     if turn.evidence is None:
@@ -26,9 +26,8 @@ def answer_sentence(conversation: Conversation, turn: SourceTurn, new_id: str) -
 
 def sentence_around(text: str, span: Span) -> Span:
     sentences = _sentences(text)
-    return Span(
-        sentences[sentence_at(sentences, span.start)].start, sentences[sentence_at(sentences, span.end - 1)].end
-    )
+    first, last = sentence_at(sentences, span.start), sentence_at(sentences, span.end - 1)
+    return Span(sentences[first].start, sentences[last].end)
 
 
 def shared_words(text: str, other: str) -> int:

@@ -27,11 +27,22 @@ def build_from_squad(
     restore_from: str | Path | None = None,
     **options: Unpack[BuildOptions],
 ) -> BuildReport:
-    """Like `build_from_coqa`, for SQuAD v1.1 or v2. An article's paragraphs all go to one split.
+    """Build a dataset from SQuAD v1.1 or v2. An article's paragraphs all go to one split.
 
-    At the "sentence" `level`, each question has a passage of its own: the sentence that holds its answer. Zhou et
-    al.'s `*.source.txt` files are always so, and `restore_capitals` gives them the capitals of their `.case` files.
-    `restore_from` names the SQuAD file that they were cut from, which gives back their whole written form.
+    Args:
+        files: A path or several: SQuAD's JSON, the Hugging Face layout, or Zhou et al.'s `*.source.txt`.
+        test: A path or several, for the test split.
+        output: The dataset's folder.
+        level: "paragraph", or "sentence" for a passage per question: the sentence that holds its answer.
+        restore_capitals: Recase Zhou et al.'s lower-cased sentences from their `.case` files.
+        restore_from: The SQuAD file that Zhou et al.'s sentences came from, to restore their original text.
+        **options: As for `build_from_coqa`.
+
+    Returns:
+        The dataset, its statistics, and what was left out.
+
+    Example:
+        >>> sqg_data.build_from_squad("train-v1.1.json", test="dev-v1.1.json")  # doctest: +SKIP
     """
     if level not in get_args(Level):
         raise SqgError(f"There is no level {level!r}. Choose from {', '.join(get_args(Level))}.")

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
+from sqg_data.io.validation import Record
 from sqg_data.records import MAX_TURN_ID, WIKIPEDIA, Conversation, SourceTurn, derived_id
 from sqg_data.sources.shared.evidence import EvidenceLocator
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
 class Answer(Record):
@@ -21,7 +18,7 @@ class Answer(Record):
 
 
 class Question(Record):
-    """A question. The first answer counts; with none, it is unanswerable. `turn_id` defaults to its position."""
+    """A question. Only the first answer is used; with none, it is unanswerable. `turn_id` defaults to its position."""
 
     id: str | None = None
     turn_id: Annotated[int, Field(ge=0, le=MAX_TURN_ID)] | None = None

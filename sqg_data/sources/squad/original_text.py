@@ -11,7 +11,7 @@ _ESCAPE = re.compile(r"-[lr][rsc]b-|``|''")
 _LETTER = re.compile(r"[^\W_]")
 
 
-class Originals:
+class OriginalText:
     """Texts, searched by their letters and digits alone, which tokenising leaves as they are."""
 
     def __init__(self, texts: Iterable[str]) -> None:
@@ -35,13 +35,13 @@ class Originals:
         return replace(conversation, passage=self._text[start:end], turns=(restored,))
 
     def _span(self, first: int, tokens: str) -> Span:
-        """Where `tokens` stand, given their `first` letter, with as many marks at each edge as they have."""
+        """The span of `tokens`, given the index of their `first` letter, with the punctuation at their edges."""
         start, end = self._offsets[first], self._offsets[first + len(_letters(tokens)) - 1] + 1
         marks = _LETTER.split("".join(tokens.split()))
         earliest, latest = max(start - len(marks[0]), 0), min(end + len(marks[-1]), len(self._text))
-        while start > earliest and _is_mark(self._text[start - 1]):
+        while start > earliest and _is_punctuation(self._text[start - 1]):
             start -= 1
-        while end < latest and _is_mark(self._text[end]):
+        while end < latest and _is_punctuation(self._text[end]):
             end += 1
         return Span(start, end)
 
@@ -50,5 +50,5 @@ def _letters(text: str) -> str:
     return "".join(letter.lower()[0] for letter in _LETTER.findall(text))  # "İ" lowers to two characters
 
 
-def _is_mark(character: str) -> bool:
+def _is_punctuation(character: str) -> bool:
     return not (character.isalnum() or character.isspace())

@@ -11,7 +11,7 @@ from sqg_data.records import Conversation
 from sqg_data.sources.shared.evidence import EvidenceLocator
 from sqg_data.sources.shared.sentence_level import answer_sentence
 from sqg_data.sources.squad.layout import Article, HubQuestion, Paragraph, Question
-from sqg_data.sources.squad.original_text import Originals
+from sqg_data.sources.squad.original_text import OriginalText
 from sqg_data.sources.squad.zhou import is_zhou_file, read_zhou
 
 Level = Literal["paragraph", "sentence"]
@@ -39,26 +39,26 @@ def read_squad(
 
 
 def _restored(sentences: Iterator[Conversation], path: Path, squad: Path) -> Iterator[Conversation]:
-    originals = Originals(paragraph.context for _, _, paragraph in _paragraphs(squad))
+    originals = OriginalText(paragraph.context for _, _, paragraph in _paragraphs(squad))
     missing = 0
     for sentence in sentences:
         restored = originals.restore(sentence)
         missing += restored is None
         yield restored or sentence
     if missing:
-        note(f"Warning: {path}: {missing:,} of its sentences are not in {squad}, and keep their tokens.")
+        note(f"Warning: {path}: {missing:,} of its sentences are not in {squad}, and stay tokenised.")
 
 
 def _paragraphs(path: Path) -> Iterator[tuple[str, str | None, Paragraph]]:
-    """Each paragraph with its place and its article's title. Hugging Face rows are gathered, wherever they stand."""
-    gathered: dict[tuple[str | None, str], tuple[str, list[Question]]] = {}
+    """Each paragraph with its place and its article's title. Hugging Face rows are grouped, in any order."""
+    grouped: dict[tuple[str | None, str], tuple[str, list[Question]]] = {}
     for place, value in read_records(path, EXPECTED):
         if isinstance(value, dict) and "question" in value:
             row = validate(value, HubQuestion, place, EXPECTED)
-            gathered.setdefault((row.title, row.context), (place, []))[1].append(row.to_question())
+            grouped.setdefault((row.title, row.context), (place, []))[1].append(row.to_question())
         else:
             article = validate(value, Article, place, EXPECTED)
             for index, paragraph in enumerate(article.paragraphs):
                 yield f"{place}.paragraphs[{index}]", article.title, paragraph
-    for (title, context), (place, questions) in gathered.items():
+    for (title, context), (place, questions) in grouped.items():
         yield place, title, validate({"context": context, "qas": questions}, Paragraph, place, EXPECTED)

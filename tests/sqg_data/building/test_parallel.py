@@ -1,21 +1,28 @@
 import gc
 import os
+import pickle
 import signal
 import subprocess
 import sys
+import time
 from contextlib import closing
+from functools import partial
 from itertools import count
 
 import pytest
 
 from sqg_data.building.parallel import parallel_map
+from sqg_data.building.worker import prepare
 from sqg_data.errors import SqgError
+from sqg_data.records import Conversation, SourceTurn
+from sqg_data.relabel import relabel
 
 
 def test_a_pool_keeps_order_and_reads_only_a_little_ahead():
     numbers = count()
     with closing(parallel_map(str, numbers, workers=2)) as results:
         assert [next(results) for _ in range(1000)] == [str(number) for number in range(1000)]
+        time.sleep(0.2)  # a slow consumer, during which `joblib.Parallel` would read on
     assert next(numbers) < 2000
 
 
@@ -31,9 +38,11 @@ def test_the_garbage_collector_is_left_as_it_was_found():
 
 
 def test_a_worker_that_relabels_imports_no_heavy_library():
-    script = "import sys, sqg_data.relabel, sqg_data.building.worker; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "sqg_data.relabel.rules" in loaded
+    conversation = Conversation("p", "test", "Ann ran.", (SourceTurn(1, "Who ran?", "ann"),))
+    task = pickle.dumps(partial(prepare, relabel, (conversation, "train")))
+    script = "import pickle, sys; [decision] = pickle.load(sys.stdin.buffer)()[2]; print(decision.end, *sys.modules)"
+    end, *loaded = subprocess.check_output([sys.executable, "-c", script], input=task).decode().split()
+    assert end == "3"
     assert not {"nltk", "pandas", "pyarrow", "pydantic", "scipy"}.intersection(loaded)
 
 

@@ -62,7 +62,7 @@ def test_refusals(tmp_path, arguments, message):
 
 
 def test_the_commands_load_no_heavy_library():
-    modules = ", ".join(f"sqg_data.commands.{name}" for name in ("build", "export", "show", "stats", "validate"))
+    modules = ", ".join(f"sqg_data.commands.{name}" for name in ("build", "dataset"))
     script = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"joblib", "nltk", "pandas", "pyarrow", "pydantic", "rich"}.intersection(loaded)

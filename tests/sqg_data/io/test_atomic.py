@@ -1,3 +1,5 @@
+import errno
+
 import pytest
 
 from sqg_data.errors import SqgError
@@ -33,6 +35,17 @@ def test_a_new_folder_drops_what_it_owned_and_keeps_the_rest(tmp_path):
     with atomic_folder(tmp_path / "out", owned={"replaced", "stale"}) as draft:
         (draft / "replaced").write_text("new")
     assert contents(tmp_path) == {"out/replaced": "new", "out/notes": "old"}
+
+
+def test_a_file_system_without_locks_is_written_and_no_draft_is_taken_for_abandoned(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("sqg_data.io.atomic.FileLock", refuse)
+    with atomic_file(tmp_path / "file") as draft:
+        draft.write_text("last")
+        write_text(tmp_path / "file", "first")
+    assert contents(tmp_path) == {"file": "last"}
 
 
 def test_the_wrong_kind_of_path_is_refused(tmp_path, monkeypatch):

@@ -1,27 +1,24 @@
-"""A conversation in the layout of the official CoQA files. Keys that are not named here are ignored."""
+"""The records of CoQA's official and Hugging Face layouts. Keys that are not named here are ignored."""
 
 from collections import Counter
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
+from sqg_data.io.validation import Record
 from sqg_data.records import MAX_TURN_ID, UNKNOWN_SOURCE, Conversation, SourceTurn, derived_id
 from sqg_data.sources.shared.evidence import EvidenceLocator
 
 TurnId = Annotated[int, Field(ge=0, le=MAX_TURN_ID)]
 
 
-class OfficialQuestion(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
+class OfficialQuestion(Record):
     turn_id: TurnId
     input_text: str
 
 
-class OfficialAnswer(BaseModel):
+class OfficialAnswer(Record):
     """A free-form answer, and the evidence for it. Offsets of -1 mean that there is none."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     turn_id: TurnId
     input_text: str
@@ -30,13 +27,11 @@ class OfficialAnswer(BaseModel):
     span_text: str | None = None
 
 
-class OfficialConversation(BaseModel):
+class OfficialConversation(Record):
     """An item of `data` in an official CoQA file, or a line of JSON Lines.
 
-    `answers_are_spans` is ours: it says that each turn's evidence is its answer, to be kept as it is.
+    `answers_are_spans` is this toolkit's addition: each turn's evidence is its answer, to be kept as it is.
     """
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     id: str | None = None
     source: str | None = None
@@ -70,7 +65,45 @@ class OfficialConversation(BaseModel):
         return Conversation(passage_id, source, self.story, tuple(turns), answers_are_spans=self.answers_are_spans)
 
 
-class OfficialFile(BaseModel):
+class OfficialFile(Record):
     """An official CoQA file."""
 
     data: list[OfficialConversation]
+
+
+class HubAnswers(Record):
+    """Free-form answers, and the offsets of their evidence. Offsets of -1 mean that there is none."""
+
+    input_text: list[str]
+    answer_start: list[int | None] | None = None
+    answer_end: list[int | None] | None = None
+
+
+class HubConversation(Record):
+    """A row of CoQA in the Hugging Face layout."""
+
+    id: str | None = None
+    source: str | None = None
+    story: str
+    questions: list[str]
+    answers: HubAnswers
+
+    @model_validator(mode="after")
+    def _lists_are_parallel(self) -> Self:
+        for name, values in self.answers:
+            if values is not None and len(values) != len(self.questions):
+                raise ValueError(
+                    f"questions has {len(self.questions)} items and answers.{name} has {len(values)}, "
+                    "but they must pair up"
+                )
+        return self
+
+    def to_conversation(self, locator: EvidenceLocator, place: str) -> Conversation:
+        absent: list[int | None] = [None] * len(self.questions)
+        starts, ends = self.answers.answer_start or absent, self.answers.answer_end or absent
+        turns = []
+        rows = zip(self.questions, self.answers.input_text, starts, ends, strict=True)
+        for turn_id, (question, answer, start, end) in enumerate(rows, 1):
+            evidence = locator.locate(self.story, start, end, None, f"{place}, turn {turn_id}")
+            turns.append(SourceTurn(turn_id, question.strip(), answer.strip(), evidence))
+        return Conversation(self.id or derived_id(self.story), self.source or UNKNOWN_SOURCE, self.story, tuple(turns))
