@@ -11,9 +11,9 @@ import click
 from sqg_data import Dataset, Passage, Span
 from sqg_data.commands.options import dataset_argument
 from sqg_data.terminal import aligned
-from sqg_models.asking.passages import cut
+from sqg_models.asking.passages import split_into_chunks
 from sqg_models.asking.picking import Picker
-from sqg_models.linguistics.answer_check import recovery
+from sqg_models.linguistics.answer_check import round_trip_f1
 from sqg_models.linguistics.qa_reader import Reader, answer_f1
 
 _SAME_ANSWER_F1 = 0.5
@@ -36,7 +36,9 @@ def picks(dataset: Path) -> None:
     draw = random.Random(0)
     rows = [["Spans", "Passages", "Overlap an answer", f"and F1 >= {_SAME_ANSWER_F1}"]]
     for group in filter(None, (passages, long)):
-        picked = [(each, span) for each in group for span in Picker(each.passage, cut(each.passage)).fill()]
+        picked = [
+            (each, span) for each in group for span in Picker(each.passage, split_into_chunks(each.passage)).fill()
+        ]
         drawn = [(each, _random_like(span, each.passage, draw)) for each, span in picked * _RANDOM_DRAWS]
         rows += [["picked", str(len(group)), *_agreement(picked)], ["random", str(len(group)), *_agreement(drawn)]]
     click.echo(aligned(rows))
@@ -64,7 +66,7 @@ def check(dataset: Path, questions: int, reaches: Sequence[int]) -> None:
     reader = Reader()
     rows = [["Reach", "Least F1", "Real dropped", "Mismatched passed"]]
     for reach in reaches:
-        of_real, of_mismatched = (recovery(reader, asked, places, reach) for asked in (real, mismatched))
+        of_real, of_mismatched = (round_trip_f1(reader, asked, places, reach) for asked in (real, mismatched))
         for least in _THRESHOLDS:
             dropped, passed = fmean(f1 < least for f1 in of_real), fmean(f1 >= least for f1 in of_mismatched)
             rows.append([str(reach), str(least), f"{dropped:.1%}", f"{passed:.1%}"])

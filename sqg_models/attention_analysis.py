@@ -1,4 +1,4 @@
-"""Where a decoder points while it is fed the reference questions: Figures 3 and 4 of Fei et al. (2021)."""
+"""`sqg analyze`: a decoder's attention and copying under teacher forcing, as in Fei et al. (2021), Figures 3 and 4."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -28,14 +28,17 @@ COPYING_PLOT = "copying.png"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Pointing:
-    """Each is a mean over the references' tokens, from 0 to 1."""
+    """One run's result from `analyze`. Each figure is a mean over the references' tokens, from 0 to 1.
+
+    Attributes:
+        attention: The attention on those words of the sentence that are in the reference question.
+        even_attention: The same under uniform attention, as a baseline.
+        copying: The probability of copying the reference's next word, where it is in the sentence; None if it never is.
+    """
 
     attention: float
-    """The attention on all the sentence's words that the reference holds."""
     even_attention: float
-    """The same for a decoder that attends to every word alike."""
     copying: float | None
-    """The probability of copying the reference's next word, where the sentence holds it. None if it never does."""
 
 
 def analyze(
@@ -45,7 +48,22 @@ def analyze(
     split: Split = "test",
     output: str | Path | None = None,
 ) -> dict[str, Pointing]:
-    """Measure runs, given by name, on a split. With `output`, draw the two plots into that folder."""
+    """Measure how much each run's decoder attends to, and copies, the words of the reference questions.
+
+    Args:
+        runs: By name, the folders of `ignd`, `graph2seq` or `nqg++` runs.
+        dataset: The dataset's folder.
+        split: The split to measure on.
+        output: A folder for the two plots, if they are wanted.
+
+    Returns:
+        Each run's figures, by name.
+
+    Example:
+        >>> import sqg_models
+        >>> trained = sqg_models.train(model="nqg++", output="analyzed-run", settings={"max_steps": 2})
+        >>> attention = sqg_models.analyze({"nqg++": trained.run})["nqg++"].attention
+    """
     data, stored = Dataset(dataset), {name: Run(path) for name, path in runs.items()}
     folder = None if output is None else Path(output)
     for run in stored.values():
@@ -76,7 +94,7 @@ def measure(model: ParsedModel[Any, Any, Any], passages: Sequence[Passage]) -> P
     attention, even_attention, copying = [], [], []
     for indices in track(batches, "Analysing", len(batches)):
         batch = model.batch([examples[index] for index in indices])
-        turn, (steps, targets, _, pointer) = batch.turn, model.force(batch)
+        turn, (steps, targets, _, pointer) = batch.turn, model.teacher_force(batch)
         in_reference = (turn.source_as_output[..., None] == turn.targets[:, None]).any(-1) & turn.mask  # (B, S)
         in_source = (pointer.source == targets[:, None]).any(-1)  # (N,)
         attention.append((pointer.attention * in_reference[steps.row]).sum(-1))
@@ -92,7 +110,7 @@ def measure(model: ParsedModel[Any, Any, Any], passages: Sequence[Passage]) -> P
 def format_pointing(results: Mapping[str, Pointing]) -> str:
     names = [printable(name) for name in results]
     width = max(map(len, ["Run", *names]))
-    lines = [f"{'Run':{width}}  Attention  If even  Copying"]
+    lines = [f"{'Run':{width}}  Attention  Uniform  Copying"]
     for name, result in zip(names, results.values(), strict=True):
         copying = "-" if result.copying is None else f"{result.copying:.3f}"
         lines.append(f"{name:{width}}  {result.attention:9.3f}  {result.even_attention:7.3f}  {copying:>7}")
@@ -105,7 +123,7 @@ def _plot(results: Mapping[str, Pointing], folder: Path) -> None:
     def attention(axes: Axes) -> None:
         _bars(axes, names, [result.attention for result in measured], "Attention on the reference's words")
         even = [result.even_attention for result in measured]
-        axes.plot(even, range(len(names)), "k|", markersize=18, label="If even")
+        axes.plot(even, range(len(names)), "k|", markersize=18, label="Uniform")
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
     chances = [float("nan") if result.copying is None else result.copying for result in measured]

@@ -74,9 +74,24 @@ def run_experiment(
     settings: Mapping[str, object] | None = None,
     meteor: bool = True,
 ) -> Comparison:
-    """Carry out an experiment file, in the folder `output`, by default runs/NAME. Repeating the call resumes it.
+    """Train, generate and score the runs that an experiment file lists. Calling it again resumes the experiment.
 
-    `dataset`, `split` and `settings` override the file's.
+    Args:
+        file: The experiment's YAML file.
+        output: The experiment's folder. By default, `runs/` and the file's name.
+        dataset: A dataset in place of the file's.
+        split: A split in place of the file's.
+        settings: Settings for every run, which override the file's.
+        meteor: Whether to compute METEOR, which needs Java and takes several seconds.
+
+    Returns:
+        The comparison of the scored runs, which is also written to the folder.
+
+    Example:
+        >>> import pathlib, sqg_models
+        >>> _ = pathlib.Path("quick.yaml").write_text("runs: [{name: baseline, model: copynet}]")
+        >>> list(sqg_models.run_experiment("quick.yaml", settings={"max_steps": 2}, meteor=False).systems)
+        ['baseline']
     """
     file = Path(file)
     experiment = read_experiment(file, settings or {})
@@ -94,7 +109,7 @@ def run_experiment(
         note(f"Run {number} of {len(experiment.runs)}: {run.name}")
         init = folders.get(run.init, run.init) if run.init else None
         folder = folders[run.name] = output / "runs" / run.name
-        # With every setting spelled out, a stored run that no longer matches the file is refused, not tabled.
+        # With every setting spelled out, a stored run that no longer matches the file is refused rather than scored.
         in_full = new_settings(run.model, Run(init) if init else None, run.settings).model_dump()
         _require_no_smaller_budget(folder, in_full)
         train(training_data.path, model=run.model, output=folder, settings=in_full, init=init, resume=True)
@@ -126,7 +141,7 @@ def read_experiment(file: Path, overrides: Mapping[str, object]) -> Experiment:
 
 
 def _require_no_smaller_budget(folder: Path, planned: Mapping[str, Any]) -> None:
-    """A stored run can be trained for longer, but what it has learned cannot be taken back."""
+    """A stored run can be trained for longer, but not for less than it already was."""
     stored = Run(folder).settings.model_dump() if is_run(folder) else planned
     for key in BUDGET_SETTINGS:
         if (planned[key] or math.inf) < (stored[key] or math.inf):

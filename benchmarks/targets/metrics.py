@@ -10,10 +10,9 @@ from pycocoevalcap.bleu.bleu import Bleu
 from pycocoevalcap.rouge.rouge import Rouge
 
 from benchmarks.targets.figures import Figure, Inputs
-from sqg_models.evaluation.counting import Counts, corpus_scores
 from sqg_models.evaluation.significance import RESAMPLES, bootstrap, interval
-from sqg_models.metrics.bleu import BLEU_NAMES, bleu_counts
-from sqg_models.metrics.rouge import rouge_counts
+from sqg_models.metrics import corpus_scores, count_without_java
+from sqg_models.metrics.bleu import BLEU_NAMES
 
 Lines = Sequence[str]
 
@@ -26,18 +25,14 @@ def theirs(hypotheses: Lines, references: Lines) -> dict[str, float]:
 
 
 def ours(hypotheses: Lines, references: Lines) -> dict[str, float]:
-    return corpus_scores(_count(hypotheses, references))
+    return corpus_scores(count_without_java(hypotheses, references))
 
 
 def ours_with_intervals(hypotheses: Lines, references: Lines) -> dict[str, tuple[float, float, float]]:
     """Each pair is resampled alone, which is more work than resampling passages."""
-    counts = _count(hypotheses, references)
+    counts = count_without_java(hypotheses, references)
     resampled = bootstrap(counts)
     return {name: (score, *interval(resampled[name])) for name, score in corpus_scores(counts).items()}
-
-
-def _count(hypotheses: Lines, references: Lines) -> Counts:
-    return {"bleu": bleu_counts(hypotheses, references), "rouge": rouge_counts(hypotheses, references)}
 
 
 def scoring(inputs: Inputs) -> Iterator[Figure]:

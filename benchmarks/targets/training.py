@@ -60,7 +60,7 @@ def _padding(batches: Iterable[GroupBatch]) -> Iterator[Figure]:
     empty: Counter[str] = Counter()
     for batch in batches:
         grids = {
-            "sentences": batch.sentences.packed,
+            "sentences": batch.sentences.layout,
             "rationales": batch.rationales.layout,
             "questions": batch.targets.layout,
         }

@@ -1,4 +1,4 @@
-"""Where in a text the answers that a user gave are."""
+"""Locating the user's answers in a text."""
 
 import re
 from collections.abc import Iterable, Set
@@ -26,7 +26,7 @@ Answer = str | tuple[int, int] | Span
 def locate(text: str, answers: Iterable[Answer]) -> list[Span]:
     """The place of each answer, in the order given and without white space at its edges.
 
-    Words are looked for after the previous answer, and then from the start. A place not yet taken comes first.
+    Words are looked for after the previous answer, and then from the start. An occurrence not yet used is preferred.
     """
     places: list[Span] = []
     taken: set[Span] = set()
@@ -48,7 +48,7 @@ def locate(text: str, answers: Iterable[Answer]) -> list[Span]:
 def _within(text: str, span: Span) -> Span:
     if not 0 <= span.start < span.end <= len(text):
         raise SqgError(
-            f"The offsets {span.start}:{span.end} are not a stretch of the text. "
+            f"The offsets {span.start}:{span.end} are not a span of the text. "
             f"Give START:END with 0 <= START < END <= {len(text)}."
         )
     if span.of(text).isspace():

@@ -1,4 +1,4 @@
-"""The phrases of a passage that would make good answers, each with a score."""
+"""Answer candidates: the phrases of a passage that would make good answers, each with a score."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -73,10 +73,10 @@ class Candidate:
     """Its words that carry meaning, in lower case."""
 
 
-def find_candidates(text: str, stretch: Span) -> Iterator[Candidate]:
-    """The candidates in one passage of `text`. They may overlap."""
-    passage = stretch.of(text)
-    sentences = [_tokens(passage, sentence, stretch.start) for sentence in split_sentences(passage)]
+def find_candidates(text: str, chunk: Span) -> Iterator[Candidate]:
+    """The candidates in one chunk of `text`. They may overlap."""
+    passage = chunk.of(text)
+    sentences = [_tokens(passage, sentence, chunk.start) for sentence in split_sentences(passage)]
     passage_words = {token.of(text) for tokens in sentences for token in tokens}
     mentioned: set[str] = set()
     for tokens in sentences:
@@ -90,10 +90,10 @@ def find_candidates(text: str, stretch: Span) -> Iterator[Candidate]:
                 continue
             novelty = sum(word not in mentioned for word in content) / len(content)
             freshness = _WEIGHT_IF_MENTIONED + (1 - _WEIGHT_IF_MENTIONED) * novelty
-            trust = _trust_in_word(tags, phrase.start) if len(phrase) == 1 else 1.0
-            if _may_run_on(words, tags, phrase.stop - 1):
-                trust *= _WEIGHT_IF_UNFINISHED
-            yield Candidate(span, weight * weight_of_sentence * freshness * trust, content)
+            confidence = _confidence_in_word(tags, phrase.start) if len(phrase) == 1 else 1.0
+            if _seems_unfinished(words, tags, phrase.stop - 1):
+                confidence *= _WEIGHT_IF_UNFINISHED
+            yield Candidate(span, weight * weight_of_sentence * freshness * confidence, content)
         mentioned.update(map(str.lower, words))
 
 
@@ -114,15 +114,15 @@ def _weight_of_sentence(words: Sequence[str]) -> float:
     return 0.1 if is_heading or "?" in words else 1.0
 
 
-def _trust_in_word(tags: str, index: int) -> float:
-    """A word alone is where the tags are least sure, above all the first, which has a capital whatever it is."""
+def _confidence_in_word(tags: str, index: int) -> float:
+    """Tags are least reliable for a single word, and most of all a sentence's first, which is always capitalised."""
     opens = not index or tags[index - 1] == Tag.MARK
     if opens and not tags.startswith((Tag.VERB, Tag.BE, Tag.AUXILIARY, Tag.AND), index + 1):
         return 0.2
     return 0.6 if tags[index] in (Tag.WORD, Tag.TIME, Tag.NUMBER) else 1.0
 
 
-def _may_run_on(words: Sequence[str], tags: str, last: int) -> bool:
+def _seems_unfinished(words: Sequence[str], tags: str, last: int) -> bool:
     """Whether a phrase seems to stop short of its noun, as in "a long[, white dress]" or "the old [fishing boat]"."""
     if tags[last] != Tag.WORD or last + 2 >= len(tags):
         return False

@@ -1,4 +1,4 @@
-"""A text of any length as passages of the size that models train on."""
+"""Splitting a text of any length into chunks of the size of the passages that models train on."""
 
 import re
 from collections import defaultdict
@@ -19,27 +19,27 @@ _LINE_BREAK = re.compile(r"\n")
 _SPACE = re.compile(r"\s")
 
 
-def cut(text: str) -> list[Span]:
-    """Stretches of `text`, in order, that leave out only white space and byte-order marks."""
-    stretches: list[Span] = []
+def split_into_chunks(text: str) -> list[Span]:
+    """Chunks of `text`, in order, that leave out only white space and byte-order marks."""
+    chunks: list[Span] = []
     end = 0
     while visible := _VISIBLE.search(text, end):
         start = visible.start()
         end = len(text) if len(text) - start <= LONGEST else start + _best_cut(text[start : start + LONGEST])
-        stretches.append(trim(text, Span(start, end)))
-    return stretches
+        chunks.append(trim(text, Span(start, end)))
+    return chunks
 
 
-def with_answers(text: str, stretches: Sequence[Span], answers: Sequence[Span]) -> Iterator[Passage]:
-    """A passage for each stretch in which an answer begins. A turn's id is its answer's index in `answers`."""
+def with_answers(text: str, chunks: Sequence[Span], answers: Sequence[Span]) -> Iterator[Passage]:
+    """A passage for each chunk in which an answer begins. A turn's id is its answer's index in `answers`."""
     routed: defaultdict[int, dict[int, Span]] = defaultdict(dict)
     for index, answer in enumerate(answers):
-        routed[sentence_at(stretches, answer.start)][index] = answer
+        routed[sentence_at(chunks, answer.start)][index] = answer
     for number, its_answers in routed.items():
-        # An answer across a cut brings the next stretch along, so that its last sentence is whole.
-        start = min(stretches[number].start, *(answer.start for answer in its_answers.values()))
+        # An answer that crosses into the next chunk adds that chunk, so that its last sentence is whole.
+        start = min(chunks[number].start, *(answer.start for answer in its_answers.values()))
         last_end = max(answer.end for answer in its_answers.values())
-        end = max(last_end, stretches[sentence_at(stretches, last_end - 1)].end)
+        end = max(last_end, chunks[sentence_at(chunks, last_end - 1)].end)
         passage = text[start:end]
         sentences = split_sentences(passage)
         turns = (

@@ -1,4 +1,4 @@
-"""Choosing answers among the candidates: the best of each part of the text, with no overlap or repeat."""
+"""Answer selection among the candidates: the best of each part of the text, with no overlap or repeat."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -14,14 +14,14 @@ _GOLDEN_RATIO = 0.618034
 class Picker:
     """Keeps up to `count` answers picked: one for each of as many equal parts of the text, where it can."""
 
-    def __init__(self, text: str, stretches: Sequence[Span], count: int | None = None) -> None:
-        length = sum(stretch.end - stretch.start for stretch in stretches)
+    def __init__(self, text: str, chunks: Sequence[Span], count: int | None = None) -> None:
+        length = sum(chunk.end - chunk.start for chunk in chunks)
         self.count = count or max(round(length / CHARACTERS_PER_ANSWER), FEWEST_BY_DEFAULT)
-        found = [candidate for stretch in stretches for candidate in find_candidates(text, stretch)]
+        found = [candidate for chunk in chunks for candidate in find_candidates(text, chunk)]
         self._best_first = deque(sorted(found, key=lambda candidate: -candidate.score))
         self._part_count = min(self.count, len(found))
         self._covered = bytearray(len(text))
-        self._said: set[tuple[str, ...]] = set()
+        self._used_content: set[tuple[str, ...]] = set()
         self._picked: set[Span] = set()
         self._parts: list[deque[Candidate]] = [deque() for _ in range(self._part_count)]
         for candidate in self._best_first:
@@ -48,11 +48,11 @@ class Picker:
         while candidates:
             candidate = candidates.popleft()
             span = candidate.span
-            if candidate.content not in self._said and not any(self._covered[span.start : span.end]):
+            if candidate.content not in self._used_content and not any(self._covered[span.start : span.end]):
                 self._picked.add(span)
                 self._cover(span, True)
                 # After "Tom Seaton", "Seaton" is a repeat too.
-                self._said.update([candidate.content, *((word,) for word in candidate.content)])
+                self._used_content.update([candidate.content, *((word,) for word in candidate.content)])
                 return
 
     def _cover(self, span: Span, is_covered: bool) -> None:

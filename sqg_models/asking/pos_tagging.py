@@ -1,4 +1,4 @@
-"""A rough part of speech for each token, from word lists, spelling and neighbours. It needs no trained model.
+"""A rule-based part-of-speech tagger, from word lists, spelling and neighbours. It needs no trained model.
 
 A tag is one letter, so that a sentence's tags are a string in which regular expressions can find phrases.
 """
@@ -144,7 +144,7 @@ def _by_ending(key: str) -> Tag:
 
 
 def _is_name(key: str, alone: Tag, opens: bool, passage_words: Set[str]) -> bool:
-    """Whether a word with a capital owes it to more than its place."""
+    """Whether a capitalised word is a name, rather than capitalised for its position."""
     if opens:
         return alone == Tag.WORD and key not in passage_words
     return key in ("may", "will") or key not in _LISTED or alone in (Tag.WORD, Tag.TIME)

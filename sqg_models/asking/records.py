@@ -1,4 +1,4 @@
-"""What asking about a text gives. `sqg ask --json` prints the same."""
+"""The results of `Asker.ask`. `sqg ask --json` prints the same."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,13 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
-    """A question and its answer, which is the text from `start` to `end`, counting Unicode code points."""
+    """A question and its answer.
+
+    Attributes:
+        question: The generated question.
+        answer: The text from `start` to `end`.
+        start, end: The answer's offsets in the text, in Unicode code points. `end` is exclusive.
+    """
 
     question: str
     answer: str
@@ -17,7 +23,13 @@ class Exchange:
 
 @dataclass(frozen=True, slots=True)
 class Asked:
-    """The conversation about one text, and the questions that the check dropped from it."""
+    """The conversation about one text.
+
+    Attributes:
+        format_version: The version of this record's JSON form.
+        turns: The questions and answers, in order.
+        dropped: Those that failed the QA model's check.
+    """
 
     format_version: int = field(default=FORMAT_VERSION, kw_only=True, repr=False)
     turns: tuple[Exchange, ...]

@@ -23,7 +23,7 @@ _OPTION_ORDER = "sqg.option_order"
 
 
 class _CommandThatKeepsOrder(click.Command):
-    """Click gathers each option's values apart, which would lose the order of --answer among --offsets."""
+    """Click collects each option's values separately, which would lose the order of --answer among --offsets."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         *_, order = self.make_parser(ctx).parse_args(list(args))

@@ -26,7 +26,7 @@ def evaluate(
     """Score generated questions with BLEU, ROUGE-L and METEOR.
 
     PREDICTIONS is a JSON Lines file with passage_id, turn_id and question for every turn of the split. Beside each
-    score is its floor: the score of the best constant question, chosen on the training split. Then come the shares
+    score is a baseline: the score of the best constant question, chosen on the training split. Then come the shares
     of repeated and generic questions, and how well the pronouns agree with the references'.
     """
     from sqg_models.evaluation import evaluation_report, evaluator

@@ -26,15 +26,15 @@ def models(name: str | None, as_json: bool) -> None:
     if as_json:
         print_json(settings)
     else:
-        _print_list({f"{key}={_spelled(entry['default'])}": _explained(entry) for key, entry in settings.items()})
+        _print_list({f"{key}={_as_set_value(entry['default'])}": _explained(entry) for key, entry in settings.items()})
 
 
 def _explained(setting: dict[str, Any]) -> str:
-    presets = "".join(f" [{preset}: {_spelled(value)}]" for preset, value in setting["presets"].items())
+    presets = "".join(f" [{preset}: {_as_set_value(value)}]" for preset, value in setting["presets"].items())
     return f"{setting['description']}{presets}"
 
 
-def _spelled(value: object) -> str:
+def _as_set_value(value: object) -> str:
     """As `--set` takes it."""
     return value if isinstance(value, str) else str(value).lower()
 

@@ -33,20 +33,20 @@ def search(
     open_rows = torch.arange(len(questions), device=device)  # (B,), shrinking as rows finish
     memory, state, questions = _select((memory, state, questions), open_rows.repeat_interleave(beam))
 
-    said = torch.full((len(questions), 1), START, device=device)  # (B * K, T)
+    generated = torch.full((len(questions), 1), START, device=device)  # (B * K, T)
     totals = torch.full((len(open_rows), beam), NEVER, device=device)  # (B, K) summed log-probabilities
     totals[:, 0] = 0  # the K hypotheses start alike, so only one may grow
     totals = totals.flatten()
     finished = torch.zeros_like(totals, dtype=torch.bool)
 
     while len(open_rows):
-        log_probs, state = step(said[:, -1], memory, state)
-        log_probs = constrain(log_probs.float(), said, questions, settings)
+        log_probs, state = step(generated[:, -1], memory, state)
+        log_probs = constrain(log_probs.float(), generated, questions, settings)
         log_probs = log_probs.masked_fill(finished[:, None], NEVER)
-        log_probs[:, PAD] = torch.where(finished, 0.0, NEVER)  # a finished hypothesis waits at no cost
+        log_probs[:, PAD] = torch.where(finished, 0.0, NEVER)  # a finished hypothesis is padded at no cost
 
         candidates = totals[:, None] + log_probs  # (B * K, V)
-        lengths = (said != PAD).sum(1) - finished.long()
+        lengths = (generated != PAD).sum(1) - finished.long()
         ranking = candidates / lengths[:, None] ** settings.length_penalty
         best = ranking.view(len(open_rows), -1).topk(beam).indices  # (B, K), the best first
         size = log_probs.size(1)
@@ -54,7 +54,7 @@ def search(
         words = (best % size).flatten()
 
         totals = candidates[parents, words]
-        said = torch.cat([said[parents], words[:, None]], dim=1)
+        generated = torch.cat([generated[parents], words[:, None]], dim=1)
         finished = finished[parents] | (words == END) | (totals == NEVER)
         if beam > 1:
             state = _select(state, parents)
@@ -62,11 +62,11 @@ def search(
         done = finished.view(-1, beam).all(1)  # (B,)
         if done.any():
             results.update(
-                zip(open_rows[done].tolist(), map(split_questions, said[::beam][done].tolist()), strict=True)
+                zip(open_rows[done].tolist(), map(split_questions, generated[::beam][done].tolist()), strict=True)
             )
             open_rows = open_rows[~done]
-            memory, state, questions, said, totals, finished = _select(
-                (memory, state, questions, said, totals, finished), (~done).repeat_interleave(beam).nonzero()[:, 0]
+            memory, state, questions, generated, totals, finished = _select(
+                (memory, state, questions, generated, totals, finished), (~done).repeat_interleave(beam).nonzero()[:, 0]
             )
     return [results[row] for row in range(len(results))]
 
@@ -76,10 +76,10 @@ def _select(nested: State, rows: Tensor) -> State:
     return selected
 
 
-def split_questions(said: list[int]) -> list[list[int]]:
-    """The questions in a row of words from START on, without the marks around them."""
+def split_questions(generated: list[int]) -> list[list[int]]:
+    """The questions in a row of generated ids, without the special tokens."""
     questions: list[list[int]] = []
-    for word in said:
+    for word in generated:
         if word in (START, SEPARATOR):
             questions.append([])
         elif word not in (END, PAD):

@@ -1,4 +1,4 @@
-"""Drawing questions at random, as reinforcement learning needs them."""
+"""Ancestral sampling of questions, for reinforcement learning."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,7 +7,7 @@ from torch import Tensor
 
 from sqg_models.decoding.beam_search import Memory, State, split_questions
 from sqg_models.decoding.constraints import constrain
-from sqg_models.inputs.batches import pad
+from sqg_models.inputs.batches import decoder_inputs_and_targets
 from sqg_models.inputs.vocabulary import END, PAD, START
 from sqg_models.settings.decoding import DecodingSettings
 
@@ -20,21 +20,22 @@ def sample(
     questions: Tensor,
     settings: DecodingSettings,
 ) -> list[list[list[int]]]:
-    """Like `search`, but each word is drawn, by torch's global generator, from those that the search would allow.
+    """Like `search`, but each word is sampled, by torch's global generator, under the same constraints.
 
     No gradient is kept. To learn from a sample, score it as a target: one pass, instead of a graph for every step.
     """
-    said = torch.full((len(questions), 1), START, device=questions.device)  # (B, T)
+    generated = torch.full((len(questions), 1), START, device=questions.device)  # (B, T)
     finished = torch.zeros_like(questions, dtype=torch.bool)
     while not finished.all():
-        log_probs, state = step(said[:, -1], memory, state)
-        probs = constrain(log_probs.float(), said, questions, settings).softmax(-1)  # (B, V)
+        log_probs, state = step(generated[:, -1], memory, state)
+        probs = constrain(log_probs.float(), generated, questions, settings).softmax(-1)  # (B, V)
         words = torch.multinomial(probs, 1)[:, 0].masked_fill(finished, PAD)
-        said = torch.cat([said, words[:, None]], dim=1)
+        generated = torch.cat([generated, words[:, None]], dim=1)
         finished |= words == END
-    return [split_questions(row) for row in said.tolist()]
+    return [split_questions(row) for row in generated.tolist()]
 
 
 def as_targets(questions: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, Tensor]:
-    """What a decoder is fed (B, T) and what it should say (B, T), to be scored on sampled `questions`."""
-    return pad([[START, *ids] for ids in questions]).to(device), pad([[*ids, END] for ids in questions]).to(device)
+    """The decoder's inputs (B, T) and targets (B, T), to score sampled `questions` by teacher forcing."""
+    previous, targets = decoder_inputs_and_targets(questions)
+    return previous.to(device), targets.to(device)

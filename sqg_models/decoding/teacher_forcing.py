@@ -1,4 +1,4 @@
-"""Running a recurrent decoder over known questions. A row leaves the batch when its question ends."""
+"""Teacher forcing for recurrent decoders. A row leaves the batch when its question ends."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Self, TypeVar
@@ -14,9 +14,9 @@ Input = TypeVar("Input")
 
 
 class Steps(NamedTuple):
-    """The N target tokens of a (B, T) grid, step after step. In a step, the longest questions come first."""
+    """The N target tokens of a (B, T) grid, in time-major order. Within a step, the longest questions come first."""
 
-    order: Tensor  # (B,) the rows, by falling length
+    order: Tensor  # (B,) the rows, by decreasing length
     sizes: list[int]  # how many rows take each step
     row: Tensor  # (N,)
     column: Tensor  # (N,)

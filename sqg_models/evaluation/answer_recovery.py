@@ -1,4 +1,4 @@
-"""How often a QA model, given a question, finds the answer that it was asked for. It alone here needs torch."""
+"""Answer recovery (round-trip consistency): how often a QA model, given a question, finds its intended answer."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from sqg_data.records import Span
 from sqg_models.evaluation.aspects import Share
 from sqg_models.evaluation.joining import PredictedTurn
 
-# Enough for batches of like length, and few enough for the progress bar to move.
+# Enough to batch questions of similar length, and few enough for the progress bar to move.
 _TURNS_AT_ONCE = 128
 
 
@@ -27,7 +27,7 @@ def measure_recovery(
 ) -> Recovery:
     """`places` has each turn's passage and answer. `settings` are those of `sqg ask --check`."""
     from sqg_models.hardware import make_accelerator
-    from sqg_models.linguistics.answer_check import CheckSettings, recovery
+    from sqg_models.linguistics.answer_check import CheckSettings, round_trip_f1
     from sqg_models.linguistics.qa_reader import Reader
     from sqg_models.settings.base import resolve
 
@@ -38,8 +38,8 @@ def measure_recovery(
     with ProgressBar("Answering", len(turns)) as bar:
         for start in range(0, len(turns), _TURNS_AT_ONCE):
             part = slice(start, start + _TURNS_AT_ONCE)
-            generated += recovery(reader, [turn.hypothesis for turn in turns[part]], places[part], check.qa_reach)
-            reference += recovery(reader, [turn.reference for turn in turns[part]], places[part], check.qa_reach)
+            generated += round_trip_f1(reader, [turn.hypothesis for turn in turns[part]], places[part], check.qa_reach)
+            reference += round_trip_f1(reader, [turn.reference for turn in turns[part]], places[part], check.qa_reach)
             bar.update(len(generated))
     return Recovery(
         recovered=Share(*(100 * fmean(f1 >= check.qa_min_f1 for f1 in side) for side in (generated, reference))),

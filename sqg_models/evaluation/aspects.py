@@ -1,4 +1,4 @@
-"""Automatic companions to the aspects that people rate: pronouns, and repeated and generic questions."""
+"""Automatic measures of the aspects that human raters judge: pronouns, and repeated and generic questions."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence

@@ -9,8 +9,9 @@ from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
 from sqg_data.records import Split
 from sqg_models.evaluation.constant_baseline import ConstantQuestion
-from sqg_models.evaluation.counting import Counts, Predictions, corpus_scores, count_systems, scores_of
-from sqg_models.evaluation.significance import bootstrap, contributions, interval, p_greater, sum_by
+from sqg_models.evaluation.counting import Predictions, count_systems
+from sqg_models.evaluation.significance import bootstrap, interval, p_greater, pseudo_values, sum_by
+from sqg_models.metrics import Counts, corpus_scores, scores_of
 
 # Few conversations run longer, so later turns are pooled at this position.
 LAST_POSITION = 15
@@ -27,7 +28,7 @@ class Estimate:
 
 @dataclass(frozen=True, slots=True)
 class Lead(Estimate):
-    """The first system's score less another's. `p_value` is of the one-sided paired t-test that it is positive."""
+    """The first system's score minus another's. `p_value` is of the one-sided paired t-test that it is positive."""
 
     p_value: float
 
@@ -45,6 +46,19 @@ class SystemScores:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Comparison:
+    """What `compare` returns.
+
+    Attributes:
+        systems: By name, each system's `scores` with their intervals, the `lead_of_first` over it, its scores
+            `by_position` in the conversation, its questions' mean `length`, and whether it read the `gold_history`.
+        passages: How many passages were scored.
+        turns_by_position: How many turns were scored at position 1, 2 and so on. The 15th includes all later ones.
+        reference_length: The references' mean length in words.
+        floor: The constant-question baseline for each score. None if the dataset has no training turns.
+        meteor_unavailable: Why there is no METEOR score, or None.
+        signature: How the scores were computed. Scores with equal signatures are comparable.
+    """
+
     systems: dict[str, SystemScores]
     passages: int
     turns_by_position: list[int]
@@ -61,7 +75,23 @@ def compare(
     *,
     meteor: bool = True,
 ) -> Comparison:
-    """Score each named system's predictions on a split, and test the first one's lead over each of the others."""
+    """Score several systems on a split, and test whether the first is significantly better than each of the others.
+
+    Args:
+        systems: By name, each system's predictions: a JSON Lines file, or `Prediction` records.
+        dataset: The dataset, or its folder.
+        split: The split that the predictions are for. It needs at least two passages.
+        meteor: Whether to compute METEOR, which needs Java and takes several seconds.
+
+    Returns:
+        Each system's scores with 95% bootstrap intervals, and the paired tests.
+
+    Example:
+        >>> import sqg_models
+        >>> comparison = sqg_models.compare({"a": "predictions.jsonl", "b": "predictions.jsonl"}, meteor=False)
+        >>> comparison.systems["b"].lead_of_first["rouge_l"].value
+        0.0
+    """
     if not systems:
         raise SqgError("There is nothing to compare. Name at least one system's predictions.")
     counted = count_systems(list(systems.values()), dataset, split, meteor=meteor)
@@ -98,12 +128,12 @@ def _estimates(by_passage: Counts) -> dict[str, Estimate]:
 def _leads(first: Counts, other: Counts) -> dict[str, Lead]:
     scores, other_scores = corpus_scores(first), corpus_scores(other)
     resampled, other_resampled = bootstrap(first), bootstrap(other)
-    shares, other_shares = contributions(first), contributions(other)
+    values, other_values = pseudo_values(first), pseudo_values(other)
     return {
         name: Lead(
             scores[name] - other_scores[name],
             *interval(resampled[name] - other_resampled[name]),
-            p_value=p_greater(shares[name], other_shares[name]),
+            p_value=p_greater(values[name], other_values[name]),
         )
         for name in scores
     }

@@ -1,4 +1,4 @@
-"""A comparison for people: tables that read as plain text or as Markdown, and a plot."""
+"""The output of `sqg compare`: tables that read as plain text or as Markdown, and a plot."""
 
 from collections.abc import Sequence
 from itertools import cycle
@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from sqg_data.pages import save_plot
 from sqg_data.terminal import printable
 from sqg_models.evaluation.comparison import LAST_POSITION, Comparison, Estimate, Lead, SystemScores
-from sqg_models.evaluation.evaluation_report import LABELS
+from sqg_models.metrics import LABELS
 
 # The scores of the papers' ablation tables, where there is room for intervals.
 DETAILED = ("bleu_3", "rouge_l", "meteor")
@@ -26,8 +26,9 @@ def format_comparison(comparison: Comparison) -> str:
         [system, *(_estimate(result.scores[name], name in detailed) for name in names), f"{result.length:.2f}"]
         for system, result in systems
     ]
-    if comparison.floor:
-        rows.append(["(floor)", *(f"{comparison.floor[name].score:.2f}" for name in names), ""])
+    if floor := comparison.floor:
+        figures = (f"{floor[name].score:.2f}" if name in floor else "n/a" for name in names)
+        rows.append(["(constant question)", *figures, ""])
     parts = [
         f"Scores, with 95% bootstrap intervals over {comparison.passages:,} passages:",
         _table(["System", *(LABELS[name] for name in names), "Length"], rows),
@@ -46,7 +47,7 @@ def format_comparison(comparison: Comparison) -> str:
 
 
 def plot_by_position(comparison: Comparison, path: Path, score: str = "rouge_l") -> None:
-    """Errors that cascade show as a score that falls with the turn, faster than other systems' scores do."""
+    """Score against turn position. Error propagation shows as a score that falls faster than other systems' do."""
     positions = range(1, len(comparison.turns_by_position) + 1)
 
     def draw(axes: Axes) -> None:
@@ -67,7 +68,7 @@ def plot_by_position(comparison: Comparison, path: Path, score: str = "rouge_l")
 
 
 def _labelled(comparison: Comparison) -> list[tuple[str, SystemScores]]:
-    """A system that read the references is never shown without saying so."""
+    """The systems by name, with a mark on those that read the gold history."""
     return [(name + " (gold history)" * system.gold_history, system) for name, system in comparison.systems.items()]
 
 
@@ -76,8 +77,8 @@ def _estimate(estimate: Estimate, with_interval: bool) -> str:
 
 
 def _lead(lead: Lead) -> str:
-    chance = "p<0.001" if lead.p_value < 0.001 else f"p={lead.p_value:.3f}"
-    return f"{lead.value:+.2f} [{lead.low:+.1f}, {lead.high:+.1f}] {chance}{'*' * (lead.p_value < SIGNIFICANCE)}"
+    p_value = "p<0.001" if lead.p_value < 0.001 else f"p={lead.p_value:.3f}"
+    return f"{lead.value:+.2f} [{lead.low:+.1f}, {lead.high:+.1f}] {p_value}{'*' * (lead.p_value < SIGNIFICANCE)}"
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

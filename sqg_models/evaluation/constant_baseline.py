@@ -1,4 +1,4 @@
-"""The floor: what asking the same thing on every turn scores. It is chosen on training questions alone."""
+"""The constant-question baseline (`floor` in results): one question for every turn, chosen on the training split."""
 
 import random
 from collections.abc import Sequence
@@ -19,13 +19,13 @@ _METEOR_QUESTIONS = 1_000
 
 @dataclass(frozen=True, slots=True)
 class ConstantQuestion:
-    """A string that was chosen on the training split, and its score on the evaluated one."""
+    """The `question` that scored best on the training split, and its `score` on the evaluated one."""
 
     question: str
     score: float
 
 
-class Floor:
+class ConstantBaseline:
     """The best constants for `training_questions`, scored against `references`, which are tokenised lines."""
 
     def __init__(self, training_questions: Sequence[str], references: Sequence[str]) -> None:
@@ -39,7 +39,7 @@ class Floor:
         self._references = references
 
     def overlap_constants(self) -> dict[str, ConstantQuestion]:
-        """The floor of BLEU-1 to BLEU-4 and ROUGE-L."""
+        """The baseline for BLEU-1 to BLEU-4 and ROUGE-L."""
         return {
             name: ConstantQuestion(line, score_lines([line] * len(self._references), self._references)[name])
             for name, line in self._best.items()
@@ -51,7 +51,7 @@ class Floor:
         return [(candidate, question) for candidate in self._meteor_candidates for question in questions]
 
     def meteor_constant(self, counts: NDArray[np.float64]) -> ConstantQuestion:
-        """The floor of METEOR, given the `meteor_counts` of `meteor_pairs`."""
+        """The baseline for METEOR, given the `meteor_counts` of `meteor_pairs`."""
         by_candidate = counts.reshape(len(self._meteor_candidates), -1, counts.shape[-1])
         training, evaluated = np.split(by_candidate, [len(self._meteor_training)], axis=1)
         best = meteor(training.sum(axis=1)).argmax()

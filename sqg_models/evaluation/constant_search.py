@@ -1,4 +1,4 @@
-"""The search for the one string that scores best when it is asked on every turn."""
+"""The search for the constant-question baseline: the string that scores best when it is asked on every turn."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -52,8 +52,8 @@ class ConstantSearch:
     def _maximise(self, objective: Objective) -> Tokens:
         starts = np.argsort(-objective(self._frequent), kind="stable")[:_STARTS]
         visited: set[Tokens] = set()
-        summits = [self._climb(self._frequent[start], objective, visited) for start in starts]
-        return summits[objective(summits).argmax()]
+        optima = [self._climb(self._frequent[start], objective, visited) for start in starts]
+        return optima[objective(optima).argmax()]
 
     def _climb(self, tokens: Tokens, objective: Objective, visited: set[Tokens]) -> Tokens:
         """Take the best edit until none gains, or until the path joins that of an earlier climb."""
@@ -78,15 +78,19 @@ class _ConstantBleu:
     def __init__(self, questions: Counter[Tokens]) -> None:
         self._questions = questions.total()
         self._reference_length = sum(len(question) * count for question, count in questions.items())
-        self._holders: Counter[tuple[Tokens, int]] = Counter()  # (n-gram, k) -> questions that hold it k times or more
+        self._document_counts: Counter[tuple[Tokens, int]] = (
+            Counter()
+        )  # (n-gram, k) -> questions that hold it k times or more
         for question, count in questions.items():
             for occurrence in _occurrences(question):
-                self._holders[occurrence] += count
+                self._document_counts[occurrence] += count
         self._known_totals: dict[Tokens, list[int]] = {}
 
     def commonest(self, order: int, limit: int) -> list[Tokens]:
-        holders = Counter({ngram: n for (ngram, k), n in self._holders.items() if k == 1 and len(ngram) == order})
-        return [ngram for ngram, _ in holders.most_common(limit)]
+        counts = Counter(
+            {ngram: n for (ngram, k), n in self._document_counts.items() if k == 1 and len(ngram) == order}
+        )
+        return [ngram for ngram, _ in counts.most_common(limit)]
 
     def objective(self, order: int) -> Objective:
         return lambda constants: bleu(np.array([self._totals(tokens) for tokens in constants], float))[:, order - 1]
@@ -95,7 +99,7 @@ class _ConstantBleu:
         if tokens not in self._known_totals:
             matched = [0] * len(ORDERS)
             for occurrence in _occurrences(tokens):
-                matched[len(occurrence[0]) - 1] += self._holders.get(occurrence, 0)
+                matched[len(occurrence[0]) - 1] += self._document_counts.get(occurrence, 0)
             proposed = [count * self._questions for count in proposed_ngrams(tokens)]
             self._known_totals[tokens] = [*matched, *proposed, self._reference_length]
         return self._known_totals[tokens]

@@ -1,6 +1,6 @@
-"""Counts for each turn and metric, for any number of systems, from which every score and interval follows."""
+"""Each system's counts (sufficient statistics) for each turn and metric. Every score and interval follows from them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -11,16 +11,13 @@ from numpy.typing import NDArray
 from sqg_data.dataset.store import Dataset
 from sqg_data.predictions import Prediction, read_predictions
 from sqg_data.records import Split
-from sqg_models.evaluation.constant_baseline import ConstantQuestion, Floor
+from sqg_models.evaluation.constant_baseline import ConstantBaseline, ConstantQuestion
 from sqg_models.evaluation.joining import PredictedTurn, join_predictions
+from sqg_models.metrics import Counts, count_without_java
 from sqg_models.metrics import meteor as meteor_metric
-from sqg_models.metrics.bleu import BLEU_NAMES, bleu, bleu_counts
-from sqg_models.metrics.rouge import rouge_counts, rouge_l
 from sqg_models.metrics.tokens import mean_length, scoring_line
 
 Predictions = str | Path | Iterable[Prediction]
-Counts = Mapping[str, NDArray[np.float64]]
-"""By metric, a row of counts for each turn, or sums of such rows."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,29 +42,27 @@ def count_systems(
     joined = [_join(predictions, dataset, split) for predictions in systems]
     hypotheses = [[scoring_line(turn.hypothesis) for turn in turns] for turns in joined]
     references = [scoring_line(turn.reference) for turn in joined[0]]
-    counts = [
-        {"bleu": bleu_counts(lines, references), "rouge": rouge_counts(lines, references)} for lines in hypotheses
-    ]
+    counts = [count_without_java(lines, references) for lines in hypotheses]
 
     training_questions = [turn.question for passage in dataset.passages("train") for turn in passage.turns]
-    floor = Floor(training_questions, references) if training_questions else None
-    constants = floor.overlap_constants() if floor else {}
+    baseline = ConstantBaseline(training_questions, references) if training_questions else None
+    constants = baseline.overlap_constants() if baseline else {}
 
     meteor_unavailable = None if meteor else "METEOR was left out on request."
     if meteor:
         try:
-            *by_system, of_floor = _meteor_counts(hypotheses, references, floor)
+            *by_system, of_baseline = _meteor_counts(hypotheses, references, baseline)
         except meteor_metric.MeteorUnavailableError as error:
             meteor_unavailable = str(error)
         else:
-            counts = [others | {"meteor": rows} for others, rows in zip(counts, by_system, strict=True)]
-            constants |= {"meteor": floor.meteor_constant(of_floor)} if floor else {}
+            counts = [{**others, "meteor": rows} for others, rows in zip(counts, by_system, strict=True)]
+            constants |= {"meteor": baseline.meteor_constant(of_baseline)} if baseline else {}
 
     gold_history = [any(turn.gold_history for turn in turns) for turns in joined]
     return CountedSystems(
         turns=joined,
         gold_history=gold_history,
-        counts=list(counts),
+        counts=counts,
         lengths=[mean_length(lines) for lines in hypotheses],
         passage_ids=[turn.passage_id for turn in joined[0]],
         reference_length=mean_length(references),
@@ -77,20 +72,6 @@ def count_systems(
     )
 
 
-def scores_of(totals: Counts) -> dict[str, NDArray[np.float64]]:
-    """Each score, shaped (...), from summed counts, shaped (..., columns)."""
-    scores = dict(zip(BLEU_NAMES, np.moveaxis(bleu(totals["bleu"]), -1, 0), strict=True))
-    scores["rouge_l"] = rouge_l(totals["rouge"])
-    if "meteor" in totals:
-        scores["meteor"] = meteor_metric.meteor(totals["meteor"])
-    return scores
-
-
-def corpus_scores(counts: Counts) -> dict[str, float]:
-    totals = {metric: rows.sum(axis=0) for metric, rows in counts.items()}
-    return {name: float(score) for name, score in scores_of(totals).items()}
-
-
 def _join(predictions: Predictions, dataset: Dataset, split: Split) -> list[PredictedTurn]:
     if isinstance(predictions, str | Path):
         return join_predictions(read_predictions(predictions), dataset, split, origin=str(predictions))
@@ -98,11 +79,11 @@ def _join(predictions: Predictions, dataset: Dataset, split: Split) -> list[Pred
 
 
 def _meteor_counts(
-    hypotheses: Sequence[Sequence[str]], references: Sequence[str], floor: Floor | None
+    hypotheses: Sequence[Sequence[str]], references: Sequence[str], baseline: ConstantBaseline | None
 ) -> list[NDArray[np.float64]]:
-    """The rows of each system and then of the floor's candidates, from one start of Java."""
+    """The rows of each system and then of the baseline's candidates, from one start of Java."""
     pairs = [pair for lines in hypotheses for pair in zip(lines, references, strict=True)]
-    rows = meteor_metric.meteor_counts(*zip(*pairs, *(floor.meteor_pairs() if floor else ()), strict=True))
+    rows = meteor_metric.meteor_counts(*zip(*pairs, *(baseline.meteor_pairs() if baseline else ()), strict=True))
     return np.split(rows, len(references) * np.arange(1, len(hypotheses) + 1))
 
 

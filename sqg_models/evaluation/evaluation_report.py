@@ -1,22 +1,14 @@
-"""An evaluation as text for people."""
+"""The output of `sqg evaluate`, as text."""
 
 from sqg_data.terminal import aligned, printable
 from sqg_models.evaluation.evaluator import Evaluation
-
-LABELS = {
-    "bleu_1": "BLEU-1",
-    "bleu_2": "BLEU-2",
-    "bleu_3": "BLEU-3",
-    "bleu_4": "BLEU-4",
-    "rouge_l": "ROUGE-L",
-    "meteor": "METEOR",
-}
+from sqg_models.metrics import LABELS
 
 
 def format_evaluation(evaluation: Evaluation) -> str:
-    """Each score beside its floor, then the aspects, the lengths, what is missing and why, and the signature."""
+    """Each score beside its baseline, then the aspects, the lengths, what is missing and why, and the signature."""
     floor = evaluation.floor or {}
-    lines = [_row("", "Score", "Floor", "Best constant question")]
+    lines = [_row("", "Score", "Baseline", "Best constant question")]
     for name, label in LABELS.items():
         constant = floor.get(name)
         beside = (_figure(constant.score), constant.question) if constant else (_figure(None), "")
@@ -26,7 +18,7 @@ def format_evaluation(evaluation: Evaluation) -> str:
     if evaluation.gold_history:
         lines.append("Gold history: the model read the reference questions of earlier turns.")
     if not floor:
-        lines.append("There is no floor: the dataset has no training turns to choose one on.")
+        lines.append("There is no constant-question baseline: the dataset has no training turns to choose one on.")
     if evaluation.meteor_unavailable:
         lines.append(f"Unavailable: {evaluation.meteor_unavailable}")
     return "\n".join([*lines, f"Signature: {evaluation.signature}"])
@@ -43,8 +35,8 @@ def _aspects(evaluation: Evaluation) -> list[str]:
     return [aligned([["%", "Generated", "References"], *rows]), "", *notes]
 
 
-def _row(label: str, score: str, floor: str, question: str) -> str:
-    return f"{label:<8}{score:>7}{floor:>8}  {question}".rstrip()
+def _row(label: str, score: str, baseline: str, question: str) -> str:
+    return f"{label:<8}{score:>7}{baseline:>10}  {question}".rstrip()
 
 
 def _figure(score: float | None) -> str:

@@ -9,16 +9,28 @@ from sqg_data.records import Span, Split
 from sqg_models.evaluation import aspects
 from sqg_models.evaluation.answer_recovery import Recovery, measure_recovery
 from sqg_models.evaluation.constant_baseline import ConstantQuestion
-from sqg_models.evaluation.counting import Predictions, corpus_scores, count_systems
+from sqg_models.evaluation.counting import Predictions, count_systems
+from sqg_models.metrics import corpus_scores
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Evaluation:
-    """Scores on 0-100, and mean lengths in words.
+    """What `evaluate` returns. Scores and percentages are on 0-100.
 
-    `floor` maps each score's name to its best constant question; it is None if the dataset has no training turns.
-    Where `meteor` is None, `meteor_unavailable` says why. Scores are comparable when their signatures are equal.
-    `recovery` is None unless it was asked for. `gold_history` says that the model read earlier reference questions.
+    Attributes:
+        bleu_1, bleu_2, bleu_3, bleu_4: Corpus BLEU, up to each n-gram order.
+        rouge_l: ROUGE-L, averaged over the questions.
+        meteor: METEOR 1.5, or None.
+        length, reference_length: Mean words in a generated question, and in a reference.
+        floor: The constant-question baseline for each score. None if the dataset has no training turns.
+        meteor_unavailable: Why `meteor` is None.
+        repeated: The percentage of questions that repeat an earlier one, `generated` and `reference`.
+        generic: Likewise, of questions that could be asked about any passage.
+        with_pronoun: Likewise, of questions with a third-person pronoun.
+        pronoun_accuracy: How often the pronouns agree with the reference's, where both have one.
+        recovery: How often a QA model finds the intended answer. None without `qa`.
+        gold_history: Whether the model read the reference questions of earlier turns.
+        signature: How the scores were computed. Scores with equal signatures are comparable.
     """
 
     bleu_1: float
@@ -49,10 +61,23 @@ def evaluate(
     qa: bool = False,
     qa_settings: Mapping[str, object] | None = None,
 ) -> Evaluation:
-    """Score `predictions`, a file or records, which must hold one question for each turn of the split, in any order.
+    """Score generated questions against a split's references.
 
-    METEOR starts Java, which takes several seconds; `meteor=False` leaves it out. `qa=True` has a QA model answer
-    every question, which is slow and needs the models extra; `qa_settings` changes that model and how it is judged.
+    Args:
+        predictions: A JSON Lines file, or `Prediction` records: one for each turn of the split, in any order.
+        dataset: The dataset, or its folder.
+        split: The split that the predictions are for.
+        meteor: Whether to compute METEOR, which needs Java and takes several seconds.
+        qa: Whether a QA model answers every question. It is slow, and needs the `models` extra.
+        qa_settings: With `qa`, overrides of `qa_model`, `qa_reach` and `qa_min_f1`.
+
+    Returns:
+        The scores, with the constant-question baseline for each.
+
+    Example:
+        >>> import sqg_models
+        >>> result = sqg_models.evaluate("predictions.jsonl", "sqg-dataset", meteor=False)
+        >>> gain = result.rouge_l - result.floor["rouge_l"].score
     """
     dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
     counted = count_systems([predictions], dataset, split, meteor=meteor)

@@ -34,12 +34,12 @@ def join_predictions(
         raise SqgError(f"{dataset.path}: the {split} split has no turns to score. Choose another with --split.")
     times = Counter((prediction.passage_id, prediction.turn_id) for prediction in predictions)
     unknown = [key for key in times if key not in references]
-    faults = {
+    problems = {
         "no prediction for": [key for key in references if key not in times],
         "more than one prediction for": [key for key, count in times.items() if count > 1],
         "the split lacks": unknown,
     }
-    if found := "; ".join(f"{fault} {_name_turns(keys)}" for fault, keys in faults.items() if keys):
+    if found := "; ".join(f"{problem} {_name_turns(keys)}" for problem, keys in problems.items() if keys):
         raise SqgError(f"{origin}, against the {split} split of {dataset.path}: {found}. {_remedy(unknown, dataset)}")
     by_turn = {(prediction.passage_id, prediction.turn_id): prediction for prediction in predictions}
     return [

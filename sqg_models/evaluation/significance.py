@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from sqg_models.evaluation.counting import Counts, scores_of
+from sqg_models.metrics import Counts, scores_of
 
 RESAMPLES = 1000
 CONFIDENCE = 0.95
@@ -39,11 +39,11 @@ def interval(resampled: NDArray[np.float64]) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def contributions(by_passage: Counts) -> dict[str, NDArray[np.float64]]:
+def pseudo_values(by_passage: Counts) -> dict[str, NDArray[np.float64]]:
     """Each passage's jackknife pseudo-value of each score.
 
-    Corpus BLEU and METEOR are no mean over passages, and a few short questions alone often score a BLEU-3 of zero.
-    What a passage adds to the corpus score is the figure to pair. For a mean, it is the passage's own score.
+    Corpus BLEU and METEOR are not means over passages, and one passage alone often scores a BLEU-3 of zero. So the
+    t-test pairs what each passage adds to the corpus score. For a mean, that is the passage's own score.
     """
     passages = len(by_passage["rouge"])
     whole = scores_of({metric: rows.sum(axis=0) for metric, rows in by_passage.items()})

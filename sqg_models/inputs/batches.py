@@ -1,4 +1,4 @@
-"""Grouping examples of like length into batches, and padding them."""
+"""Bucketing examples of similar length into batches, and padding them."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 import torch
 from torch import Tensor
 
-from sqg_models.inputs.vocabulary import PAD
+from sqg_models.inputs.vocabulary import END, PAD, START
 
 # Sorting pools of this many batches leaves little padding, yet mixes the batches anew in each epoch.
 BATCHES_PER_POOL = 50
@@ -22,7 +22,7 @@ class Example(Protocol):
 
     @property
     def questions(self) -> int:
-        """How much of a batch it fills."""
+        """How many questions it counts for towards `batch_size`."""
 
     @property
     def target_tokens(self) -> int:
@@ -34,14 +34,18 @@ E = TypeVar("E", bound=Example)
 
 def sorted_batches(examples: Sequence[Example], batch_size: int) -> list[list[int]]:
     """The examples' indices, from the shortest to the longest, in batches of about `batch_size` questions."""
-    return list(_cut(examples, sorted(range(len(examples)), key=lambda index: examples[index].length), batch_size))
+    return list(
+        _into_batches(examples, sorted(range(len(examples)), key=lambda index: examples[index].length), batch_size)
+    )
 
 
 def shuffled_batches(examples: Sequence[E], batch_size: int, seed: int, epoch: int) -> list[list[E]]:
     """One epoch's batches. They depend on the seed and the epoch alone, which is what makes resuming exact."""
     rng = random.Random(f"{seed}:{epoch}")
     batches = []
-    for indices in _cut(examples, rng.sample(range(len(examples)), len(examples)), batch_size * BATCHES_PER_POOL):
+    for indices in _into_batches(
+        examples, rng.sample(range(len(examples)), len(examples)), batch_size * BATCHES_PER_POOL
+    ):
         pool = [examples[index] for index in indices]
         batches += [[pool[index] for index in batch] for batch in sorted_batches(pool, batch_size)]
     rng.shuffle(batches)
@@ -54,7 +58,12 @@ def pad(rows: Sequence[Sequence[int]]) -> Tensor:
     return torch.tensor([[*row, *[PAD] * (width - len(row))] for row in rows], dtype=torch.long)
 
 
-def _cut(examples: Sequence[Example], order: Sequence[int], questions: int) -> Iterator[list[int]]:
+def decoder_inputs_and_targets(questions: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
+    """For teacher forcing: START and each question (B, T), and each question and END (B, T)."""
+    return pad([[START, *ids] for ids in questions]), pad([[*ids, END] for ids in questions])
+
+
+def _into_batches(examples: Sequence[Example], order: Sequence[int], questions: int) -> Iterator[list[int]]:
     batch: list[int] = []
     held = 0
     for index in order:

@@ -1,4 +1,4 @@
-"""From a model's lower-case words back to a question that reads as normal text."""
+"""Detokenisation and truecasing: from a model's lower-case words back to normal text."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,8 +9,8 @@ from sqg_data.text import tokenize
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.inputs.words import fold
 
-# The commonest question words are grammar: a title such as "The Who" must not change how they are written.
-GRAMMAR_WORDS = 60
+# The commonest question words are function words, which a title such as "The Who" must not capitalise.
+FUNCTION_WORDS = 60
 
 _BEFORE_CAPITAL = frozenset(".!?:\"'“‘")
 _SPACE_TO_CLOSE = re.compile(r" (?=[,.;:!?%)\]]|(?:'(?:s|re|ve|ll|d|m)|n't)\b)|(?<=[(\[$£€#]) |(?<=s) (?=' )")
@@ -30,14 +30,14 @@ def usual_forms(texts: Iterable[str]) -> dict[str, str]:
     return {word: counts.most_common(1)[0][0] for word, counts in forms.items()}
 
 
-class QuestionWriter:
-    """Writes questions about one passage, with capitals as that passage has them."""
+class Detokenizer:
+    """Detokenises questions about one passage, with that passage's capitalisation."""
 
     def __init__(self, passage: str, vocabulary: Vocabulary) -> None:
         self._passage, self._vocabulary = passage, vocabulary
         self._inside_sentences = usual_forms([passage])
 
-    def write(self, words: Sequence[str]) -> str:
+    def detokenize(self, words: Sequence[str]) -> str:
         text = " ".join(self._cased(word) for word in words)
         text = _SPACED_QUOTATION.sub(r'"\1"', _SPACE_TO_CLOSE.sub("", text)).rstrip("?,;: ")
         return f"{text[:1].upper()}{text[1:]}?"
@@ -45,7 +45,7 @@ class QuestionWriter:
     def _cased(self, word: str) -> str:
         index = self._vocabulary.ids.get(word)
         usual = self._vocabulary.usual_form.get(word, word)
-        if index is not None and index < min(GRAMMAR_WORDS, self._vocabulary.question_size) and usual == word:
+        if index is not None and index < min(FUNCTION_WORDS, self._vocabulary.question_size) and usual == word:
             return word
         if word in self._inside_sentences:
             return self._inside_sentences[word]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from torch import Tensor
 
 from sqg_data.records import Passage, Turn
-from sqg_models.inputs.batches import pad
+from sqg_models.inputs.batches import decoder_inputs_and_targets, pad
 from sqg_models.inputs.turns import TurnExample
-from sqg_models.inputs.vocabulary import END, PAD, SPECIAL_WORDS, START, Vocabulary
+from sqg_models.inputs.vocabulary import PAD, SPECIAL_WORDS, START, Vocabulary
 from sqg_models.inputs.words import words_of
 
 MAX_ANSWER_WORDS = 10
@@ -57,12 +57,12 @@ class HistoryBatch(NamedTuple):
 
 
 def utterances(turns: Sequence[Turn], questions: Sequence[Sequence[str]]) -> list[list[str]]:
-    """Each turn as "question ? answer". Before the first turn, a lone mark gives attention something to rest on."""
-    said = [
+    """Each turn as "question ? answer". An empty history is one START token, so that attention has a position."""
+    history = [
         [*question, "?", *words_of(turn.answer)[:MAX_ANSWER_WORDS]]
         for turn, question in zip(turns, questions, strict=True)
     ]
-    return said or [[SPECIAL_WORDS[START]]]
+    return history or [[SPECIAL_WORDS[START]]]
 
 
 def collate_history(examples: Sequence[HistoryExample], vocabulary: Vocabulary) -> HistoryBatch:
@@ -70,14 +70,14 @@ def collate_history(examples: Sequence[HistoryExample], vocabulary: Vocabulary) 
     most_turns = max(len(example.history) for example in examples)
     grid = [(each, words) for each in examples for words in each.history + [[]] * (most_turns - len(each.history))]
     shape = (len(examples), most_turns, -1)
-    targets = [as_output(example.target, example.copyable) for example in examples]
+    previous, targets = decoder_inputs_and_targets([as_output(each.target, each.copyable) for each in examples])
     return HistoryBatch(
         source=pad([vocabulary.encode(example.source.words) for example in examples]),
         source_as_output=pad([as_output(example.source.words, example.copyable) for example in examples]),
         answer_tags=pad([example.source.tags for example in examples]),
         history=pad([vocabulary.encode(words) for _, words in grid]).view(shape),
         history_as_output=pad([as_output(words, example.copyable) for example, words in grid]).view(shape),
-        previous=pad([[START, *target] for target in targets]),
-        targets=pad([[*target, END] for target in targets]),
+        previous=previous,
+        targets=targets,
         examples=examples,
     )

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from torch import Tensor
 
-from sqg_models.inputs.batches import pad
-from sqg_models.inputs.vocabulary import END, PAD, START, Vocabulary
+from sqg_models.inputs.batches import decoder_inputs_and_targets, pad
+from sqg_models.inputs.vocabulary import PAD, Vocabulary
 from sqg_models.inputs.words import Excerpt
 
 
@@ -41,11 +41,11 @@ class TurnBatch(NamedTuple):
 def collate_turns(examples: Sequence[TurnExample], vocabulary: Vocabulary) -> TurnBatch:
     as_output = vocabulary.encode_for_output
     sources = [example.source.words for example in examples]
-    targets = [as_output(example.target, example.source.words) for example in examples]
+    previous, targets = decoder_inputs_and_targets([as_output(each.target, each.source.words) for each in examples])
     return TurnBatch(
         source=pad([vocabulary.encode(words) for words in sources]),
         source_as_output=pad([as_output(words, words) for words in sources]),
         answer_tags=pad([example.source.tags for example in examples]),
-        previous=pad([[START, *target] for target in targets]),
-        targets=pad([[*target, END] for target in targets]),
+        previous=previous,
+        targets=targets,
     )

@@ -44,7 +44,7 @@ class Vocabulary:
         return [self.ids.get(word, UNKNOWN) for word in words]
 
     def encode_for_output(self, words: Iterable[str], source: Sequence[str] = ()) -> list[int]:
-        """Ids on the output side, where a word that can only be copied is V plus its first position in `source`."""
+        """Ids in the extended vocabulary, where a copy-only word is V plus its first position in `source`."""
         copied = {word: self.question_size + position for position, word in reversed(list(enumerate(source)))}
         return [
             index

@@ -1,4 +1,4 @@
-"""Pretrained word vectors, from a GloVe text file, a spaCy model, or a Hugging Face model's input layer."""
+"""Pretrained word vectors, from a GloVe text file, a spaCy model, or a Hugging Face model's input embeddings."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -22,10 +22,10 @@ def read_word_vectors(source: str, wanted: Collection[str], spare: int, size: in
     """Vectors for the `wanted` lower-case words that `source` has, and for its first `spare` other words.
 
     Sources list common words first, and the spare ones serve passages that training never saw.
-    Only a Hugging Face model's vectors are brought to `size`; the others keep their own.
+    Only a Hugging Face model's vectors are reduced to `size`; the others keep their own.
     """
     if source.startswith(HUB_PREFIX):
-        entries = _input_layer(source.removeprefix(HUB_PREFIX), wanted, size)
+        entries = _input_embeddings(source.removeprefix(HUB_PREFIX), wanted, size)
     else:
         entries = _glove(Path(source)) if Path(source).is_file() else _spacy(source)
     vectors: dict[str, Vector] = {}
@@ -81,8 +81,8 @@ def _spacy(name: str) -> Iterator[tuple[str, Vector]]:
         yield vocab.strings[key], table[row]
 
 
-def _input_layer(name: str, wanted: Collection[str], size: int) -> Iterator[tuple[str, Vector]]:
-    """A word is the mean of its pieces' embeddings, along their `size` principal components."""
+def _input_embeddings(name: str, wanted: Collection[str], size: int) -> Iterator[tuple[str, Vector]]:
+    """A word's vector is the mean of its subwords' embeddings, reduced to `size` by PCA."""
     from transformers import AutoModel, AutoTokenizer  # slow to import
 
     from sqg_models.hub import from_pretrained

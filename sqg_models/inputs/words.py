@@ -24,7 +24,7 @@ def words_of(text: str) -> list[str]:
 
 
 def question_words(question: str) -> list[str]:
-    """A question's words without its closing marks. Every question gets its "?" back when it is written out."""
+    """A question's words without its closing marks. Every question gets its "?" back when it is detokenised."""
     return words_of(question.rstrip("?.! \t\r\n"))
 
 
@@ -46,7 +46,7 @@ class Excerpt:
 
     @property
     def tags(self) -> list[int]:
-        """For each word, whether it is outside, at the beginning of, or inside an answer."""
+        """Each word's BIO answer tag."""
         tags = [OUTSIDE] * len(self.words)
         for answer in self.answers:
             tags[answer.start : answer.stop] = [INSIDE] * len(answer)
@@ -56,9 +56,9 @@ class Excerpt:
 
 
 def excerpt(passage: Passage, turns: Sequence[Turn], max_words: int) -> Excerpt:
-    """The sentences that hold the turns' answers, cut down to `max_words` around them.
+    """The sentences that hold the turns' answers, truncated to `max_words` around them.
 
-    The cut never loses an answer's first word, so answers that lie far apart can make it longer.
+    Truncation never drops an answer's first word, so answers that lie far apart can make it longer.
     """
     first = passage.sentences[min(turn.sentence for turn in turns)]
     last = passage.sentences[sentence_at(passage.sentences, max(turn.end for turn in turns) - 1)]

@@ -53,7 +53,7 @@ class AdditiveAttention(nn.Module):
 
 
 class GatedSelfAttention(nn.Module):
-    """Each word gathers from its whole source, and a gate decides how much of that it takes (Zhao et al. 2018)."""
+    """Self-attention over the source, mixed into each word's state by a gate (Zhao et al. 2018)."""
 
     def __init__(self, size: int) -> None:
         super().__init__()

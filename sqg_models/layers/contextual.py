@@ -1,4 +1,4 @@
-"""A vector for each word from a frozen model such as BERT: a learned mix of its layers."""
+"""Contextual word embeddings from a frozen model such as BERT: a learned scalar mix of its layers."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -34,8 +34,8 @@ class LayerMix(nn.Module):
         self.size: int = config.hidden_size
         self.layer_scores = nn.Parameter(torch.zeros(config.num_hidden_layers + 1))  # the first is the input layer's
 
-    def cut(self, sentences: Sequence[list[str]]) -> Pieces:
-        """The sentences' words, as the model's pieces. Those beyond its reach are left out."""
+    def tokenize(self, sentences: Sequence[list[str]]) -> Pieces:
+        """The sentences as subword pieces, truncated to the model's maximum length."""
         tokenizer, model = self._frozen
         limit = min(tokenizer.model_max_length, model.config.max_position_embeddings)
         encoded = tokenizer(list(sentences), is_split_into_words=True, padding=True, truncation=True, max_length=limit)
@@ -46,7 +46,7 @@ class LayerMix(nn.Module):
         """(B, words, size). A word is the mean of its pieces, or zero if it has none."""
         model = self._frozen.model
         if model.device != pieces.ids.device:
-            with torch.inference_mode(False):  # weights made in that mode could never serve a training step
+            with torch.inference_mode(False):  # tensors made in inference mode cannot be used in training
                 model.to(pieces.ids.device)
         with torch.no_grad():
             layers = model(input_ids=pieces.ids, attention_mask=pieces.mask, output_hidden_states=True).hidden_states
@@ -63,7 +63,7 @@ def _load(name: str) -> _Frozen:
     from sqg_models.hub import from_pretrained
 
     tokenizer = from_pretrained(AutoTokenizer, name, _SETTING, add_prefix_space=True)
-    with torch.random.fork_rng(devices=[]):  # or a seed would give other first weights once the model is cached
+    with torch.random.fork_rng(devices=[]):  # so that initial weights do not depend on this cache
         model = from_pretrained(AutoModel, name, _SETTING)
     if model.config.is_encoder_decoder or tokenizer.pad_token is None or not tokenizer.is_fast:
         raise SqgError(f"{_SETTING} '{name}' is not an encoder like BERT. Name one, as google-bert/bert-base-uncased.")

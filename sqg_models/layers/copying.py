@@ -53,7 +53,7 @@ def likelihood_loss(logits: Tensor, targets: Tensor, pointer: Pointer | None = N
 
 
 def log_likelihoods(logits: Tensor, targets: Tensor, pointer: Pointer | None = None, smoothing: float = 0.0) -> Tensor:
-    """Of each of `targets` (...) under `logits` (..., V)."""
+    """The log-likelihood of each of `targets` (...) under `logits` (..., V)."""
     log_probs = logits.float().log_softmax(-1)
     can_generate = targets < logits.size(-1)
     likelihood = log_probs.gather(-1, torch.where(can_generate, targets, UNKNOWN)[..., None])[..., 0]
@@ -67,7 +67,7 @@ def log_likelihoods(logits: Tensor, targets: Tensor, pointer: Pointer | None = N
 
 
 def switch_loss(logits: Tensor, targets: Tensor, pointer: Pointer, copied: Tensor, smoothing: float = 0.0) -> Tensor:
-    """Like `likelihood_loss`, but each target has one way to be written: by copying where `copied` (...) is True."""
+    """Like `likelihood_loss`, but with a supervised switch: copy where `copied` (...) is True, else generate."""
     generate = pointer.generate.float()
     by_copying = ((1 - generate) * pointer.attention_on(targets) + _TINY).log()
     by_generating = (generate + _TINY).log() + log_likelihoods(logits, targets, smoothing=smoothing)

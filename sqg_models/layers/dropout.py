@@ -1,4 +1,4 @@
-"""Variational dropout (Gal and Ghahramani 2016), and a pause in all dropout."""
+"""Variational dropout (Gal and Ghahramani 2016), and a context manager that disables dropout."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ class VariationalDropout(nn.Dropout):
 
 @contextmanager
 def without_dropout(model: nn.Module) -> Iterator[None]:
-    """The rates become zero. `eval()` would not do, since cuDNN's recurrent layers then give no gradients."""
+    """Set every dropout rate to zero. Under `eval()`, cuDNN's recurrent layers would give no gradients."""
     places: list[tuple[nn.Module, str]] = [(part, "p") for part in model.modules() if isinstance(part, nn.Dropout)]
     places += [(part, "dropout") for part in model.modules() if isinstance(part, nn.RNNBase)]
     rates = [getattr(*place) for place in places]

@@ -1,4 +1,4 @@
-"""An LSTM decoder with a copy gate, for models that bring their own attention."""
+"""An LSTM decoder with a copy gate, for models that supply their own attention."""
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +9,7 @@ from sqg_models.layers.recurrent import DecoderLSTM, LSTMState
 
 
 class FusedDecoder(nn.Module):
-    """The context is not fed back into the LSTM, so training reads a whole question in one fused call."""
+    """There is no input feeding, so training reads a whole question in one fused call."""
 
     def __init__(self, word_size: int, size: int, layers: int, dropout: float) -> None:
         super().__init__()

@@ -1,6 +1,6 @@
 """The bidirectional gated graph network (bi-GGNN) over dependency trees. Equations are those of Fei et al. (2021).
 
-A batch is one graph of N nodes: its words end to end, without padding.
+A batch is one graph of N nodes: its words concatenated, without padding.
 """
 
 from typing import NamedTuple, Self
@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from sqg_models.inputs.ragged import Ragged
 from sqg_models.inputs.syntax_features import NEXT_TREE, RELATIONS, Trees
 
-# A new network keeps sigmoid(2) = 88% of a node at each hop, so that words can still be told apart after many hops.
+# At initialisation each hop keeps sigmoid(2) = 88% of a node's state, which limits over-smoothing.
 _KEEP_BIAS = 2.0
 
 
@@ -43,7 +43,7 @@ class Graph(NamedTuple):
 
 
 class GatedHop(nn.Module):
-    """Fuses what a node gathered in the two directions, and updates the node with it."""
+    """Fuses a node's aggregated messages from the two directions, and updates the node with a GRU."""
 
     def __init__(self, size: int) -> None:
         super().__init__()

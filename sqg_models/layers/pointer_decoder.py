@@ -36,13 +36,13 @@ class PointerDecoder(nn.Module):
         return Nodes(values, self.attention.key(values))
 
     def start(self, hidden: Tensor, cell: Tensor, context: Tensor, mask: Tensor) -> DecoderState:
-        """The first state. A `context` that is narrower than the nodes is filled up with zeros."""
+        """The first state. A `context` that is narrower than the nodes is padded with zeros."""
         context = F.pad(context, (0, self.attention.key.in_features - context.size(-1)))
-        nothing_yet = torch.zeros_like(mask, dtype=torch.float)
-        return DecoderState(hidden, cell, context, nothing_yet, nothing_yet)
+        zeros = torch.zeros_like(mask, dtype=torch.float)
+        return DecoderState(hidden, cell, context, zeros, zeros)
 
     def advance(self, word: Tensor, nodes: Nodes, mask: Tensor, state: DecoderState) -> DecoderState:
-        """word: (B, E), the embedding of the one before. mask: (B, S)."""
+        """word: (B, E), the previous word's embedding. mask: (B, S)."""
         hidden, cell = self.lstm(torch.cat([word, state.context], dim=-1), (state.hidden, state.cell))  # 23
         coverage = state.coverage + state.attention
         context, attention = self.attention(hidden, nodes.keys, nodes.values, mask, coverage)  # 24-26

@@ -43,13 +43,13 @@ class LSTMState(NamedTuple):
 
 
 class DecoderLSTM(nn.LSTM):
-    """An LSTM whose state has the row first, as the search needs. Training reads a whole question in one fused call."""
+    """An LSTM whose state is batch-first, as beam search needs. Training reads a whole question in one fused call."""
 
     def __init__(self, word_size: int, size: int, layers: int, dropout: float) -> None:
         super().__init__(word_size, size, layers, batch_first=True, dropout=dropout if layers > 1 else 0.0)
 
     def start(self, summary: Tensor) -> LSTMState:
-        """summary: (B, D), of what the encoder read."""
+        """The initial state, from the encoder's summary (B, D)."""
         hidden = summary[:, None].expand(-1, self.num_layers, -1)
         return LSTMState(hidden, torch.zeros_like(hidden))
 

@@ -1,4 +1,4 @@
-"""A word's tags: their embeddings, which a size of zero turns off, and the words that are tagged as an answer."""
+"""Tag embeddings, which a size of zero turns off, and selecting the words tagged as the answer."""
 
 import torch
 from torch import Tensor, nn
@@ -8,7 +8,7 @@ from sqg_models.inputs.words import OUTSIDE
 
 class TagEmbedding(nn.Embedding):
     def forward(self, tags: Tensor) -> Tensor:
-        """(...) -> (..., size). Without features there is no look-up, whose backward pass CUDA cannot run."""
+        """(...) -> (..., size). At size 0 the look-up is skipped, since CUDA cannot run its backward pass."""
         return super().forward(tags) if self.embedding_dim else self.weight.new_zeros(*tags.shape, 0)
 
 

@@ -9,7 +9,7 @@ from sqg_models.layers.tags import TagEmbedding
 
 
 class UtteranceEncoder(nn.Module):
-    """A bidirectional encoder over `[word; answer tag]`, with dropout on what it reads and on what it gives."""
+    """A bidirectional encoder over `[word; answer tag]`, with dropout on its inputs and outputs."""
 
     def __init__(
         self, cell: type[nn.LSTM | nn.GRU], word_size: int, tag_size: int, size: int, dropout: float, layers: int = 1

@@ -1,4 +1,4 @@
-"""Whether a question leads a QA model back to the answer that it was asked for."""
+"""The round-trip check: whether a QA model, given a question, finds the answer that it was generated for."""
 
 import re
 from collections.abc import Sequence
@@ -17,12 +17,14 @@ class CheckSettings(BaseSettings):
     qa_model: str = DEFAULT_READER
     """The extractive QA model: a Hugging Face name or a folder."""
     qa_reach: int = Field(default=100, ge=20, le=500)
-    """Characters that it reads on each side of the answer. Few enough stand in for the turns that "Where?" leans on."""
+    """Characters of context on each side of the answer. A short context lets it answer follow-ups such as "Where?"."""
     qa_min_f1: float = Field(default=0.2, gt=0, le=1)
-    """The least F1 between its answer and the intended one."""
+    """The minimum F1 between its answer and the intended one."""
 
 
-def recovery(reader: Reader, questions: Sequence[str], places: Sequence[tuple[str, Span]], reach: int) -> list[float]:
+def round_trip_f1(
+    reader: Reader, questions: Sequence[str], places: Sequence[tuple[str, Span]], reach: int
+) -> list[float]:
     """For each question, the F1 of the reader's answer against the intended one: a text, and a span of it."""
     windows = [_window(text, answer, reach) for text, answer in places]
     found = reader.answer(questions, windows)

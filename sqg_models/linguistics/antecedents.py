@@ -1,6 +1,6 @@
-"""What third-person pronouns stand for. This takes the place of the papers' trained coreference models.
+"""Coreference resolution for third-person pronouns, in place of the papers' trained coreference models.
 
-The candidates are spaCy's mentions before the pronoun, weighed in three steps from the cheapest to the dearest:
+The candidates are spaCy's mentions before the pronoun, weighed in three steps from the cheapest to the costliest:
 by salience (recent, repeated, a subject), by agreement with the pronoun, and, only where that leaves rivals,
 by how well each fits in the pronoun's place. A masked language model judges the last two.
 """
@@ -107,21 +107,21 @@ def _resolve(
 
 
 def _by_salience(query: Query, pronoun: Span, mentions: Sequence[Mention]) -> _Choice:
-    """The most salient things of the pronoun's number, each represented by its latest mention."""
+    """The most salient entities that agree with the pronoun in number, each represented by its latest mention."""
     choice = _Choice(query.text, pronoun, {})
     end = pronoun.start if query.mentions_end is None else min(query.mentions_end, pronoun.start)
     salience: defaultdict[str, float] = defaultdict(float)
     latest: dict[str, Mention] = {}
     for mention in mentions:
         if mention.span.end <= end and mention.is_plural == (choice.kind == "their"):
-            thing = mention.head.lower().split()[-1]
+            entity = mention.head.lower().split()[-1]
             nearness = FADING_CHARACTERS / (FADING_CHARACTERS + end - mention.span.end)
             is_person = mention.is_name and choice.kind in ("his", "her")
-            salience[thing] += _ROLE_WEIGHTS.get(mention.role, 1.0) * (2 if is_person else 1) * nearness**2
-            latest[thing] = mention
-    for thing in sorted(salience, key=salience.__getitem__, reverse=True)[:MAX_CANDIDATES]:
-        if salience[thing] >= max(NO_ANTECEDENT, LEAST_SALIENCE * max(salience.values())):
-            choice.weights[latest[thing]] = salience[thing]
+            salience[entity] += _ROLE_WEIGHTS.get(mention.role, 1.0) * (2 if is_person else 1) * nearness**2
+            latest[entity] = mention
+    for entity in sorted(salience, key=salience.__getitem__, reverse=True)[:MAX_CANDIDATES]:
+        if salience[entity] >= max(NO_ANTECEDENT, LEAST_SALIENCE * max(salience.values())):
+            choice.weights[latest[entity]] = salience[entity]
     return choice
 
 
@@ -133,20 +133,20 @@ def _weigh_agreement(choices: Sequence[_Choice], lm: MaskedLM) -> None:
         return " ".join([*head, "lost", lm.mask, "place."])
 
     probes = list(dict.fromkeys(probe(mention) for choice in choices for mention in choice.weights))
-    genders = dict(zip(probes, lm.weigh_once(probes, [_SINGULAR] * len(probes)), strict=True))
+    genders = dict(zip(probes, lm.cached_choice_probabilities(probes, [_SINGULAR] * len(probes)), strict=True))
     for choice in choices:
         for mention in choice.weights:
             choice.weights[mention] *= genders[probe(mention)][_SINGULAR.index(choice.kind)]
 
 
 def _weigh_fit(choices: Sequence[_Choice], lm: MaskedLM) -> None:
-    """Share out the weight of close rivals anew, by how well their heads fill the pronoun's place."""
+    """Redistribute the weight of close candidates, by how well their heads fill the pronoun's place."""
     contests = [(choice, rivals) for choice in choices if len(rivals := _rivals(choice)) > 1]
     clozes = [_cloze(choice, rivals, lm) for choice, rivals in contests]
     heads = [[mention.head.split()[-1] for mention in rivals] for _, rivals in contests]
-    for (choice, rivals), fits in zip(contests, lm.weigh_once(clozes, heads), strict=True):
+    for (choice, rivals), fits in zip(contests, lm.cached_choice_probabilities(clozes, heads), strict=True):
         before = [choice.weights[mention] for mention in rivals]
-        # The root tempers the model, which is far surer than it is right.
+        # The square root is a temperature of 2: the model is overconfident.
         after = [weight * fit**0.5 for weight, fit in zip(before, fits, strict=True)]
         choice.weights.update(zip(rivals, (weight * sum(before) / sum(after) for weight in after), strict=True))
 

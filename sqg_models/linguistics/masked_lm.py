@@ -1,4 +1,4 @@
-"""A masked language model, asked which of a few words fits a gap."""
+"""A masked language model that scores a few candidate words for a masked position."""
 
 import json
 from collections.abc import Sequence
@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 from sqg_data.errors import SqgError
-from sqg_data.progress import ProgressBar
 from sqg_models.linguistics.result_cache import open_cache
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
@@ -32,11 +31,11 @@ class MaskedLM:
             raise SqgError(f"pronoun_model '{name}' does not know English pronouns as whole words. Name another.")
 
     def words(self, text: str) -> list[str]:
-        """The words of a user's text, less any that would be taken for a gap."""
+        """The words of a user's text, without any literal mask token."""
         return text.replace(self.mask, " ").split()
 
     @torch.inference_mode()
-    def weigh(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[list[float]]:
+    def choice_probabilities(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[list[float]]:
         """For each text, the probabilities of its choices at its first mask. A word counts by its first piece."""
         by_length = sorted(range(len(texts)), key=lambda index: len(texts[index]))
         batches = [by_length[start : start + TEXTS_PER_BATCH] for start in range(0, len(texts), TEXTS_PER_BATCH)]
@@ -49,22 +48,19 @@ class MaskedLM:
                 weights[index] = logits[rows].softmax(-1).tolist()
         return [weights[index] for index in range(len(texts))]
 
-    def weigh_once(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[list[float]]:
-        """As `weigh`, for long work that recurs: results are kept on disk, beside spaCy's parses."""
+    def cached_choice_probabilities(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[list[float]]:
+        """Like `choice_probabilities`, with the results cached on disk."""
         keys = [json.dumps(question) for question in zip(texts, choices, strict=True)]
-        with open_cache(self._model.config.model_type, self._some_weights()) as cache:
-            known = {key: weights for key in set(keys) if (weights := cache.get(key))}
-            missing = sorted(set(keys) - set(known), key=lambda key: (len(key), key))
-            with ProgressBar("Resolving pronouns", len(missing), visible=len(missing) > TEXTS_PER_SAVE) as bar:
-                for done in range(0, len(missing), TEXTS_PER_SAVE):
-                    bar.update(done)
-                    part = missing[done : done + TEXTS_PER_SAVE]
-                    fresh = dict(zip(part, self.weigh(*zip(*map(json.loads, part), strict=True)), strict=True))
-                    cache.put(fresh)
-                    known |= fresh
+
+        def compute(batch: Sequence[str]) -> list[list[float]]:
+            return self.choice_probabilities(*zip(*map(json.loads, batch), strict=True))
+
+        by_length = sorted(keys, key=lambda key: (len(key), key))
+        with open_cache(self._model.config.model_type, self._fingerprint()) as cache:
+            known = dict(cache.results(by_length, compute, TEXTS_PER_SAVE, "Resolving pronouns"))
         return [known[key] for key in keys]
 
-    def _some_weights(self) -> list[float]:
+    def _fingerprint(self) -> list[float]:
         """A folder's weights can change under one name, so a sample of them identifies the model."""
         return torch.cat([weights.detach().flatten()[:16] for weights in self._model.parameters()]).tolist()
 

@@ -1,4 +1,4 @@
-"""The names and noun phrases that a pronoun could stand for, from spaCy's parse."""
+"""Mention detection: the names and noun phrases that a pronoun could refer to, from spaCy's parse."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -42,13 +42,13 @@ def _mentions(text: str, syntax: Syntax) -> Iterator[Mention]:
 
         partner = syntax.heads[noun]
         if role == "conj" and partner in found and noun - partner < MAX_MENTION_WORDS:
-            first = found[partner]  # "Tom and Ann" is a third thing, besides Tom and Ann
+            first = found[partner]  # "Tom and Ann" is a third mention, besides Tom and Ann
             both = Span(first.span.start, span.end)
             yield Mention(both, f"{first.head} and {this.head}", first.role, first.is_name and is_name, True)
 
 
 def _first_word(syntax: Syntax, noun: int, is_name: bool) -> int:
-    """A name reaches back over its parts; another noun over whatever depends on it."""
+    """Where a mention begins: a name extends left over proper nouns, and another noun over its dependents."""
     first = noun
     while first > max(noun - MAX_MENTION_WORDS + 1, 0):
         tag = syntax.parts_of_speech[first - 1]

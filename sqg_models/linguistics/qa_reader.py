@@ -1,4 +1,4 @@
-"""An extractive question-answering model, and CoQA's measure of how well one answer matches another."""
+"""An extractive question-answering model, and CoQA's word-level F1 between two answers."""
 
 import re
 import string
@@ -26,7 +26,7 @@ class Reader:
 
     def __init__(self, name: str = DEFAULT_READER, device: torch.device | str = "cpu") -> None:
         model, loading = from_pretrained(AutoModelForQuestionAnswering, name, "qa_model", output_loading_info=True)
-        if loading["missing_keys"]:  # they would be drawn at random, and so would the answers
+        if loading["missing_keys"]:  # a randomly initialised head would give random answers
             raise SqgError(
                 f"qa_model '{name}' was not trained to answer questions. Name one that was, such as {DEFAULT_READER}."
             )

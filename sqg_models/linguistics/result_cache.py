@@ -1,15 +1,16 @@
-"""What a slow model said of each text: an SQLite file for each model, which holds digests in place of the texts."""
+"""A disk cache of a slow model's output for each text: one SQLite file per model, keyed by the texts' digests."""
 
 import hashlib
 import json
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
 from sqg_data.cache import cache_folder
 from sqg_data.errors import SqgError
+from sqg_data.progress import ProgressBar
 
 # Raise it when the tokens or the stored fields change.
 FORMAT_VERSION = 1
@@ -19,19 +20,32 @@ _SECONDS_TO_WAIT_FOR_A_WRITER = 60
 
 class ResultCache:
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+        self._db = connection
         connection.execute("CREATE TABLE IF NOT EXISTS results (digest BLOB PRIMARY KEY, result TEXT NOT NULL)")
 
-    def get(self, text: str) -> Any:
-        """What was put there for `text`, or None."""
-        row = self._connection.execute("SELECT result FROM results WHERE digest = ?", [_digest(text)]).fetchone()
-        return json.loads(row[0]) if row else None
+    def results(
+        self, texts: Iterable[str], compute: Callable[[Sequence[str]], Iterable[object]], batch_size: int, label: str
+    ) -> Iterator[tuple[str, Any]]:
+        """Each distinct text with its result. Missing results are computed and stored a batch at a time."""
+        missing = []
+        for text in dict.fromkeys(texts):
+            if row := self._db.execute("SELECT result FROM results WHERE digest = ?", [_digest(text)]).fetchone():
+                yield text, json.loads(row[0])
+            else:
+                missing.append(text)
+        with ProgressBar(label, len(missing), visible=len(missing) > batch_size) as bar:
+            for done in range(0, len(missing), batch_size):
+                bar.update(done)
+                batch = missing[done : done + batch_size]
+                computed = dict(zip(batch, compute(batch), strict=True))
+                self._store(computed)
+                yield from computed.items()
 
-    def put(self, results: Mapping[str, object]) -> None:
+    def _store(self, results: Mapping[str, object]) -> None:
         """Store all of them or none."""
         rows = [(_digest(text), json.dumps(result, separators=(",", ":"))) for text, result in results.items()]
-        with self._connection:
-            self._connection.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", rows)
+        with self._db:
+            self._db.executemany("INSERT OR REPLACE INTO results VALUES (?, ?)", rows)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ DEFAULT_PIPELINE = "en_core_web_sm"
 
 @cache
 def load_pipeline(name: str, setting: str = "spacy_model") -> "Language":
-    """Loaded once and shared, so callers must not change it. `setting` is what named it."""
+    """Loaded once and shared, so callers must not change it. Errors name the `setting` that gave `name`."""
     import spacy  # slow to import
 
     missing = SqgError(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from sqg_data.errors import SqgError
-from sqg_data.progress import ProgressBar
 from sqg_data.text import tokenize
 from sqg_models.linguistics.result_cache import open_cache
 from sqg_models.linguistics.spacy_pipelines import DEFAULT_PIPELINE, load_pipeline
@@ -37,7 +36,7 @@ class Syntax:
     """The position of the word's head. A root is its own head."""
 
     def cut(self, start: int, stop: int) -> Self:
-        """Of these words alone. A word whose head is cut away becomes a root."""
+        """The syntax of these words alone. A word whose head lies outside them becomes a root."""
         if start == 0 and stop >= len(self.heads):
             return self
         part = slice(start, stop)
@@ -48,21 +47,13 @@ class Syntax:
 
 
 def parse(texts: Sequence[str], spacy_model: str = DEFAULT_PIPELINE) -> list[Syntax]:
-    """The syntax of each text's tokens, as `tokenize` cuts them. A text is parsed once, and kept in the cache."""
+    """The syntax of each text's tokens, as `tokenize` splits them. A text is parsed once, and kept in the cache."""
     pipeline = load_pipeline(spacy_model)
     _require_components(pipeline, spacy_model)
-    distinct = list(dict.fromkeys(texts))
     # Users' own pipelines are all called en_pipeline-0.0.0 unless renamed; their scores tell them apart.
     with open_cache("{lang}_{name}-{version}".format_map(pipeline.meta), pipeline.meta.get("performance")) as cache:
-        known = {text: _from_stored(stored) for text in distinct if (stored := cache.get(text))}
-        missing = [text for text in distinct if text not in known]
-        with ProgressBar("Parsing", len(missing), visible=len(missing) > TEXTS_PER_BATCH) as bar:
-            for done in range(0, len(missing), TEXTS_PER_BATCH):
-                bar.update(done)
-                batch = missing[done : done + TEXTS_PER_BATCH]
-                fresh = dict(zip(batch, _run(pipeline, batch), strict=True))
-                cache.put({text: _to_stored(syntax) for text, syntax in fresh.items()})
-                known |= fresh
+        results = cache.results(texts, lambda batch: map(_to_stored, _run(pipeline, batch)), TEXTS_PER_BATCH, "Parsing")
+        known = {text: _from_stored(stored) for text, stored in results}
     return [known[text] for text in texts]
 
 

@@ -44,10 +44,10 @@ def proposed_ngrams(tokens: Sequence[str]) -> list[int]:
 def _matched_ngrams(hypothesis: Sequence[str], reference: Sequence[str]) -> list[int]:
     matched = [0] * len(ORDERS)
     for order in ORDERS:
-        unclaimed = Counter(ngrams(reference, order))
+        unmatched = Counter(ngrams(reference, order))
         for ngram in ngrams(hypothesis, order):
-            if unclaimed.get(ngram):
-                unclaimed[ngram] -= 1
+            if unmatched.get(ngram):
+                unmatched[ngram] -= 1
                 matched[order - 1] += 1
         if matched[order - 1] < 2:  # a longer match would hold two of this order
             break

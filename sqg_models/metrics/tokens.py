@@ -1,11 +1,11 @@
-"""How a question is cut up for scoring: lower case, NLTK's word tokens."""
+"""Tokenisation for scoring: lower case, NLTK's word tokens."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-# Most questions are plain words and a question mark. Cutting those here gives NLTK's result many times faster.
+# Most questions are plain words and a question mark. Splitting those here gives NLTK's result many times faster.
 _PLAIN_QUESTION = re.compile(r"[a-z0-9 ?-]*")
 _SPLIT_BY_NLTK = re.compile(r"--|cannot|gimme|gonna|gotta|lemme|wanna")
 # In text that is already tokenised, '' closes a quotation. NLTK would take it for an opening mark after a space.

@@ -11,6 +11,7 @@ from sqg_models.inputs.vocabulary import PAD, Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.attention import AdditiveAttention
 from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
+from sqg_models.layers.pointer_decoder import DecoderState
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.tags import TagEmbedding
 from sqg_models.models.bases.generator import Presets
@@ -24,7 +25,7 @@ class CopyNetSettings(WordSettings):
     answer_tag_size: NonNegativeInt = 32
     """Size of the embedding that marks the answer's words; 0 hides the answer, as in See et al."""
     coverage_weight: NonNegativeFloat = 0.0
-    """Weight of the loss for attending to a word again; 0 turns coverage off."""
+    """Weight of the coverage loss, which penalises attending to a word again; 0 turns coverage off."""
 
 
 class Memory(NamedTuple):
@@ -34,15 +35,7 @@ class Memory(NamedTuple):
     source_as_output: Tensor  # (B, S)
 
 
-class State(NamedTuple):
-    hidden: Tensor  # (B, D)
-    cell: Tensor  # (B, D)
-    context: Tensor  # (B, 2D)
-    attention: Tensor  # (B, S)
-    coverage: Tensor  # (B, S) the attention of the steps before this one, summed
-
-
-class CopyNet(TurnModel[CopyNetSettings, Memory, State]):
+class CopyNet(TurnModel[CopyNetSettings, Memory, DecoderState]):
     settings_type = CopyNetSettings
     presets: ClassVar[Presets] = {
         "default": {"epochs": 10, "learning_rate": 3e-3},
@@ -77,15 +70,15 @@ class CopyNet(TurnModel[CopyNetSettings, Memory, State]):
         self.readout = nn.Linear(3 * size, size)
         self.output = nn.Linear(size, vocabulary.question_size)
 
-    def encode(self, batch: TurnBatch) -> tuple[Memory, State]:
+    def encode(self, batch: TurnBatch) -> tuple[Memory, DecoderState]:
         words = torch.cat([self.dropout(self.embedding(batch.source)), self.answer_tags(batch.answer_tags)], dim=-1)
         states, summary = self.encoder(words, batch.mask)
         states = self.dropout(states)
         hidden, cell = torch.relu(self.first_state(summary)).chunk(2, dim=-1)
-        nothing_yet = torch.zeros_like(batch.mask, dtype=torch.float)
+        zeros = torch.zeros_like(batch.mask, dtype=torch.float)
         return (
             Memory(states, self.attention.key(states), batch.mask, batch.source_as_output),
-            State(hidden, cell, torch.zeros_like(summary), nothing_yet, nothing_yet),
+            DecoderState(hidden, cell, torch.zeros_like(summary), zeros, zeros),
         )
 
     def forward(self, batch: TurnBatch, progress: float) -> dict[str, Tensor]:
@@ -95,7 +88,7 @@ class CopyNet(TurnModel[CopyNetSettings, Memory, State]):
         for word in words.unbind(1):
             state = self._advance(word, memory, state)
             history.append(state)
-        steps = State(*(torch.stack(part, dim=1) for part in zip(*history, strict=True)))  # each (B, T, ...)
+        steps = DecoderState(*(torch.stack(part, dim=1) for part in zip(*history, strict=True)))  # each (B, T, ...)
 
         logits, pointer = self._predict(words, steps, memory.source_as_output[:, None])
         losses = {"likelihood": likelihood_loss(logits, batch.targets, pointer, self.settings.label_smoothing)}
@@ -104,19 +97,19 @@ class CopyNet(TurnModel[CopyNetSettings, Memory, State]):
             losses["coverage"] = self.settings.coverage_weight * (overlap * (batch.targets != PAD)).sum()
         return losses
 
-    def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
+    def step(self, previous: Tensor, memory: Memory, state: DecoderState) -> tuple[Tensor, DecoderState]:
         word = self.embed_previous(previous)
         state = self._advance(word, memory, state)
         return next_word_log_probs(*self._predict(word, state, memory.source_as_output)), state  # equation 9
 
-    def _advance(self, word: Tensor, memory: Memory, state: State) -> State:
+    def _advance(self, word: Tensor, memory: Memory, state: DecoderState) -> DecoderState:
         hidden, cell = self.decoder(torch.cat([word, state.context], dim=-1), (state.hidden, state.cell))
         coverage = state.coverage + state.attention  # equation 10
         query = torch.cat([hidden, cell], dim=-1)
         context, attention = self.attention(query, memory.keys, memory.states, memory.mask, coverage)  # 1-3 and 11
-        return State(hidden, cell, context, attention, coverage)
+        return DecoderState(hidden, cell, context, attention, coverage)
 
-    def _predict(self, word: Tensor, state: State, source_as_output: Tensor) -> tuple[Tensor, Pointer]:
+    def _predict(self, word: Tensor, state: DecoderState, source_as_output: Tensor) -> tuple[Tensor, Pointer]:
         logits = self.output(self.dropout(self.readout(torch.cat([state.hidden, state.context], dim=-1))))  # 4
         gate = self.generate_gate(torch.cat([state.context, state.cell, state.hidden, word], dim=-1))  # 8
         return logits, Pointer(torch.sigmoid(gate[..., 0].float()), state.attention, source_as_output)

@@ -26,14 +26,14 @@ from sqg_models.models.bases.graph_model import (
     GraphModel,
     GraphSettings,
 )
-from sqg_models.models.bases.parsed_model import DEFAULT_PRESET, Forced, ParsedBatch
+from sqg_models.models.bases.parsed_model import DEFAULT_PRESET, ParsedBatch, TeacherForced
 
 _PAPER_PRESET = GRAPH_PAPER_PRESET | {"answer_tag_size": 0, "reinforcement_share": 0.0}
 
 
 class Graph2SeqSettings(GraphSettings):
     coverage_weight: NonNegativeFloat = 0.4
-    """Weight of the loss for attending to a word again; 0 turns coverage off."""
+    """Weight of the coverage loss, which penalises attending to a word again; 0 turns coverage off."""
     reinforcement_share: float = Field(default=0.05, ge=0, le=1)
     """The last share of the training, in which sampled questions are rewarded for their BLEU-4."""
     reinforcement_weight: float = Field(default=0.99, ge=0, le=1)
@@ -92,7 +92,9 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
     def forward(self, batch: ParsedBatch, progress: float) -> dict[str, Tensor]:
         settings = self.settings
         memory, start = self.encode(batch)
-        (_, targets, logits, pointer), states = self._force(batch.turn.previous, batch.turn.targets, memory, start)
+        (_, targets, logits, pointer), states = self._teacher_force(
+            batch.turn.previous, batch.turn.targets, memory, start
+        )
         losses = {"likelihood": likelihood_loss(logits, targets, pointer, settings.label_smoothing)}
         if settings.coverage_weight:
             losses["coverage"] = settings.coverage_weight * torch.minimum(states.attention, states.coverage).sum()
@@ -102,11 +104,11 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
             losses["reinforcement"] = weight * self._self_critical_loss(batch.turn.targets, memory, start)
         return losses
 
-    def force(self, batch: ParsedBatch) -> Forced:
-        return self._force(batch.turn.previous, batch.turn.targets, *self.encode(batch))[0]
+    def teacher_force(self, batch: ParsedBatch) -> TeacherForced:
+        return self._teacher_force(batch.turn.previous, batch.turn.targets, *self.encode(batch))[0]
 
     def step(self, previous: Tensor, memory: Memory, state: DecoderState) -> tuple[Tensor, DecoderState]:
-        word = self.embed_said(previous[:, None], memory.source)[:, 0]
+        word = self.embed_generated(previous[:, None], memory.source)[:, 0]
         state = self._advance(word, memory, state)
         return next_word_log_probs(*self.predict(word, state, memory.source_as_output)), state
 
@@ -126,23 +128,23 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         states: Tensor = self.rnn_dropout(self.aligned_encoder(torch.cat([passage_states, aligned], dim=-1), mask)[0])
         return states
 
-    def _force(
+    def _teacher_force(
         self, previous: Tensor, targets: Tensor, memory: Memory, start: DecoderState
-    ) -> tuple[Forced, DecoderState]:
+    ) -> tuple[TeacherForced, DecoderState]:
         steps = Steps.of(targets)
-        words = steps.pack(self.embedding_dropout(self.embed_said(previous, memory.source)))  # (N, E)
+        words = steps.pack(self.embedding_dropout(self.embed_generated(previous, memory.source)))  # (N, E)
         states = steps.unroll(self._advance, steps.split(words), memory, start)
         prediction = self.predict(words, states, memory.source_as_output[steps.row])
-        return Forced(steps, steps.pack(targets), *prediction), states
+        return TeacherForced(steps, steps.pack(targets), *prediction), states
 
     def _advance(self, word: Tensor, memory: Memory, state: DecoderState) -> DecoderState:
         return self.decoder.advance(word, memory.nodes, memory.mask, state)
 
     def _self_critical_loss(self, references: Tensor, memory: Memory, start: DecoderState) -> Tensor:
-        """Makes a sampled question likelier by as much as its reward exceeds the greedy question's."""
+        """Self-critical sequence training: REINFORCE, with the greedy question's reward as the baseline."""
         with without_dropout(self):  # a question must be scored by the policy that drew it
             sampled, greedy = self._sampled_and_greedy(memory, start)
-            (steps, targets, logits, pointer), _ = self._force(*as_targets(sampled, self.device), memory, start)
+            (steps, targets, logits, pointer), _ = self._teacher_force(*as_targets(sampled, self.device), memory, start)
         wanted = [[word for word in row if word not in (END, PAD)] for row in references.tolist()]
         advantage = (rewards(sampled, wanted) - rewards(greedy, wanted)).to(self.device)  # (B,)
         return -(advantage[steps.row] * log_likelihoods(logits, targets, pointer)).sum()
@@ -159,7 +161,7 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
 def rewards(questions: Sequence[Sequence[int]], references: Sequence[Sequence[int]]) -> Tensor:
     """Each question's BLEU-4, from 0 to 1.
 
-    The counts of n-grams longer than a word gain one, or every question without a matching 4-gram would get nothing.
+    Orders 2 to 4 have add-one smoothing, or every question without a matching 4-gram would score zero.
     """
     counts = bleu_counts(*([" ".join(map(str, ids)) for ids in side] for side in (questions, references)))
     matched, proposed = counts[:, : len(ORDERS)], counts[:, len(ORDERS) : -1]

@@ -77,7 +77,7 @@ class HRAN(HistoryModel[HRANSettings, Memory, Tensor]):
             states, summary = self.encoder(words, mask, tags)  # the last summary starts the decoder
             oldest_first.append((states, mask))
         memory = [
-            # An absent utterance is left unmasked, since a softmax needs something to weigh.
+            # An absent utterance is left unmasked, since a softmax over no positions is NaN.
             Utterance(states, self.word_attention.key(states), mask | ~mask[:, :1], present=mask[:, 0])
             for states, mask in reversed(oldest_first)
         ]

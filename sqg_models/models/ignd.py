@@ -24,7 +24,7 @@ from sqg_models.models.bases.graph_model import (
     GraphModel,
     GraphSettings,
 )
-from sqg_models.models.bases.parsed_model import DEFAULT_PRESET, Forced, ParsedBatch
+from sqg_models.models.bases.parsed_model import DEFAULT_PRESET, ParsedBatch, TeacherForced
 
 COPIED, ANSWER, NOT_COPIED = range(3)
 ROLES = 3
@@ -34,7 +34,7 @@ class IGNDSettings(GraphSettings):
     relations: bool = True
     """Add the relational embedding, from the labels of each word's edges."""
     decoder: Literal["exact", "light", "plain"] = "exact"
-    """What the decoder's graph runs over: nodes and role tags, as in the paper; the tags alone; or it has no graph."""
+    """The decoder's graph: exact runs over nodes and role tags, as published; light over tags alone; plain has none."""
     role_size: PositiveInt = 16
     """Size of a role tag's embedding."""
     common_words: NonNegativeInt = 50
@@ -118,26 +118,28 @@ class IGND(GraphModel[IGNDSettings, Memory, State]):
         return memory, State(start, roles, self._nodes(memory.states, roles, memory.trees, memory.mask))
 
     def forward(self, batch: ParsedBatch, progress: float) -> dict[str, Tensor]:
-        _, targets, logits, pointer = self.force(batch)
+        _, targets, logits, pointer = self.teacher_force(batch)
         return {"likelihood": likelihood_loss(logits, targets, pointer, self.settings.label_smoothing)}  # 27, 29
 
-    def force(self, batch: ParsedBatch) -> Forced:
+    def teacher_force(self, batch: ParsedBatch) -> TeacherForced:
         turn, steps = batch.turn, Steps.of(batch.turn.targets)
         memory, start = self._encode(batch)
-        words = steps.pack(self.embedding_dropout(self.embed_said(turn.previous, turn.source)))  # (N, E)
+        words = steps.pack(self.embedding_dropout(self.embed_generated(turn.previous, turn.source)))  # (N, E)
         if self.role_graph is None:
             fixed = (self.decoder.nodes(memory.states), memory.mask)
-            states = steps.unroll(self._advance_plainly, steps.split(words), fixed, start)
+            states = steps.unroll(self._advance_without_graph, steps.split(words), fixed, start)
         else:
             copied = self._copies(turn.previous, memory).cummax(-1).values  # (B, S, T)
             roles = _roles(memory.in_answer[..., None], copied)
-            nodes_by_step = self._shared_nodes if self.settings.share_tag_states else self._literal_nodes
+            nodes_by_step = self._shared_nodes if self.settings.share_tag_states else self._nodes_step_by_step
             inputs = zip(steps.split(words), nodes_by_step(memory, roles, steps), strict=True)
             states = steps.unroll(self._advance, inputs, memory.mask, start)
-        return Forced(steps, steps.pack(turn.targets), *self.predict(words, states, turn.source_as_output[steps.row]))
+        return TeacherForced(
+            steps, steps.pack(turn.targets), *self.predict(words, states, turn.source_as_output[steps.row])
+        )
 
     def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
-        word = self.embed_said(previous[:, None], memory.source)[:, 0]
+        word = self.embed_generated(previous[:, None], memory.source)[:, 0]
         roles = _roles(memory.in_answer, (state.roles == COPIED) | self._copies(previous[:, None], memory)[..., 0])
         nodes = state.nodes
         if self.role_graph and len(rows := (roles != state.roles).any(1).nonzero()[:, 0]):
@@ -168,10 +170,10 @@ class IGND(GraphModel[IGNDSettings, Memory, State]):
             self.decoder.start(first, torch.zeros_like(first), first, mask),  # 21
         )
 
-    def _copies(self, said: Tensor, memory: Memory) -> Tensor:
-        """(B, S, T): the source positions that each of the words `said` (B, T) copies: all those that hold it."""
-        counts = self.is_rare(said, self.settings.common_words)
-        return (memory.source_as_output[:, :, None] == said[:, None]) & counts[:, None]
+    def _copies(self, previous: Tensor, memory: Memory) -> Tensor:
+        """(B, S, T): the source positions that each of the words `previous` (B, T) copies: all those that hold it."""
+        counts = self.is_rare(previous, self.settings.common_words)
+        return (memory.source_as_output[:, :, None] == previous[:, None]) & counts[:, None]
 
     def _nodes(self, states: Tensor, roles: Tensor, trees: Trees, mask: Tensor) -> Nodes:
         return self.decoder.nodes(self.role_graph(states, roles, Graph.of(trees, mask)) if self.role_graph else states)
@@ -180,8 +182,8 @@ class IGND(GraphModel[IGNDSettings, Memory, State]):
         trees = Trees(*(part[rows] for part in memory.trees))
         return self._nodes(memory.states.index_select(0, rows), roles[rows], trees, memory.mask[rows])
 
-    def _literal_nodes(self, memory: Memory, roles: Tensor, steps: Steps) -> Iterator[Nodes]:
-        """Each step's nodes under `roles` (B, S, T), by equation 22 to the letter."""
+    def _nodes_step_by_step(self, memory: Memory, roles: Tensor, steps: Steps) -> Iterator[Nodes]:
+        """Each step's nodes under `roles` (B, S, T), running equation 22 anew at every step."""
         for step, rows in enumerate(steps.split(steps.row)):
             yield self._nodes_of_rows(memory, roles[..., step], rows)
 
@@ -196,7 +198,7 @@ class IGND(GraphModel[IGNDSettings, Memory, State]):
     def _advance(self, inputs: tuple[Tensor, Nodes], mask: Tensor, state: DecoderState) -> DecoderState:
         return self.decoder.advance(*inputs, mask, state)
 
-    def _advance_plainly(self, word: Tensor, fixed: tuple[Nodes, Tensor], state: DecoderState) -> DecoderState:
+    def _advance_without_graph(self, word: Tensor, fixed: tuple[Nodes, Tensor], state: DecoderState) -> DecoderState:
         return self.decoder.advance(word, *fixed, state)
 
 

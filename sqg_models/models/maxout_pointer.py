@@ -86,7 +86,7 @@ class MaxoutPointer(TurnModel[MaxoutPointerSettings, Source, LSTMState]):
 
 
 def maxout_pointer(logits: Tensor, energies: Tensor, source: Tensor) -> Pointer:
-    """A word's copy score is its highest energy, so occurring often earns it nothing.
+    """A word's copy score is its highest energy, so repeated words are not favoured.
 
     logits: (B, T, V). energies: (B, T, S), minus infinity on padding. source: (B, S) output ids.
     """

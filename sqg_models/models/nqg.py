@@ -15,10 +15,10 @@ from sqg_models.models.bases.generator import Presets
 from sqg_models.models.bases.parsed_model import (
     DEFAULT_PRESET,
     SQUAD_PRESET,
-    Forced,
     ParsedBatch,
     ParsedModel,
     ParsedSettings,
+    TeacherForced,
 )
 
 MAXOUT_PIECES = 2
@@ -26,7 +26,7 @@ MAXOUT_PIECES = 2
 
 class NQGSettings(ParsedSettings):
     common_words: NonNegativeInt = 100
-    """The switch is taught to copy every word that the sentence has, but for this many commonest question words."""
+    """The copy switch learns to copy every word of the sentence, except this many commonest question words."""
 
 
 class Memory(NamedTuple):
@@ -94,19 +94,21 @@ class NQG(ParsedModel[NQGSettings, Memory, State]):
         )
 
     def forward(self, batch: ParsedBatch, progress: float) -> dict[str, Tensor]:
-        _, targets, logits, pointer = self.force(batch)
+        _, targets, logits, pointer = self.teacher_force(batch)
         in_source = (pointer.source == targets[:, None]).any(-1)
         copied = in_source & self.is_rare(targets, self.settings.common_words)
         return {"likelihood": switch_loss(logits, targets, pointer, copied, self.settings.label_smoothing)}
 
-    def force(self, batch: ParsedBatch) -> Forced:
+    def teacher_force(self, batch: ParsedBatch) -> TeacherForced:
         turn, steps = batch.turn, Steps.of(batch.turn.targets)
-        words = self.dropout(steps.pack(self.embed_said(turn.previous, turn.source)))  # (N, E)
+        words = self.dropout(steps.pack(self.embed_generated(turn.previous, turn.source)))  # (N, E)
         states = steps.unroll(self._advance, steps.split(words), *self.encode(batch))
-        return Forced(steps, steps.pack(turn.targets), *self._predict(words, states, turn.source_as_output[steps.row]))
+        return TeacherForced(
+            steps, steps.pack(turn.targets), *self._predict(words, states, turn.source_as_output[steps.row])
+        )
 
     def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
-        word = self.embed_said(previous[:, None], memory.source)[:, 0]
+        word = self.embed_generated(previous[:, None], memory.source)[:, 0]
         state = self._advance(word, memory, state)
         return next_word_log_probs(*self._predict(word, state, memory.source_as_output)), state
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from sqg_data.records import Span, Turn
 from sqg_models.decoding.sampling import as_targets, sample
-from sqg_models.inputs.detokenize import QuestionWriter
+from sqg_models.inputs.detokenize import Detokenizer
 from sqg_models.inputs.history import HistoryBatch, HistoryExample
 from sqg_models.inputs.vocabulary import PAD, Vocabulary
 from sqg_models.inputs.words import Questions
@@ -20,7 +20,7 @@ from sqg_models.layers.copying import Pointer, Source, likelihood_loss, log_like
 from sqg_models.layers.dropout import without_dropout
 from sqg_models.layers.fused_decoder import FusedDecoder
 from sqg_models.layers.recurrent import BiRNN, LSTMState
-from sqg_models.linguistics.answer_check import CheckSettings, recovery
+from sqg_models.linguistics.answer_check import CheckSettings, round_trip_f1
 from sqg_models.linguistics.qa_reader import DEFAULT_READER, Reader
 from sqg_models.models.bases.generator import Presets
 from sqg_models.models.bases.history_model import HistoryModel, HistorySettings
@@ -32,13 +32,13 @@ class ReDRSettings(HistorySettings):
     layers: PositiveInt = 1
     """LSTM layers in the encoders and in the decoder."""
     reasoning_layers: PositiveInt = 3
-    """Times that the sentence is read again in the light of the history."""
+    """Layers of co-attention between the sentence and the history."""
     reinforcement_share: float = Field(default=0.1, ge=0, le=1)
     """The last share of the training, in which a QA model rewards sampled questions; 0 is "ReDR without RL"."""
     rewarded_turns: PositiveInt = 4
     """Turns of each batch, in each process, for which questions are sampled. The QA model's time grows with it."""
     samples: int = Field(default=3, ge=2)
-    """Questions sampled for each of those turns. Each is rewarded for how far it beats the others."""
+    """Questions sampled for each of those turns. Each one's baseline is the others' mean reward."""
     qa_model: str = DEFAULT_READER
     """The extractive QA model that gives the reward: a Hugging Face name or a folder."""
 
@@ -69,7 +69,7 @@ class Reasoning(nn.Module):
 
 
 class ReDR(HistoryModel[ReDRSettings, Source, LSTMState]):
-    """The answer is no input: it reaches the model only through the reward."""
+    """The answer is not an input: it reaches the model only through the reward."""
 
     settings_type = ReDRSettings
     presets: ClassVar[Presets] = {
@@ -105,7 +105,7 @@ class ReDR(HistoryModel[ReDRSettings, Source, LSTMState]):
         self.output = nn.Linear(size, vocabulary.question_size)
 
     def history_of(self, turns: Sequence[Turn], questions: Questions) -> list[list[str]]:
-        """The turns, end to end, as one utterance."""
+        """The turns, concatenated into one utterance."""
         return [list(chain(*super().history_of(turns, questions)))]
 
     def encode(self, batch: HistoryBatch) -> tuple[Source, LSTMState]:
@@ -129,11 +129,11 @@ class ReDR(HistoryModel[ReDRSettings, Source, LSTMState]):
     def rewards(self, examples: Sequence[HistoryExample], questions: Questions) -> list[float]:
         """For each question, the F1 of the QA model's answer against its example's."""
         written = [
-            QuestionWriter(example.passage.passage, self.vocabulary).write(words)
+            Detokenizer(example.passage.passage, self.vocabulary).detokenize(words)
             for example, words in zip(examples, questions, strict=True)
         ]
         places = [(example.passage.passage, Span(example.turn.start, example.turn.end)) for example in examples]
-        return recovery(self._reader, written, places, CheckSettings().qa_reach)
+        return round_trip_f1(self._reader, written, places, CheckSettings().qa_reach)
 
     @cached_property
     def _reader(self) -> Reader:

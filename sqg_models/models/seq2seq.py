@@ -52,7 +52,7 @@ class Seq2Seq(TurnModel[Seq2SeqSettings, Source, LSTMState]):
     def step(self, previous: Tensor, memory: Source, state: LSTMState) -> tuple[Tensor, LSTMState]:
         logits, attention, state = self._decode(previous[:, None], memory, state)
         probs = F.pad(logits[:, 0].float().softmax(-1), (0, attention.size(-1)))  # (B, V + S)
-        # The unknown word stands for the most attended source word.
+        # UNK replacement: the unknown word's probability goes to the most attended source word.
         attended = memory.source_as_output.gather(1, attention[:, 0].argmax(-1, keepdim=True))  # (B, 1)
         probs = probs.scatter_add(1, attended, probs[:, [UNKNOWN]])
         probs[:, UNKNOWN] = 0

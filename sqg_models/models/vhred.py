@@ -95,7 +95,7 @@ class VHRED(HistoryModel[VHREDSettings, Tensor, Tensor]):
         _, question = self.encoder(self.embed_previous(batch.previous), batch.previous != PAD)  # (B, D)
         prior, posterior = self.prior(context), self.posterior(torch.cat([context, question], dim=-1))
 
-        # The posterior has seen the question, so it would flatter the validation loss.
+        # The posterior has seen the question, so validation uses the prior.
         previous, z = batch.previous, prior.mean
         if self.training:
             dropped = torch.rand(previous.shape, device=previous.device) < self.settings.word_dropout

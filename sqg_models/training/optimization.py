@@ -44,6 +44,5 @@ def _factor(settings: TrainingSettings, progress: float, state: TrainingState) -
             peak = max(settings.warmup, _SMALLEST_FACTOR)
             return math.sqrt(peak / max(progress, peak))
         case "plateau":
-            return 0.5 ** sum(
-                count > 0 and count % settings.plateau_patience == 0 for count in stall_counts(state, settings)
-            )
+            counts = stall_counts(state, settings)
+            return 0.5 ** sum(count > 0 and count % settings.plateau_patience == 0 for count in counts)

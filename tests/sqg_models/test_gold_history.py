@@ -9,8 +9,10 @@ import sqg_models
 from cli import sqg
 from sqg_data.predictions import read_predictions
 from sqg_models import generation
+from sqg_models.hardware import make_accelerator
+from sqg_models.training.validation import Validator
 from tests.helpers import run
-from tests.sqg_models.tiny import PASSAGES
+from tests.sqg_models.tiny import PASSAGES, tiny_model
 
 
 class Parrot:
@@ -41,8 +43,10 @@ def test_generate_passes_references_only_on_request_and_records_it(files):
     ]
 
 
-def test_validation_and_asking_stay_blind():
-    assert generation.ask_blind(Parrot(True), PASSAGES[:1]) == [["Blank?"] * 3]
+def test_validation_shows_a_gold_history_model_no_reference():
+    model = tiny_model("hran", gold_history=True)
+    model.ask = Parrot(True).ask
+    assert Validator(model, PASSAGES, make_accelerator()).scores()["bleu_2"] < 1
 
 
 def test_the_signature_discloses_it(files, tiny_dataset):

@@ -13,10 +13,10 @@ from torch import Tensor, nn
 
 from sqg_data.records import Passage
 from sqg_models.decoding.teacher_forcing import Steps
-from sqg_models.inputs.batches import pad
+from sqg_models.inputs.batches import decoder_inputs_and_targets, pad
 from sqg_models.inputs.syntax_features import parse_excerpts
 from sqg_models.inputs.turns import TurnExample
-from sqg_models.inputs.vocabulary import END, PAD, START, Vocabulary
+from sqg_models.inputs.vocabulary import PAD, Vocabulary
 from sqg_models.inputs.words import Excerpt
 from sqg_models.layers.attention import AdditiveAttention, masked_softmax
 from sqg_models.layers.copying import likelihood_loss
@@ -110,13 +110,13 @@ class ASs2s(TurnByTurn[ASs2sSettings, SeparatedExample, SeparatedBatch, Memory, 
         ]
 
     def collate(self, examples: Sequence[SeparatedExample]) -> SeparatedBatch:
-        targets = [self._target_ids(example) for example in examples]
+        previous, targets = decoder_inputs_and_targets([self._target_ids(example) for example in examples])
         return SeparatedBatch(
             source=pad([self.vocabulary.encode(example.separated.words) for example in examples]),
             placeholders=pad([example.separated.placeholders for example in examples]),
             answer=pad([self.vocabulary.encode(example.separated.answer) for example in examples]),
-            previous=pad([[START, *target] for target in targets]),
-            targets=pad([[*target, END] for target in targets]),
+            previous=previous,
+            targets=targets,
         )
 
     def encode(self, batch: SeparatedBatch) -> tuple[Memory, State]:
@@ -131,17 +131,17 @@ class ASs2s(TurnByTurn[ASs2sSettings, SeparatedExample, SeparatedBatch, Memory, 
         )
 
     def forward(self, batch: SeparatedBatch, progress: float) -> dict[str, Tensor]:
-        steps, lexicon = Steps.of(batch.targets), self._lexicon()
-        words = self.dropout(lexicon.index_select(0, steps.pack(batch.previous)))  # (N, E)
-        logits = self._retrieve(steps.unroll(self._advance, steps.split(words), *self.encode(batch)), lexicon)
+        steps, embeddings = Steps.of(batch.targets), self._output_embeddings()
+        words = self.dropout(embeddings.index_select(0, steps.pack(batch.previous)))  # (N, E)
+        logits = self._retrieve(steps.unroll(self._advance, steps.split(words), *self.encode(batch)), embeddings)
         smoothing = self.settings.label_smoothing
         return {"likelihood": likelihood_loss(logits, steps.pack(batch.targets), smoothing=smoothing)}
 
     def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
-        size, lexicon, placeholders = self.vocabulary.question_size, self._lexicon(), memory.placeholders
+        size, embeddings, placeholders = self.vocabulary.question_size, self._output_embeddings(), memory.placeholders
         restored_from = placeholders.gather(1, (previous[:, None] - size).clamp(min=0))[:, 0]
-        state = self._advance(lexicon[torch.where(previous < size, previous, size + restored_from)], memory, state)
-        words, entities = self._retrieve(state, lexicon).float().log_softmax(-1).split([size, PLACEHOLDERS], dim=-1)
+        state = self._advance(embeddings[torch.where(previous < size, previous, size + restored_from)], memory, state)
+        words, entities = self._retrieve(state, embeddings).float().log_softmax(-1).split([size, PLACEHOLDERS], dim=-1)
 
         # A placeholder stands for the most attended of the source words that it hides.
         alike = placeholders[:, :, None] == placeholders[:, None]  # (B, S, S)
@@ -158,13 +158,13 @@ class ASs2s(TurnByTurn[ASs2sSettings, SeparatedExample, SeparatedBatch, Memory, 
         hidden, cell = self.decoder(torch.cat([word, state.context, keyword[:, 0]], -1), (state.hidden, state.cell))
         return State(hidden, cell, *self.attention(hidden, memory.keys, memory.states, memory.mask))
 
-    def _retrieve(self, state: State, lexicon: Tensor) -> Tensor:
+    def _retrieve(self, state: State, embeddings: Tensor) -> Tensor:
         """Logits (N, V + P). There is no output layer: a word scores by how well its embedding fits a query."""
         readout = torch.tanh(self.readout(torch.cat([state.hidden, state.context], dim=-1)))
         query: Tensor = self.query(self.dropout(readout))
-        return query @ lexicon.T
+        return query @ embeddings.T
 
-    def _lexicon(self) -> Tensor:
+    def _output_embeddings(self) -> Tensor:
         """(V + P, E): the embeddings of all that the decoder can write."""
         return torch.cat([self.embedding.weight[: self.vocabulary.question_size], self.placeholders.weight])
 

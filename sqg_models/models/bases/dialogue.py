@@ -1,4 +1,4 @@
-"""What VHRED and HRAN share. A dialogue model has no passage, so it is told what to ask about in utterances."""
+"""What VHRED and HRAN share. A dialogue model takes no passage, so the sentence and the answer become utterances."""
 
 from pydantic import PositiveInt
 from torch import Tensor

@@ -1,4 +1,4 @@
-"""What Graph2Seq and IGND share: words with BERT's vectors, a bi-GGNN over their tree, and a pointer-generator."""
+"""The base of Graph2Seq and IGND: BERT features, a bi-GGNN over the dependency tree, and a pointer-generator."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -54,9 +54,9 @@ class GraphSettings(ParsedSettings):
     contextual_model: str | None = None
     """A model like BERT, by Hugging Face name or folder. It is frozen, and a learned mix of its layers is read."""
     embedding_dropout: float = Field(default=0.3, ge=0, lt=1)
-    """Share of the word vectors' features dropped in training; `dropout` follows the recurrent layers."""
+    """Dropout rate of the word vectors; `dropout` is that of the recurrent layers' outputs."""
     hops: int = Field(default=4, ge=1, le=32)
-    """Rounds in which each word gathers from its neighbours in the dependency tree."""
+    """Rounds of message passing over the dependency tree."""
 
     generation_only: ClassVar[tuple[str, ...]] = ("contextual_model",)  # to name a copy of the same model
 
@@ -81,7 +81,7 @@ class GraphModel(ParsedModel[G, Memory, State]):
         self.output = nn.Linear(size, vocabulary.question_size)
 
     def collate(self, examples: Sequence[ParsedExample]) -> ParsedBatch:
-        pieces = self.contextual.cut([example.source.forms for example in examples]) if self.contextual else None
+        pieces = self.contextual.tokenize([example.source.forms for example in examples]) if self.contextual else None
         return super().collate(examples)._replace(pieces=pieces)
 
     def embed_words(self, batch: ParsedBatch) -> Tensor:

@@ -1,6 +1,6 @@
-"""What the models share that write each question after reading the turns before it.
+"""The base of the models that condition each question on the conversation's history.
 
-They learn from the references' history, and then ask from their own (Chai & Wan, section 5.1).
+They train on the gold history, and generate from their own earlier questions (Chai & Wan, section 5.1).
 """
 
 from abc import abstractmethod
@@ -16,7 +16,6 @@ from sqg_data.errors import SqgError
 from sqg_data.records import Passage, Turn
 from sqg_models.decoding.beam_search import Memory, State, search
 from sqg_models.inputs.batches import sorted_batches
-from sqg_models.inputs.detokenize import QuestionWriter
 from sqg_models.inputs.history import HistoryBatch, HistoryExample, collate_history, utterances
 from sqg_models.inputs.words import Excerpt, Questions, excerpt
 from sqg_models.models.bases.word_model import WordModel, WordSettings
@@ -35,10 +34,10 @@ class HistorySettings(WordSettings):
         return self.gold_history
 
     def for_validation(self) -> Self:
-        """The best checkpoint is the one that copes best with its own questions."""
+        """The best checkpoint is selected on the model's own history."""
         return super().for_validation().model_copy(update={"gold_history": False})
 
-    def recalled(self, index: int) -> slice:
+    def history_window(self, index: int) -> slice:
         """The turns that the one at `index` reads."""
         return slice(max(index - self.history_turns, 0) if self.history_turns else 0, index)
 
@@ -52,7 +51,7 @@ class HistoryModel(WordModel[S, HistoryExample, HistoryBatch], Generic[S, Memory
 
     @abstractmethod
     def encode(self, batch: HistoryBatch) -> tuple[Memory, State]:
-        """What the decoder reads, and its first state. It must not depend on the batch's questions."""
+        """The encoder's outputs, and the decoder's initial state. It must not depend on the batch's questions."""
 
     @abstractmethod
     def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
@@ -77,23 +76,22 @@ class HistoryModel(WordModel[S, HistoryExample, HistoryBatch], Generic[S, Memory
         return collate_history(examples, self.vocabulary)
 
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
-        """Turn by turn, with the passages side by side."""
+        """Turn by turn, batched over the passages."""
         asked: list[Questions] = [[] for _ in passages]
-        heard = self._gold_history(passages) if self.settings.gold_history else asked
+        history = self._gold_history(passages) if self.settings.gold_history else asked
         for index in range(max((len(passage.turns) for passage in passages), default=0)):
             rows = [row for row, passage in enumerate(passages) if index < len(passage.turns)]
-            examples = [self._example(passages[row], index, heard[row], target=[]) for row in rows]
+            examples = [self._example(passages[row], index, history[row], target=[]) for row in rows]
             for indices in sorted_batches(examples, self.settings.generation_batch_size):
                 for at, words in zip(indices, self._search([examples[at] for at in indices]), strict=True):
                     asked[rows[at]].append(words)
 
-        writers = (QuestionWriter(passage.passage, self.vocabulary) for passage in passages)
-        return [list(map(writer.write, questions)) for writer, questions in zip(writers, asked, strict=True)]
+        return self.detokenize(passages, asked)
 
     def _example(self, passage: Passage, index: int, questions: Questions, target: list[str]) -> HistoryExample:
-        turn, recalled = passage.turns[index], self.settings.recalled(index)
+        turn, window = passage.turns[index], self.settings.history_window(index)
         source = self.source_of(passage, turn)
-        history = self.history_of(passage.turns[recalled], questions[recalled])
+        history = self.history_of(passage.turns[window], questions[window])
         copyable = list(chain(source.words, *history)) if self.copies_history else source.words
         return HistoryExample(source, target, passage=passage, turn=turn, history=history, copyable=copyable)
 

@@ -1,4 +1,4 @@
-"""What NQG++, Graph2Seq and IGND share: a sentence with its tags and its tree, and a decoder that copies from it."""
+"""The base of NQG++, Graph2Seq and IGND: a sentence with its tags and dependency tree, and a decoder that copies."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ from sqg_models.linguistics.syntax import Syntax
 from sqg_models.models.bases.turn_model import TurnByTurn
 from sqg_models.models.bases.word_model import WordSettings
 
-# The three models start from the same words and search, so that comparing them compares their mechanisms.
+# The three models start from the same embeddings and decoding, so that comparing them compares their mechanisms.
 DEFAULT_PRESET = {
     "word_vectors": f"hf:{DISTILBERT}",
     "freeze_word_vectors": True,
@@ -79,8 +79,8 @@ class ParsedBatch(NamedTuple):
     pieces: Pieces | None = None  # for a model with a contextual_model
 
 
-class Forced(NamedTuple):
-    """What the decoder predicts for each of N target tokens, when it is fed the targets before it."""
+class TeacherForced(NamedTuple):
+    """The decoder's predictions for N target tokens under teacher forcing."""
 
     steps: Steps
     targets: Tensor  # (N,)
@@ -101,8 +101,8 @@ class ParsedModel(TurnByTurn[P, ParsedExample, ParsedBatch, Memory, State]):
         self.features_size = sum(sizes)
 
     @abstractmethod
-    def force(self, batch: ParsedBatch) -> Forced:
-        """Decode the batch's own questions."""
+    def teacher_force(self, batch: ParsedBatch) -> TeacherForced:
+        """Decode the batch's reference questions."""
 
     def examples(self, passages: Sequence[Passage]) -> list[ParsedExample]:
         turns = self.turn_examples(passages)
@@ -118,12 +118,12 @@ class ParsedModel(TurnByTurn[P, ParsedExample, ParsedBatch, Memory, State]):
         ids = (batch.turn.answer_tags, *batch.tags)
         return torch.cat([embedding(tags) for embedding, tags in zip(self.features, ids, strict=True)], dim=-1)
 
-    def embed_said(self, said: Tensor, source: Tensor) -> Tensor:
-        """Embed the decoder's words (B, T). One that only copying can write is read as it is in `source` (B, S)."""
-        position = said - self.vocabulary.question_size
-        embedded: Tensor = self.embedding(torch.where(position < 0, said, source.gather(1, position.clamp(min=0))))
+    def embed_generated(self, ids: Tensor, source: Tensor) -> Tensor:
+        """Embed the decoder's words (B, T). A word that can only be copied takes its id from `source` (B, S)."""
+        position = ids - self.vocabulary.question_size
+        embedded: Tensor = self.embedding(torch.where(position < 0, ids, source.gather(1, position.clamp(min=0))))
         return embedded
 
-    def is_rare(self, said: Tensor, common_words: int) -> Tensor:
+    def is_rare(self, ids: Tensor, common_words: int) -> Tensor:
         """Whether each output id lies beyond the `common_words` commonest question words."""
-        return said >= min(len(SPECIAL_WORDS) + common_words, self.vocabulary.question_size)
+        return ids >= min(len(SPECIAL_WORDS) + common_words, self.vocabulary.question_size)

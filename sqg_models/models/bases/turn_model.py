@@ -1,4 +1,4 @@
-"""What the models share that write each question alone, from the sentence of its answer."""
+"""The base of the single-turn models, which write each question independently, from its answer's sentence."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -10,7 +10,6 @@ from torch import Tensor
 from sqg_data.records import Passage
 from sqg_models.decoding.beam_search import Memory, State, search
 from sqg_models.inputs.batches import sorted_batches
-from sqg_models.inputs.detokenize import QuestionWriter
 from sqg_models.inputs.turns import TurnBatch, TurnExample, collate_turns
 from sqg_models.inputs.words import excerpt
 from sqg_models.models.bases.generator import B
@@ -39,11 +38,11 @@ T = TypeVar("T", bound=TurnExample)
 
 
 class TurnByTurn(WordModel[S, T, B], Generic[S, T, B, Memory, State]):
-    """For models whose examples T and batches B add to a turn's words."""
+    """For models that need more than a turn's words, and so define their own examples T and batches B."""
 
     @abstractmethod
     def encode(self, batch: B) -> tuple[Memory, State]:
-        """What the decoder reads, and its first state."""
+        """The encoder's outputs, and the decoder's initial state."""
 
     @abstractmethod
     def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
@@ -69,8 +68,7 @@ class TurnByTurn(WordModel[S, T, B], Generic[S, T, B, Memory, State]):
                 words[index] = self.vocabulary.decode(ids, examples[index].source.words)
 
         in_order = (words[index] for index in range(len(examples)))
-        writers = (QuestionWriter(passage.passage, self.vocabulary) for passage in passages)
-        return [[writer.write(next(in_order)) for _ in p.turns] for p, writer in zip(passages, writers, strict=True)]
+        return self.detokenize(passages, [[next(in_order) for _ in passage.turns] for passage in passages])
 
 
 class TurnModel(TurnByTurn[S, TurnExample, TurnBatch, Memory, State]):

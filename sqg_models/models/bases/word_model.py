@@ -1,4 +1,4 @@
-"""What the models that work in whole words share: a vocabulary, its embeddings and an output layer."""
+"""The base of the word-level models: a vocabulary, its embeddings and an output layer."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -12,10 +12,10 @@ from torch import Tensor, nn
 
 from sqg_data.errors import SqgError
 from sqg_data.records import Passage
-from sqg_models.inputs.detokenize import usual_forms
+from sqg_models.inputs.detokenize import Detokenizer, usual_forms
 from sqg_models.inputs.vocabulary import PAD, UNKNOWN, Vocabulary, frequent_words
 from sqg_models.inputs.word_vectors import Vector, read_word_vectors
-from sqg_models.inputs.words import question_words, words_of
+from sqg_models.inputs.words import Questions, question_words, words_of
 from sqg_models.models.bases.generator import B, E, QuestionGenerator, Settings
 
 
@@ -23,19 +23,19 @@ class WordSettings(Settings):
     embedding_size: PositiveInt = 128
     """Size of a word's embedding. With GloVe or spaCy vectors it is theirs."""
     word_vectors: str | None = None
-    """Where the embeddings start: a GloVe text file, a spaCy model, or hf:NAME for a Hugging Face model's own."""
+    """Initial embeddings: a GloVe text file, a spaCy model, or hf:NAME for a Hugging Face model's own."""
     freeze_word_vectors: bool = False
-    """Keep the embeddings as word_vectors gave them."""
+    """Do not train the embeddings that word_vectors gave."""
     vocabulary_size: PositiveInt = 20_000
-    """Most words that the model reads."""
+    """Maximum size of the source vocabulary."""
     question_vocabulary_size: PositiveInt = 10_000
-    """Most words that the model writes without copying."""
+    """Maximum size of the target vocabulary: the words that the model can write without copying."""
     min_word_count: PositiveInt = 2
     """A word is known if it occurs in this many training passages, or in this many passages' questions."""
     max_source_words: PositiveInt = 80
-    """A longer sentence is cut down around its answers."""
+    """A longer sentence is truncated around its answers."""
     dropout: float = Field(default=0.3, ge=0, lt=1)
-    """Share of features dropped in training."""
+    """Dropout rate."""
     label_smoothing: float = Field(default=0.0, ge=0, lt=1)
     """Share of each target's probability that is spread over the question words."""
 
@@ -60,30 +60,32 @@ class WordModel(QuestionGenerator[S, E, B]):
     @classmethod
     def create(cls, settings: S, passages: Sequence[Passage], parent: Self | None = None) -> Self:
         asked = ([word for turn in p.turns for word in cls.target_words(settings, turn.question)] for p in passages)
-        written = frequent_words(asked, settings.min_word_count, settings.question_vocabulary_size)
-        read = frequent_words(
+        target_side = frequent_words(asked, settings.min_word_count, settings.question_vocabulary_size)
+        source_side = frequent_words(
             (words_of(p.passage) for p in passages), settings.min_word_count, settings.vocabulary_size
         )
-        if not written:
+        if not target_side:
             raise SqgError(
                 f"No question word occurs in {settings.min_word_count} training passages. "
                 "Train on more passages, or --set min_word_count=1."
             )
         if parent is not None:
-            written += parent.vocabulary.question_words
-            read += parent.vocabulary.words
+            target_side += parent.vocabulary.question_words
+            source_side += parent.vocabulary.words
 
         vectors: dict[str, Vector] = {}
         if settings.word_vectors:
-            known = {*written, *read}
+            known = {*target_side, *source_side}
             spare = settings.vocabulary_size - len(known)
             vectors = read_word_vectors(settings.word_vectors, known, spare, settings.embedding_size)
-            read += vectors
+            source_side += vectors
             settings = settings.model_copy(update={"embedding_size": len(next(iter(vectors.values())))})
 
         forms = usual_forms(text for p in passages for text in (p.passage, *(turn.question for turn in p.turns)))
-        capitalised = [forms[word] for word in dict.fromkeys(written + read) if forms.get(word, word) != word]
-        model = cls(settings, Vocabulary(written, read, capitalised))
+        capitalised = [
+            forms[word] for word in dict.fromkeys(target_side + source_side) if forms.get(word, word) != word
+        ]
+        model = cls(settings, Vocabulary(target_side, source_side, capitalised))
         if vectors:
             model._start_from_vectors(vectors)
         if parent is not None:
@@ -102,8 +104,15 @@ class WordModel(QuestionGenerator[S, E, B]):
         """The words that the decoder learns to write for `question`."""
         return question_words(question)[: settings.max_question_length]
 
+    def detokenize(self, passages: Sequence[Passage], questions: Sequence[Questions]) -> list[list[str]]:
+        """Each passage's questions, from lower-case words to normal text."""
+        return [
+            list(map(Detokenizer(passage.passage, self.vocabulary).detokenize, own))
+            for passage, own in zip(passages, questions, strict=True)
+        ]
+
     def embed_previous(self, words: Tensor) -> Tensor:
-        """Embed the decoder's own words (...), of which the copied ones are fed back as unknown."""
+        """Embed the decoder's previous words (...). Words that can only be copied are fed back as unknown."""
         embedded: Tensor = self.embedding(words.masked_fill(words >= self.vocabulary.question_size, UNKNOWN))
         return embedded
 
@@ -115,7 +124,7 @@ class WordModel(QuestionGenerator[S, E, B]):
 
     @torch.no_grad()
     def _start_from(self, parent: Self) -> None:
-        """Take over the parent's weights. Those with a row for each word follow the word to its new id."""
+        """Copy the parent's weights. Rows of the embedding and the output layer move to each word's new id."""
         new_ids = self.vocabulary.encode(parent.vocabulary.words)
         inherited = dict(parent.named_parameters())
         for name, parameter in self.named_parameters():

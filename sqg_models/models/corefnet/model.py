@@ -32,7 +32,7 @@ class CorefNetSettings(ResolverSettings, HistorySettings):
     answer_tag_size: PositiveInt = 32
     """Size of the embedding that marks the answer's words."""
     max_source_words: PositiveInt = 150
-    """A longer passage is cut down around the answer."""
+    """A longer passage is truncated around the answer."""
     alignment_weight: NonNegativeFloat = 1.0
     """Weight of the coreference alignment loss; with 0, no pronoun is resolved."""
 
@@ -95,11 +95,11 @@ class CorefNet(HistoryModel[CorefNetSettings, Memory, LSTMState]):
         return excerpt(whole, [replace(turn, sentence=0)], self.settings.max_source_words)
 
     def examples(self, passages: Sequence[Passage]) -> list[HistoryExample]:
-        """These are for the losses alone, so generating never loads the resolver."""
+        """With coreference links. Only the losses call this, so generating never loads the resolver."""
         examples, settings = super().examples(passages), self.settings
         if not settings.alignment_weight:
             return examples
-        histories = [p.turns[settings.recalled(index)] for p in passages for index in range(len(p.turns))]
+        histories = [p.turns[settings.history_window(index)] for p in passages for index in range(len(p.turns))]
         links = link_pronouns(examples, histories, settings, self.device)
         return [replace(example, links=own) for example, own in zip(examples, links, strict=True)]
 

@@ -11,7 +11,7 @@ from sqg_data.text import tokenize
 from sqg_models.inputs.words import Excerpt, words_of
 from sqg_models.linguistics.antecedents import Antecedent, Query, ResolverSettings, find_pronouns, resolve_pronouns
 
-OTHER, PRONOUN, ANTECEDENT_BEGINS, ANTECEDENT_GOES_ON = range(4)
+OTHER, PRONOUN, ANTECEDENT_BEGINS, ANTECEDENT_INSIDE = range(4)
 COREFERENCE_TAGS = 4
 
 
@@ -59,7 +59,7 @@ def _insert(
         group = [(word, PRONOUN if token in antecedents else OTHER, 0.0)]
         if antecedent := antecedents.get(token):
             for position, inserted in enumerate(words_of(antecedent.mention.of(text))):
-                group.append((inserted, ANTECEDENT_GOES_ON if position else ANTECEDENT_BEGINS, antecedent.confidence))
+                group.append((inserted, ANTECEDENT_INSIDE if position else ANTECEDENT_BEGINS, antecedent.confidence))
         groups.append(group)
 
     moved = list(accumulate(map(len, groups), initial=0))

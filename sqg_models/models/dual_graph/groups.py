@@ -10,11 +10,11 @@ from torch import Tensor
 
 from sqg_data.records import Passage
 from sqg_models.inputs.batches import pad
-from sqg_models.inputs.ragged import Ragged, end_to_end
+from sqg_models.inputs.ragged import Ragged, concatenate_rows
 from sqg_models.inputs.vocabulary import END, SEPARATOR, START, Vocabulary
 from sqg_models.inputs.words import Excerpt, excerpt, words_of
 
-_SOURCE_WORDS_ALIKE = 8  # sources that differ by fewer words may count as equally long
+_LENGTH_BUCKET = 8  # in words, for sorting sources by length
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +39,9 @@ class PassageExample:
 
     @property
     def length(self) -> tuple[int, int]:
-        """Sources and targets are both padded, so passages sort roughly by the one and then by the other."""
+        """Sources and targets are both padded, so passages sort by the source's bucket, then by the target's length."""
         source = max(len(group.source.words) for group in self.groups)
-        return source // _SOURCE_WORDS_ALIKE, max(group.target_tokens for group in self.groups)
+        return source // _LENGTH_BUCKET, max(group.target_tokens for group in self.groups)
 
     @property
     def questions(self) -> int:
@@ -57,7 +57,6 @@ class Sentences(NamedTuple):
 
     words: Tensor  # (N,)
     layout: Ragged  # words in sentences
-    packed: Ragged  # the same for attention, with several short sentences to a row
     passages: Ragged  # sentences in passages
 
 
@@ -119,12 +118,12 @@ def collate_groups(examples: Sequence[PassageExample], vocabulary: Vocabulary) -
 def _sentences(examples: Sequence[PassageExample]) -> Sentences:
     sentences = [sentence for example in examples for sentence in example.sentences]
     passages = Ragged.of([len(example.sentences) for example in examples])
-    return Sentences(*end_to_end(sentences), Ragged.packed(list(map(len, sentences))), passages)
+    return Sentences(*concatenate_rows(sentences), passages)
 
 
 def _rationales(examples: Sequence[PassageExample], groups: Sequence[Group], vocabulary: Vocabulary) -> Rationales:
     sources = [group.source for group in groups]
-    words, layout = end_to_end([vocabulary.encode(source.words) for source in sources])
+    words, layout = concatenate_rows([vocabulary.encode(source.words) for source in sources])
     edges = torch.tensor([(answer.start, answer.stop) for source in sources for answer in source.answers])
     columns = torch.arange(layout.mask.size(1))
     passage = torch.tensor([index for index, example in enumerate(examples) for _ in example.groups])
@@ -151,7 +150,7 @@ def _targets(groups: Sequence[Group], vocabulary: Vocabulary) -> Targets:
             row += [*vocabulary.encode_for_output(target, group.source.words), SEPARATOR]
             places += [(number, position) for position in range(len(target) + 1)]
         rows.append(row[:-1])
-    words, layout = end_to_end([[*row, END] for row in rows])
+    words, layout = concatenate_rows([[*row, END] for row in rows])
     previous = torch.tensor([word for row in rows for word in (START, *row)])
     question, position = torch.tensor(places).unbind(1)
     return Targets(previous, words, layout, question, position)

@@ -18,13 +18,12 @@ from torch import Tensor, nn
 from sqg_data.records import Passage
 from sqg_models.decoding.beam_search import search
 from sqg_models.inputs.batches import sorted_batches
-from sqg_models.inputs.detokenize import QuestionWriter
 from sqg_models.inputs.ragged import Ragged
 from sqg_models.inputs.vocabulary import SEPARATOR, Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS, Questions
 from sqg_models.layers.attention import BilinearAttention
-from sqg_models.layers.bigru import BiGRU
 from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
+from sqg_models.layers.recurrent import BiRNN
 from sqg_models.models.bases.word_model import WordModel
 from sqg_models.models.dual_graph.graphs import Interaction, adjacency
 from sqg_models.models.dual_graph.groups import (
@@ -50,11 +49,11 @@ SENTENCE_INDICES = 64
 
 
 def _resize(size: int, wanted: int) -> nn.Module:
-    """Nothing at the paper's sizes, where word vectors already have the width that an encoder wants."""
+    """A linear projection, or the identity if the sizes match, as they do in the paper."""
     if size == wanted:
         return nn.Identity()
     linear = nn.Linear(size, wanted)
-    nn.init.normal_(linear.weight, std=size**-0.5)  # keeps the words as loud as the positions added to them
+    nn.init.normal_(linear.weight, std=size**-0.5)  # keeps unit variance, like the positional encoding
     return linear
 
 
@@ -72,7 +71,7 @@ class PassageInfoEncoder(nn.Module):
 
     def forward(self, embedded: Tensor, sentences: Sentences) -> Tensor:
         """embedded: (N, E). Gives s_i for every sentence, (sentences, 2 d_s)."""
-        words = self.within_sentences(self.dropout(self.resize(embedded)), sentences.packed)  # (N, d_s)
+        words = self.within_sentences(self.dropout(self.resize(embedded)), sentences.layout)  # (N, d_s)
         s_local = sentences.layout.mean(words)
         s_global = self.between_sentences(s_local, sentences.passages)
         return torch.cat([s_local, s_global], dim=-1)
@@ -91,14 +90,14 @@ class AnswerInfoEncoder(nn.Module):
         self.transformer = Encoder(
             size, [layer(settings.answer_heads, settings.answer_slots) for _ in range(settings.answer_layers)]
         )
-        self.gru = BiGRU(size, size)
+        self.gru = BiRNN(nn.GRU, size, 2 * size)
 
     def forward(self, embedded: Tensor, rationales: Rationales) -> tuple[Tensor, Tensor, Tensor]:
         """embedded: (N, E). Gives H_enc (N, d_r), each r_k (G, 2 d_r), and answer cues (G, most answers, 2 d_r)."""
         layout = rationales.layout
         x = torch.cat([self.resize(self.dropout(embedded)), self.tags(rationales.tags)], dim=-1)  # (N, d_r)
         states = self.transformer(x, layout, rationales.answers, rationales.answer_words)
-        recurrent, r = self.gru.read(states, layout)
+        recurrent, r = self.gru(layout.pad(states), layout.mask)
         share = rationales.answer_words / rationales.answer_words.sum(1, keepdim=True)  # (answers, S)
         return states, r, rationales.answers.pad(share) @ recurrent
 
@@ -129,7 +128,7 @@ class DualGraphInteraction(nn.Module):
 
 
 class Memory(NamedTuple):
-    """What a group's decoder reads."""
+    """The encoder's outputs, which a group's decoder attends to."""
 
     states: Tensor  # (G, S, d_r) H_enc
     mask: Tensor  # (G, S)
@@ -140,7 +139,7 @@ class Memory(NamedTuple):
 
 
 class State(NamedTuple):
-    """Where a group's decoder stands."""
+    """A group's decoder state."""
 
     question: Tensor  # (G,) or, in training, (N,): which of the group's questions is being written
     position: Tensor  # likewise: how many of its words are written
@@ -148,7 +147,7 @@ class State(NamedTuple):
 
 
 class Decoder(nn.Module):
-    """Section 4.6: a Transformer decoder over H_enc, with u_k and v_k joined to every sublayer."""
+    """Section 4.6: a Transformer decoder over H_enc, with u_k and v_k concatenated in every sublayer."""
 
     def __init__(self, settings: DualGraphSettings, node_size: int) -> None:
         super().__init__()
@@ -245,9 +244,9 @@ class DualGraph(WordModel[DualGraphSettings, PassageExample, GroupBatch]):
 
     def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
         """One word for each of G hypotheses."""
-        turned = previous == SEPARATOR
-        question = (state.question + turned).clamp(max=memory.answers.size(1) - 1)
-        state = State(question, state.position.masked_fill(turned, 0), state.cache)
+        starts_question = previous == SEPARATOR
+        question = (state.question + starts_question).clamp(max=memory.answers.size(1) - 1)
+        state = State(question, state.position.masked_fill(starts_question, 0), state.cache)
         logits, pointer, cache = self.decode(previous, Ragged.one_per_row(len(previous), self.device), memory, state)
         return next_word_log_probs(logits, pointer), State(question, state.position + 1, cache)
 
@@ -265,8 +264,7 @@ class DualGraph(WordModel[DualGraphSettings, PassageExample, GroupBatch]):
                     coarse[index][turn] = self.vocabulary.decode(ids, group.source.words)
 
         fine = fill_placeholders(passages, coarse, self.settings.pronoun_model, self.device)
-        writers = (QuestionWriter(passage.passage, self.vocabulary) for passage in passages)
-        return [list(map(writer.write, questions)) for writer, questions in zip(writers, fine, strict=True)]
+        return self.detokenize(passages, fine)
 
     def examples(self, passages: Sequence[Passage]) -> list[PassageExample]:
         settings, target_words = self.settings, partial(self.target_words, self.settings)

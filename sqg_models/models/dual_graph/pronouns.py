@@ -29,7 +29,7 @@ def fill_placeholders(
 ) -> list[Questions]:
     """`coarse` with a pronoun for each placeholder. With no `model`, it is always the commonest.
 
-    A passage's placeholders are filled in order, each seeing the choices before it; the passages go side by side.
+    A passage's placeholders are filled in order, each seeing the choices before it; passages are batched.
     """
     filled = [[list(words) for words in questions] for questions in coarse]
     waiting = [(passage, questions, _gaps(questions)) for passage, questions in zip(passages, filled, strict=True)]
@@ -38,7 +38,9 @@ def fill_placeholders(
         if model is not None:
             lm = load_masked_lm(model, device)
             clozes = [_cloze(passage, questions, turn, lm) for passage, questions, (turn, _) in gaps]
-            pronouns = [PRONOUNS[weights.index(max(weights))] for weights in lm.weigh(clozes, [PRONOUNS] * len(gaps))]
+            pronouns = [
+                PRONOUNS[row.index(max(row))] for row in lm.choice_probabilities(clozes, [PRONOUNS] * len(gaps))
+            ]
         for (_, questions, (turn, position)), pronoun in zip(gaps, pronouns, strict=True):
             questions[turn][position] = pronoun
     return filled

@@ -58,13 +58,13 @@ class DualGraphSettings(WordSettings):
     generation_only: ClassVar[tuple[str, ...]] = ("pronoun_model",)
 
     @model_validator(mode="after")
-    def _words_have_room(self) -> Self:
+    def _tag_fits_in_rationale(self) -> Self:
         if self.answer_tag_size >= self.rationale_size:
             raise ValueError("answer_tag_size must be smaller than rationale_size")
         return self
 
     def for_validation(self) -> Self:
-        """Filling placeholders would take longer than the epoch, and tells no checkpoint from another."""
+        """Filling placeholders would take longer than the epoch, and would not change which checkpoint is best."""
         return super().for_validation().model_copy(update={"pronoun_model": None})
 
 

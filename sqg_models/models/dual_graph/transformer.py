@@ -1,6 +1,6 @@
-"""Transformer layers (Vaswani et al. 2017) over ragged rows: N tokens end to end, padded only inside attention.
+"""Transformer layers (Vaswani et al. 2017) over ragged rows: N concatenated tokens, padded only inside attention.
 
-Each sublayer normalises its input rather than its output, which trains steadily on little data.
+The layers are pre-norm, which trains steadily on little data.
 """
 
 import math
@@ -33,9 +33,9 @@ class KeysAndValues(NamedTuple):
 class Heads(nn.Module):
     """Attention heads, without the output projection, which is where the layers differ."""
 
-    def __init__(self, size: int, heads: int, each: int) -> None:
+    def __init__(self, size: int, heads: int, per_head: int) -> None:
         super().__init__()
-        self.heads, self.width = heads, heads * each
+        self.heads, self.width = heads, heads * per_head
         self.query = nn.Linear(size, self.width)
         self.key_and_value = nn.Linear(size, 2 * self.width)
 
@@ -61,9 +61,9 @@ class AnswerAwareHeads(nn.Module):
     own and summing, which works for any number of answers. Those past the last of the `slots` share its matrix.
     """
 
-    def __init__(self, size: int, heads: int, each: int, slots: int) -> None:
+    def __init__(self, size: int, heads: int, per_head: int, slots: int) -> None:
         super().__init__()
-        self.heads = Heads(size, heads, each)
+        self.heads = Heads(size, heads, per_head)
         self.output = nn.Parameter(torch.randn(slots, self.heads.width, size) / math.sqrt(3 * self.heads.width))
 
     def attend(self, x: Tensor, layout: Ragged, answers: Ragged, answer_words: Tensor) -> Tensor:
@@ -90,10 +90,10 @@ class EncoderLayer(nn.Module):
         self, size: int, heads: int, expansion: int, dropout: float, answer_heads: int = 0, answer_slots: int = 1
     ) -> None:
         super().__init__()
-        each = head_size(size, heads)
+        per_head = head_size(size, heads)
         self.attention_norm, self.feed_forward_norm = nn.LayerNorm(size), nn.LayerNorm(size)
-        self.heads = Heads(size, heads, each)
-        self.answer_heads = AnswerAwareHeads(size, answer_heads, each, answer_slots) if answer_heads else None
+        self.heads = Heads(size, heads, per_head)
+        self.answer_heads = AnswerAwareHeads(size, answer_heads, per_head, answer_slots) if answer_heads else None
         self.attention_output = nn.Linear(self.heads.width, size)
         self.feed_forward = _feed_forward(size, size, expansion)
         self.dropout = nn.Dropout(dropout)
@@ -102,7 +102,7 @@ class EncoderLayer(nn.Module):
         """(N, D) -> (N, D). `answers` are passed on to the answer-aware heads, if there are any."""
         normed = self.attention_norm(x)
         queries, memory = self.heads.queries(normed, layout), self.heads.keys_and_values(normed, layout)
-        attended = self.attention_output(layout.unpad(self.heads(queries, memory, layout.visible)))
+        attended = self.attention_output(layout.unpad(self.heads(queries, memory, layout.mask[:, None])))
         if self.answer_heads is not None:
             attended = attended + self.answer_heads(normed, layout, *answers)
         x = x + self.dropout(attended)
@@ -111,7 +111,7 @@ class EncoderLayer(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Adds positions to its input, and runs `layers` over it."""
+    """Adds the positional encoding to its input, and runs `layers` over it."""
 
     def __init__(self, size: int, layers: list[EncoderLayer]) -> None:
         super().__init__()
@@ -121,7 +121,7 @@ class Encoder(nn.Module):
     def forward(self, x: Tensor, layout: Ragged, *answers: Ragged | Tensor) -> Tensor:
         """(N, D) -> (N, D)."""
         columns = torch.arange(layout.mask.size(1), device=x.device)
-        x = x + sinusoids(columns, x.size(-1)).index_select(0, layout.position)
+        x = x + sinusoids(columns, x.size(-1)).index_select(0, layout.column)
         for layer in self.layers:
             x = layer(x, layout, *answers)
         normed: Tensor = self.norm(x)
@@ -129,19 +129,19 @@ class Encoder(nn.Module):
 
 
 class ConditionedDecoderLayer(nn.Module):
-    """A decoder layer with a vector joined to each attention head's output and to the feed-forward input.
+    """A decoder layer with a conditioning vector appended to each head's output and to the feed-forward input.
 
-    The H copies that the heads carry would meet H blocks of the output projection, which sum to one block.
-    So one copy is joined to the concatenated heads: the same functions, without the redundant parameters.
+    Appending it to each of the H heads before the output projection is equivalent to appending it once to the
+    concatenated heads, which needs fewer parameters.
     """
 
     def __init__(self, size: int, heads: int, expansion: int, dropout: float, condition_size: int) -> None:
         super().__init__()
-        each = head_size(size, heads)
+        per_head = head_size(size, heads)
         self.self_norm, self.source_norm, self.feed_forward_norm = (nn.LayerNorm(size) for _ in range(3))
-        self.self_heads, self.source_heads = Heads(size, heads, each), Heads(size, heads, each)
-        self.self_output = nn.Linear(heads * each + condition_size, size)
-        self.source_output = nn.Linear(heads * each + condition_size, size)
+        self.self_heads, self.source_heads = Heads(size, heads, per_head), Heads(size, heads, per_head)
+        self.self_output = nn.Linear(heads * per_head + condition_size, size)
+        self.source_output = nn.Linear(heads * per_head + condition_size, size)
         self.feed_forward = _feed_forward(size + condition_size, size, expansion)
         self.dropout = nn.Dropout(dropout)
 
@@ -154,7 +154,7 @@ class ConditionedDecoderLayer(nn.Module):
         source_mask: Tensor,
         past: KeysAndValues | None,
     ) -> tuple[Tensor, KeysAndValues]:
-        """x: (N, D), condition: (N, C), source_mask: (B, S). `past` is what this returned for the earlier words."""
+        """x: (N, D), condition: (N, C), source_mask: (B, S). `past` is the cache of earlier keys and values."""
         normed = self.self_norm(x)
         seen = self.self_heads.keys_and_values(normed, layout)
         if past is not None:

@@ -6,7 +6,7 @@ from transformers import DistilBertConfig, DistilBertModel
 from sqg_data import SqgError
 from sqg_models import Asker
 from sqg_models.asking import asker
-from sqg_models.asking.passages import LONGEST, MAX_TEXT_CHARACTERS, cut
+from sqg_models.asking.passages import LONGEST, MAX_TEXT_CHARACTERS, split_into_chunks
 from sqg_models.linguistics.qa_reader import Reader, answer_f1
 
 TEXT = "Mira Holt keeps bees in Norway. She sold 40 jars in 2019."
@@ -39,7 +39,7 @@ def scripted(monkeypatch):
 
 def test_a_long_text_is_asked_in_passages_and_answers_keep_their_order(scripted):
     text = "\ufeff" + "\r\n".join(f"Boat {number} left the harbour at dawn." for number in range(2000))
-    boundary = cut(text)[0].end
+    boundary = split_into_chunks(text)[0].end
     asking, model = scripted()
     turns = asking.ask(text, ["Boat 1999", "Boat 0", (boundary - 5, boundary + 6), "Boat 1998"]).turns
     assert [turn.answer for turn in turns] == ["Boat 1999", "Boat 0", "dawn.\r\nBoat", "Boat 1998"]

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from sqg_data import Span
 from sqg_data.text import trim
-from sqg_models.asking.passages import LONGEST, cut, with_answers
+from sqg_models.asking.passages import LONGEST, split_into_chunks, with_answers
 
 SENTENCE = "The ferry left the harbour before the storm came in. "
 _PIECES = st.sampled_from([SENTENCE, "word ", "x", " ", "\r\n\r\n", "🐝", '"Go!" said Al. '])
@@ -14,19 +14,19 @@ TEXTS = st.lists(st.builds(str.__mul__, _PIECES, st.sampled_from([1, 7, 300])), 
 
 @given(TEXTS)
 def test_cuts_are_short_and_lose_nothing(text):
-    stretches = cut(text)
-    assert all(0 < stretch.end - stretch.start <= LONGEST for stretch in stretches)
-    assert all(first.end <= second.start for first, second in pairwise(stretches))
-    assert "".join("".join(stretch.of(text) for stretch in stretches).split()) == "".join(text.split())
+    chunks = split_into_chunks(text)
+    assert all(0 < chunk.end - chunk.start <= LONGEST for chunk in chunks)
+    assert all(first.end <= second.start for first, second in pairwise(chunks))
+    assert "".join("".join(chunk.of(text) for chunk in chunks).split()) == "".join(text.split())
 
 
 def test_a_paragraph_break_is_preferred_then_a_sentence_end_then_a_space():
     paragraph = (SENTENCE * 20).strip()
     text = "\r\n\r\n".join([paragraph] * 5)
-    assert [stretch.of(text) for stretch in cut(text)[:3]] == [paragraph] * 3
+    assert [chunk.of(text) for chunk in split_into_chunks(text)[:3]] == [paragraph] * 3
     for text, ending in [(SENTENCE * 100, "came in."), ("seventeen " * 1000, " seventeen"), ("abcdef " * 999, "def")]:
-        assert len(cut(text)) > 2
-        assert all(stretch.of(text).endswith(ending) for stretch in cut(text))
+        assert len(split_into_chunks(text)) > 2
+        assert all(chunk.of(text).endswith(ending) for chunk in split_into_chunks(text))
 
 
 @given(TEXTS.filter(str.strip), st.data())
@@ -35,7 +35,7 @@ def test_each_answer_reaches_one_passage_whole(text, data):
     edges = data.draw(st.lists(st.tuples(offsets, st.integers(1, 2000)), max_size=5))
     answers = [trim(text, Span(start, start + length)) for start, length in edges]
     seen = []
-    for passage in with_answers(text, cut(text), answers):
+    for passage in with_answers(text, split_into_chunks(text), answers):
         for turn in passage.turns:
             assert passage.passage[turn.start : turn.end] == turn.answer == answers[turn.turn_id].of(text)
             assert passage.sentences[turn.sentence].start <= turn.start < passage.sentences[turn.sentence].end

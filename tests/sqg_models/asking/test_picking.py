@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sqg_models.asking.passages import cut
+from sqg_models.asking.passages import split_into_chunks
 from sqg_models.asking.picking import Picker
 
 STORY = (
@@ -15,7 +15,7 @@ STORY = (
 
 
 def picks(text, count=None):
-    return [span.of(text) for span in Picker(text, cut(text), count).fill()]
+    return [span.of(text) for span in Picker(text, split_into_chunks(text), count).fill()]
 
 
 @pytest.mark.parametrize(
@@ -46,18 +46,18 @@ def test_a_name_is_not_picked_again_in_part():
 
 def test_a_long_text_is_covered_from_start_to_end_in_proportion():
     text = " ".join(f"The crew counted {number} seals near the island." for number in range(100, 725))
-    starts = [span.start for span in Picker(text, cut(text)).fill()]
+    starts = [span.start for span in Picker(text, split_into_chunks(text)).fill()]
     assert 120 < len(starts) < 160
     assert max(second - first for first, second in pairwise([0, *starts, len(text)])) < 500
 
 
 def test_a_repetitive_text_is_covered_too():
     text = "\n\n".join([STORY] * 100)
-    assert {span.start * 4 // len(text) for span in Picker(text, cut(text)).fill()} == {0, 1, 2, 3}
+    assert {span.start * 4 // len(text) for span in Picker(text, split_into_chunks(text)).fill()} == {0, 1, 2, 3}
 
 
 def test_a_rejected_answer_is_replaced_from_its_own_part():
-    picker = Picker(STORY, cut(STORY), 2)
+    picker = Picker(STORY, split_into_chunks(STORY), 2)
     _, second = picker.fill()
     assert picker.fill() == []
     picker.reject(second)
@@ -68,7 +68,7 @@ def test_a_rejected_answer_is_replaced_from_its_own_part():
 
 @given(st.lists(st.sampled_from(STORY.split()) | st.text(max_size=4), max_size=60).map(" ".join), st.integers(1, 30))
 def test_picks_are_ordered_and_never_overlap_or_repeat(text, count):
-    spans = Picker(text, cut(text), count).fill()
+    spans = Picker(text, split_into_chunks(text), count).fill()
     answers = [span.of(text) for span in spans]
     assert len(set(map(str.lower, answers))) == len(answers) <= count
     assert all(answer and answer == answer.strip() for answer in answers)

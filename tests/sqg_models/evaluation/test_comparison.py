@@ -8,7 +8,8 @@ from scipy import stats
 import cli
 from sqg_data import Prediction
 from sqg_data.predictions import write_predictions
-from sqg_models import compare, evaluate
+from sqg_models import compare, evaluate, metrics
+from sqg_models.evaluation.comparison_report import format_comparison
 from sqg_models.metrics.overlap import overlap_scores
 from tests.helpers import make_dataset, make_passage, refusal, run
 
@@ -83,9 +84,22 @@ def test_the_command_shows_a_cascade_by_turn_position(dataset, tmp_path):
 
     table = run(cli.sqg, *command, dataset, "--plot", tmp_path / "plot.svg").stdout
     assert "| _a\\|$b$ " in table
-    assert "(floor)" in table
+    assert "(constant question)" in table
     assert "_a|$b$" in (tmp_path / "plot.svg").read_text()
     assert ".png" in refusal(cli.sqg, *command, dataset, "--plot", tmp_path / "plot.txt")
+
+
+def test_a_metric_needs_only_its_registry_line_to_get_intervals_tests_and_a_column(dataset, monkeypatch):
+    def count(hypotheses, references):
+        return np.array([[ours == theirs, 1.0] for ours, theirs in zip(hypotheses, references, strict=True)])
+
+    exact = metrics.Metric({"exact": "Exact match"}, count, lambda totals: 100 * totals[..., 0] / totals[..., 1])
+    monkeypatch.setitem(metrics.METRICS, "exact", exact)
+    monkeypatch.setitem(metrics.LABELS, "exact", "Exact match")
+    comparison = compare({"all": system(lambda *_: True), "half": system(lambda n, _: n % 2)}, dataset, meteor=False)
+    half = comparison.systems["half"]
+    assert half.scores["exact"].low < half.scores["exact"].value == 50 == half.lead_of_first["exact"].value
+    assert "Exact match" in format_comparison(comparison)
 
 
 def test_one_passage_is_too_few(tmp_path):

@@ -45,7 +45,7 @@ def file(tmp_path):
     return tmp_path / "predictions.jsonl"
 
 
-def test_json_has_every_score_and_floor_from_one_start_of_java(file, dataset, meteor_jar, monkeypatch):
+def test_json_has_every_score_and_baseline_from_one_start_of_java(file, dataset, meteor_jar, monkeypatch):
     starts, run_jar = [], meteor._run_jar
     monkeypatch.setattr(meteor, "_run_jar", lambda pairs: starts.append(pairs) or run_jar(pairs))
     result = json.loads(run(sqg, "evaluate", file, dataset, "--json").stdout)
@@ -59,7 +59,7 @@ def test_json_has_every_score_and_floor_from_one_start_of_java(file, dataset, me
     assert len(starts) == 1
 
 
-def test_the_table_sets_each_score_beside_its_floor(file, dataset):
+def test_the_table_sets_each_score_beside_its_baseline(file, dataset):
     floor = evaluate(PREDICTIONS, dataset, meteor=False).floor["rouge_l"]
     lines = [" ".join(line.split()) for line in run(sqg, "evaluate", file, dataset, "--no-meteor").stdout.splitlines()]
     assert f"ROUGE-L 63.90 {floor.score:.2f} {floor.question}" in lines
@@ -67,7 +67,7 @@ def test_the_table_sets_each_score_beside_its_floor(file, dataset):
     assert "Length: 3.50 words a question (references: 4.00)" in lines
 
 
-def test_predicting_a_floor_s_question_scores_the_floor(dataset):
+def test_predicting_a_baseline_s_question_scores_the_baseline(dataset):
     for name, constant in evaluate(PREDICTIONS, dataset, meteor=False).floor.items():
         predictions = [replace(prediction, question=constant.question) for prediction in PREDICTIONS]
         assert getattr(evaluate(predictions, dataset, meteor=False), name) == constant.score
@@ -84,10 +84,10 @@ def test_without_java_meteor_is_unavailable_and_the_rest_is_scored(file, dataset
     assert "Install a Java runtime" in run(sqg, "evaluate", file, dataset).stdout
 
 
-def test_without_training_turns_there_is_no_floor(file, tmp_path):
+def test_without_training_turns_there_is_no_baseline(file, tmp_path):
     dataset = make_dataset(tmp_path / "dataset", test=TEST)
     assert evaluate(file, dataset, meteor=False).floor is None
-    assert "There is no floor" in run(sqg, "evaluate", file, dataset, "--no-meteor").stdout
+    assert "There is no constant-question baseline" in run(sqg, "evaluate", file, dataset, "--no-meteor").stdout
 
 
 def test_empty_questions_score_nothing(dataset):

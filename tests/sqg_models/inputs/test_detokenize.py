@@ -1,6 +1,6 @@
 import pytest
 
-from sqg_models.inputs.detokenize import QuestionWriter
+from sqg_models.inputs.detokenize import Detokenizer
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.inputs.words import question_words
 
@@ -18,8 +18,8 @@ VOCABULARY = Vocabulary(["who", "the", "did"], ["dogs", "paris"], ["Paris"])
     ],
 )
 def test_a_question_survives_the_trip_through_lower_case_words(question):
-    assert QuestionWriter(PASSAGE, VOCABULARY).write(question_words(question)) == question
+    assert Detokenizer(PASSAGE, VOCABULARY).detokenize(question_words(question)) == question
 
 
 def test_a_question_ends_in_exactly_one_question_mark():
-    assert QuestionWriter(PASSAGE, VOCABULARY).write(["who", ",", "?"]) == "Who?"
+    assert Detokenizer(PASSAGE, VOCABULARY).detokenize(["who", ",", "?"]) == "Who?"

@@ -12,7 +12,7 @@ MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 def test_a_word_is_the_mean_of_its_pieces_in_the_chosen_layers():
     mix = LayerMix(MODEL).train()
     mix.layer_scores.data[[2, 5]] = 50.0
-    vectors = mix(mix.cut([["Hi"], ["Ann", "photosynthesises", "daily"]]), words=3)
+    vectors = mix(mix.tokenize([["Hi"], ["Ann", "photosynthesises", "daily"]]), words=3)
 
     pieces = AutoTokenizer.from_pretrained(MODEL)("Ann photosynthesises daily", return_tensors="pt")
     layers = AutoModel.from_pretrained(MODEL)(**pieces, output_hidden_states=True).hidden_states
@@ -25,7 +25,7 @@ def test_a_word_is_the_mean_of_its_pieces_in_the_chosen_layers():
 
 def test_words_without_pieces_or_beyond_the_models_reach_are_zero():
     mix = LayerMix(MODEL)
-    (vectors,) = mix(mix.cut([["\u200b", *["word"] * 520]]), words=521)
+    (vectors,) = mix(mix.tokenize([["\u200b", *["word"] * 520]]), words=521)
     assert vectors.any(-1).tolist() == [False] + [True] * 510 + [False] * 10
 
 

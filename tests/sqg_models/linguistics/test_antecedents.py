@@ -61,7 +61,8 @@ def test_mentions_can_be_limited_to_the_history():
 
 
 def test_a_mask_in_the_users_text_stays_text():
-    assert antecedents(about("Mary met John at [MASK] today. She smiled.")) == ["Mary"]
+    """Both candidates agree with "it", so the language model must score the pronoun's position, and not the user's."""
+    assert antecedents(about("The truck hit the wall at [MASK] , and it crumbled into bricks.")) == ["the wall"]
 
 
 def test_texts_without_pronouns_keep_their_place_and_load_no_model():
@@ -72,5 +73,5 @@ def test_texts_without_pronouns_keep_their_place_and_load_no_model():
 def test_the_language_model_reads_a_text_once(monkeypatch):
     query = about("Peter met John. He was tired.")
     first = resolve(query)
-    monkeypatch.delattr(MaskedLM, "weigh")
+    monkeypatch.delattr(MaskedLM, "choice_probabilities")
     assert resolve(query) == first

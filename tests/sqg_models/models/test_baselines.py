@@ -97,11 +97,11 @@ def test_corenqg_reads_each_antecedent_after_its_pronoun():
     (example,) = tiny_model("corenqg").examples([SOLD])
     assert example.source.words == ["she", "mary", "smith", "sold", "it", "a", "boat", "today", "."]
     assert example.source.answers == [range(7, 8)]
-    pronoun, begins, goes_on = insertions.PRONOUN, insertions.ANTECEDENT_BEGINS, insertions.ANTECEDENT_GOES_ON
+    pronoun, begins, inside = insertions.PRONOUN, insertions.ANTECEDENT_BEGINS, insertions.ANTECEDENT_INSIDE
     other = insertions.OTHER
-    assert example.coreference.tags == [pronoun, begins, goes_on, other, pronoun, begins, goes_on, other, other]
+    assert example.coreference.tags == [pronoun, begins, inside, other, pronoun, begins, inside, other, other]
     assert [score > 0 for score in example.coreference.scores] == [
-        t in (begins, goes_on) for t in example.coreference.tags
+        t in (begins, inside) for t in example.coreference.tags
     ]
 
 

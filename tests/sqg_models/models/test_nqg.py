@@ -34,5 +34,5 @@ def test_a_copied_word_is_fed_back_as_itself():
     model = tiny_model("nqg++")
     turn = model.collate(model.examples([make_passage("Mira found a barn.", [("Which barn?", "a")])])).turn
     assert turn.previous[0, 2] >= model.vocabulary.question_size
-    fed_back = model.embed_said(turn.previous, turn.source)[0, 2]
+    fed_back = model.embed_generated(turn.previous, turn.source)[0, 2]
     assert torch.equal(fed_back, model.embedding.weight[model.vocabulary.ids["barn"]])

@@ -10,7 +10,7 @@ ANSWER_WORDS = torch.tensor([[0, 1, 1, 0, 0, 0], [0, 0, 0, 0, 1, 0]], dtype=torc
 
 def test_an_answer_aware_head_sees_only_its_answer():
     torch.manual_seed(0)
-    heads = AnswerAwareHeads(size=8, heads=6, each=2, slots=2)
+    heads = AnswerAwareHeads(size=8, heads=6, per_head=2, slots=2)
     # (answer, query word, feature, input word, feature)
     jacobian = torch.autograd.functional.jacobian(
         lambda x: heads.attend(x, LAYOUT, ANSWERS, ANSWER_WORDS), torch.randn(6, 8)
@@ -22,18 +22,17 @@ def test_an_answer_aware_head_sees_only_its_answer():
 
 def test_answers_heads_combine_as_a_concatenation_and_one_projection():
     torch.manual_seed(0)
-    heads, x = AnswerAwareHeads(size=8, heads=6, each=2, slots=2), torch.randn(6, 8)
+    heads, x = AnswerAwareHeads(size=8, heads=6, per_head=2, slots=2), torch.randn(6, 8)
     concatenated = torch.cat(list(heads.attend(x, LAYOUT, ANSWERS, ANSWER_WORDS)), dim=-1)
     torch.testing.assert_close(heads(x, LAYOUT, ANSWERS, ANSWER_WORDS), concatenated @ heads.output.flatten(0, 1))
 
 
-def test_packing_sequences_into_shared_rows_changes_nothing_but_the_padding():
+def test_padding_changes_no_sequence_s_states():
     torch.manual_seed(0)
-    lengths = [2, 7, 1, 3, 4, 3, 3]
+    lengths = [2, 7, 1, 3]
     encoder, x = Encoder(8, [EncoderLayer(8, 2, 1, dropout=0.0) for _ in range(2)]), torch.randn(sum(lengths), 8)
-    packed = Ragged.packed(lengths)
-    assert packed.mask.sum(1).tolist() == [7, 7, 7, 2]
-    torch.testing.assert_close(encoder(x, packed), encoder(x, Ragged.of(lengths)))
+    alone = [encoder(sequence, Ragged.of([len(sequence)])) for sequence in x.split(lengths)]
+    torch.testing.assert_close(encoder(x, Ragged.of(lengths)), torch.cat(alone))
 
 
 def test_two_hundred_features_go_over_sixteen_heads():
