@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from annotation.project.state.aggregation import Integers
+from annotation.core.arrays import Integers
 
 Level = Literal["nominal", "ordinal", "interval"]
 

@@ -1,9 +1,8 @@
-"""How far annotators agree, in a project or in any table of votes."""
+"""The agreement in a table of votes: overall, for each pair of annotators, and the disputed items."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import multimode
 from typing import Any
 
@@ -12,12 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from annotation.agreement import coefficients
-from annotation.agreement.vote_table import project_votes, read_votes
-from annotation.project.state import aggregation as voting
-from annotation.project.state.aggregation import Integers
-from annotation.project.state.snapshot import State
-from annotation.project.state.store import Project, ProjectPath, open_project
-from sqg_data.errors import SqgError
+from annotation.agreement.dawid_skene import infer_labels
+from annotation.core.arrays import Integers
 
 
 @dataclass(frozen=True)
@@ -116,39 +111,11 @@ class Agreement:
         return caveats
 
 
-def measure_agreement(source: ProjectPath | pd.DataFrame, *, dawid_skene: bool = False, seed: int = 0) -> Agreement:
-    """The agreement in a project, or in a file or frame of `item`, `annotator` and `label`.
-
-    Of one person's votes on an item, the last counts. With `dawid_skene`, each dispute also gets that model's label.
-    """
-    if isinstance(source, pd.DataFrame):
-        if missing := [name for name in ("item", "annotator", "label") if name not in source]:
-            raise SqgError(f"The votes have no column {missing[0]!r}. Give item, annotator and label.")
-        return _measure(source[["item", "annotator", "label"]].dropna(), dawid_skene=dawid_skene, seed=seed)
-    if (Path(source).suffix and not Path(source).is_dir()) or Path(source).is_file():
-        return _measure(read_votes(Path(source)), dawid_skene=dawid_skene, seed=seed)
-    with open_project(source) as project:
-        return project_agreement(project, State(project), dawid_skene=dawid_skene, seed=seed)
-
-
-def project_agreement(project: Project, state: State, *, dawid_skene: bool = False, seed: int = 0) -> Agreement:
-    query = "SELECT id || ':' || turn_id, original_question FROM turns JOIN passages USING (passage) ORDER BY turn"
-    turns = project.rows(query)
-    return _measure(
-        project_votes(state),
-        dawid_skene=dawid_skene,
-        seed=seed,
-        panel=state.settings.votes,
-        hard_turns_only=not state.in_review.all(),
-        name_and_question=lambda turn: turns[turn],
-    )
-
-
 def shown(figure: float | None, style: str = ".3f") -> str:
     return "undefined" if figure is None else format(figure, style)
 
 
-def _measure(
+def measure_votes(
     votes: pd.DataFrame,
     *,
     dawid_skene: bool,
@@ -166,7 +133,7 @@ def _measure(
     size = _panel_size(per_item, panel)
     complete = counts[per_item == size]
     is_disputed = np.count_nonzero(counts, axis=1) > 1
-    likeliest = voting.dawid_skene(votes).astype(str).to_dict() if dawid_skene and is_disputed.any() else {}
+    likeliest = infer_labels(votes).astype(str).to_dict() if dawid_skene and is_disputed.any() else {}
     disputed = []
     for item, ballots in _ballots(votes[is_disputed[items]]).items():
         name, question = name_and_question(item)

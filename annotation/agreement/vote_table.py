@@ -1,4 +1,4 @@
-"""Votes as one long table of `item`, `annotator` and `label`: from a user's file, or from a project."""
+"""Votes as one long table of `item`, `annotator` and `label`, read from a user's file."""
 
 import re
 import reprlib
@@ -7,9 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from annotation.project.state.aggregation import DELETE, KEEP
-from annotation.project.state.snapshot import State
-from annotation.project.tasks.parsing import VOTE_WORDS, plain_word
+from annotation.core.keywords import VOTE_WORDS, plain_word
 from sqg_data.errors import SqgError
 from sqg_data.io.tables import Column, read_table
 
@@ -18,7 +16,7 @@ COLUMNS = (
     Column("annotator", ("annotator_id", "worker", "worker_id", "rater", "coder", "user")),
     Column("label", ("vote", "rating", "category", "answer")),
 )
-VOTE_LABELS = {KEEP: "keep", DELETE: "delete"}
+VOTE_LABELS = {1: "keep", 0: "delete"}
 
 _MOST_LABELS = 100
 _NO_VOTE = {"", "na", "n/a", "#n/a", "nan", "null"}
@@ -48,11 +46,3 @@ def read_votes(path: Path) -> pd.DataFrame:
     if found <= VOTE_WORDS.keys() and found & set(VOTE_LABELS.values()):
         labels = labels.map(VOTE_WORDS).astype(int).map(VOTE_LABELS)
     return table.assign(label=labels)
-
-
-def project_votes(state: State) -> pd.DataFrame:
-    """The votes that count, as they were cast: rulings and fixes do not change them. Items are turn numbers."""
-    votes = state.votes
-    return pd.DataFrame(
-        {"item": votes["turn"], "annotator": votes["person"].map(state.names), "label": votes["keep"].map(VOTE_LABELS)}
-    )

@@ -1,71 +1,71 @@
-"""Gathering finished work from files and servers, and telling what is new in it."""
+"""Collecting finished work from files and servers, through whichever channel can read each."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
-from annotation.channels.sheets.reading import sheets_in
+from annotation.channels.base import Channel, RowProblem
+from annotation.channels.registry import channel_for_file, channel_named, choose_channel
+from annotation.channels.sheets.reading import FOLDER, sheets_in
 from annotation.core.database import Database
+from annotation.core.records import StrPath
 from sqg_data.errors import SqgError
-from sqg_data.io.files import sniff
 from sqg_data.progress import note
 from sqg_data.terminal import counted, printable
 
 T = TypeVar("T")
 
-OLDER = "dated before the answer that is stored; to make it count, enter it again in the newest copy"
-
 _PROBLEMS_LISTED = 20
 
 
-class RowProblem(NamedTuple):
-    place: str
-    reason: str
+def files_to_pull(database: Database, named: Sequence[StrPath]) -> list[Path]:
+    """The files that the user named and the sheets in the folders named; by default, the database's own sheets."""
+    files = [] if named else sheets_in(database.path / FOLDER)
+    for path in map(Path, named):
+        if not (found := sheets_in(path) if path.is_dir() else [path]):
+            noun = database.format.noun
+            raise SqgError(f"{path} holds no sheets. Name a {noun}, a sheet (XLSX or CSV), or a folder of sheets.")
+        files += found
+    return files
 
 
-class Intake(Generic[T]):
-    """Gathers submissions from many places. A place that cannot be read holds up no other.
+def channels_to_pull(in_use: Iterable[str | None], named: Sequence[StrPath], url: str | None) -> list[str]:
+    """The channels to fetch from: those `in_use`, unless the user named files and no server."""
+    return [] if named and not url else sorted({choose_channel(None, url, last) for last in in_use})
 
-    `read_sheet` is given a list, to which it adds whatever it cannot read in a row.
-    """
 
-    def __init__(
-        self,
-        database: Database,
-        read_sheet: Callable[[Path, list[RowProblem]], Iterable[T]],
-        read_export: Callable[[Path], Iterable[T]],
-    ) -> None:
+class Inbox(Generic[T]):
+    """Gathers a project's answers or a study's ratings. A file or server that cannot be read holds up no other."""
+
+    def __init__(self, database: Database) -> None:
         self.submissions: list[T] = []
         self._row_problems: list[RowProblem] = []
         self._failures: list[str] = []  # of a whole file or server
         self._unread = Counter[str]()
-        self._digests: dict[str, str | None] = {}  # by place, where they have changed
+        self._digests: dict[str, str | None] = {}  # of the files that have changed, by URI
         self._database = database
-        self._read_sheet, self._read_export = read_sheet, read_export
         pulled = database.rows("SELECT place, sha256 FROM pulled_files ORDER BY file")
         self._last_digests, self._known_digests = dict(pulled), {digest for _, digest in pulled}
 
-    def read(self, submissions: Iterator[T], kind: str = "server") -> None:
-        try:
-            self.submissions.extend(submissions)
-        except SqgError as error:
-            self._failures.append(str(error))
-            self._unread[kind] += 1
+    def read(self, files: Iterable[Path], read: Callable[[type[Channel], Path, list[RowProblem]], Iterable[T]]) -> None:
+        for path in files:
+            with self._noting_failure("file"):
+                self.submissions.extend(self._in_file(path, read))
 
-    def read_file(self, path: Path) -> None:
-        self.read(self._in_file(path), "file")
+    def fetch(self, channels: Iterable[str], url: str | None, fetch: Callable[[Channel], Iterable[T]]) -> None:
+        for name in channels:
+            with self._noting_failure("server"):
+                self.submissions.extend(fetch(channel_named(name)(self._database, url)))
 
     def remember_files(self) -> None:
         """Call this in the transaction that stores the submissions."""
         self._database.add_all("pulled_files", ("place", "sha256"), self._digests.items())
 
     def report_unread(self, stored: int, noun: str = "answer") -> str | None:
-        """An error's message, if anything was unread. It has the first problem, a whole file's if there is one.
-
-        The other problems are printed.
-        """
+        """The error message if anything could not be read. It names the first problem; the rest are printed."""
         problems = [*self._failures, *(f"{place}: {reason}." for place, reason in self._row_problems)]
         if not problems:
             return None
@@ -77,12 +77,20 @@ class Intake(Generic[T]):
         gain = f"Stored {counted(stored, f'new {noun}')}." if stored else f"The rest held no new {noun}s."
         return f"{printable(first)} ({losses} could not be read. {gain})"
 
-    def _in_file(self, path: Path) -> Iterator[T]:
-        """A file that was read whole before is skipped, so that a fresh copy of an old sheet undoes no correction.
+    @contextmanager
+    def _noting_failure(self, source: str) -> Iterator[None]:
+        try:
+            yield
+        except SqgError as error:
+            self._failures.append(str(error))
+            self._unread[source] += 1
 
-        One that was changed back to what it once held is not: that is a correction itself.
+    def _in_file(self, path: Path, read: Callable[[type[Channel], Path, list[RowProblem]], Iterable[T]]) -> Iterator[T]:
+        """Skips content that was fully read before, so that a fresh copy of an old sheet undoes no correction.
+
+        A known file that was edited back to its earlier content is read again: that is itself a correction.
         """
-        is_export = sniff(path) == "json" or path.suffix == ".json"
+        channel = channel_for_file(path)
         with path.open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
         place, problems_before = path.resolve().as_uri(), len(self._row_problems)
@@ -90,29 +98,6 @@ class Intake(Generic[T]):
             return
         self._digests[place] = None
         if place in self._last_digests or digest not in self._known_digests:
-            yield from self._read_export(path) if is_export else self._read_sheet(path, self._row_problems)
+            yield from read(channel, path, self._row_problems)
         if len(self._row_problems) == problems_before:
             self._digests[place] = digest
-
-
-class History(Generic[T]):
-    """The answers stored for one task, oldest first: why each was set aside, when it was given, and what it says."""
-
-    def __init__(self, earlier: Sequence[tuple[str | None, str, T]]) -> None:
-        self.counted = [(time, answer) for reason, time, answer in earlier if reason is None]
-        self.set_aside = [answer for reason, _, answer in earlier if reason is not None]
-
-    def is_older(self, done_at: str) -> bool:
-        return bool(self.counted) and self.counted[-1][0] > done_at
-
-    def is_repeat(self, answer: T, done_at: str) -> bool:
-        """Whether it is the same again, or comes from an old copy."""
-        return answer in [known for _, known in (self.counted if self.is_older(done_at) else self.counted[-1:])]
-
-
-def files_at(path: Path, database: Database) -> list[Path]:
-    """The file that the user named, or the sheets in that folder."""
-    if not (files := sheets_in(path) if path.is_dir() else [path]):
-        noun = database.format.noun
-        raise SqgError(f"{path} holds no sheets. Name a {noun}, a sheet (XLSX or CSV), or a folder of sheets.")
-    return files

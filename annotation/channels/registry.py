@@ -1,23 +1,38 @@
-"""The ways by which work goes out."""
+"""Every channel, by the name that `--via` takes. Each is imported on first use, since `--help` imports this."""
 
-from typing import get_args
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-from filelock import BaseFileLock, FileLock
-
-from annotation.core.database import Database
-from annotation.project.state.records import Channel
 from sqg_data.errors import SqgError
 
+if TYPE_CHECKING:
+    from annotation.channels.base import Channel
 
-def chosen_channel(via: Channel | None, url: str | None, last: Channel) -> Channel:
-    via = via or ("label-studio" if url else last)
-    if via not in get_args(Channel):
-        raise SqgError(f"Work cannot be sent via {via!r}. Choose from {', '.join(get_args(Channel))}.")
-    if url and via != "label-studio":
+CHANNELS = {
+    "xlsx": "annotation.channels.sheets.channel:XlsxChannel",
+    "csv": "annotation.channels.sheets.channel:CsvChannel",
+    "label-studio": "annotation.channels.label_studio.channel:LabelStudioChannel",
+}
+DEFAULT, DEFAULT_WITH_URL = "xlsx", "label-studio"
+FOR_ADJUDICATION = [name for name in CHANNELS if name != "label-studio"]  # it has no screen for rulings
+
+
+def channel_named(name: str) -> type["Channel"]:
+    if name not in CHANNELS:
+        raise SqgError(f"Work cannot be sent via {name!r}. Choose from {', '.join(CHANNELS)}.")
+    channel: type[Channel] = resolve_name(CHANNELS[name])
+    return channel
+
+
+def channel_for_file(path: Path) -> type["Channel"]:
+    return next((each for each in map(channel_named, CHANNELS) if each.recognises(path)), channel_named(DEFAULT))
+
+
+def choose_channel(via: str | None, url: str | None, last: str | None) -> str:
+    """The name of the channel to use: `via`, or else the `last` one used. With a `url`, it must have a server."""
+    last = last or DEFAULT
+    via = via or (DEFAULT_WITH_URL if url and not channel_named(last).has_server else last)
+    if not channel_named(via).has_server and url:
         raise SqgError(f"Sheets need no server. Leave out --url or --via {via}.")
     return via
-
-
-def sending_lock(database: Database) -> BaseFileLock:
-    """Files and servers cannot join a transaction, so a lock keeps two commands from sending the same tasks."""
-    return FileLock(database.path / ".push.lock")

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 import click
 
-from annotation.project.state.records import Answer, Stage, Submission, Task, Unreadable, Verdict
+from annotation.core.records import Unreadable
+from annotation.project.state.records import Answer, Stage, Submission, Task, Verdict
 from annotation.project.state.store import Project
 from annotation.project.tasks import parsing
 from annotation.project.tasks.cards import Card, Cards, turn_line

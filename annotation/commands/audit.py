@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import annotation
+from annotation.channels.registry import CHANNELS
 from annotation.commands.options import desk, handout_lines, print_lines, url_option
 from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
@@ -29,7 +30,7 @@ _BATCHES_LISTED = 30
 @click.option("--auditor", default="manager", show_default=True, help="Who judges. Never sent their own work.")
 @click.option(
     "--via",
-    type=click.Choice(["terminal", "xlsx", "csv", "label-studio"]),
+    type=click.Choice(["terminal", *CHANNELS]),
     help="Where to judge.  [default: the terminal; without one, as last time, or xlsx]",
 )
 @url_option

@@ -14,7 +14,7 @@ from sqg_data.terminal import printable
 
 if TYPE_CHECKING:
     from annotation.channels.label_studio.server import Server
-    from annotation.project.state.records import Handout
+    from annotation.core.records import Handout
 
 project_argument = click.argument("project", type=PATH, default=DEFAULT_PROJECT)
 annotators_option = click.option(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import annotation
+from annotation.channels.registry import CHANNELS, FOR_ADJUDICATION
 from annotation.commands.options import (
     InWorkingOrder,
     annotators_option,
@@ -72,7 +73,7 @@ def create(project: Path, as_json: bool, **options: Any) -> None:
 
 @group.command()
 @project_argument
-@click.option("--via", type=click.Choice(["xlsx", "csv", "label-studio"]), help="[default: as last time, or xlsx]")
+@click.option("--via", type=click.Choice(list(CHANNELS)), help="[default: as last time, or xlsx]")
 @url_option
 @click.option("--limit", type=click.IntRange(1), help="Top each person up to this many turns a stage.  [default: all]")
 @json_option
@@ -97,10 +98,14 @@ def pull(project: Path, files: tuple[Path, ...], url: str | None, day: datetime 
     A FILE is a filled sheet, a folder of them, or a JSON export from Label Studio. With none, the project's sheets
     folder is read, and the server if one is in use.
     """
-    from annotation.project.state.store import is_project
+    from annotation.project.state.store import Project
     from annotation.workflows.pull import IncompletePullError  # slow to import
 
-    if project.exists() and not is_project(project) and (project.is_file() or is_project(DEFAULT_PROJECT)):
+    if (
+        project.exists()
+        and not Project.exists_at(project)
+        and (project.is_file() or Project.exists_at(DEFAULT_PROJECT))
+    ):
         project, files = DEFAULT_PROJECT, (project, *files)  # PROJECT was left out
     try:
         pulled = annotation.pull(project, files, url=url, day=day.date() if day else None)
@@ -131,7 +136,7 @@ def status(project: Path, as_json: bool) -> None:
 @project_argument
 @click.option("--splits", is_flag=True, help="Take every turn on which the voters differ, not only the undecided.")
 @click.option("--adjudicator", default="manager", show_default=True, help="Who rules.")
-@click.option("--via", type=click.Choice(["terminal", "xlsx", "csv"]), help="[default: the terminal, or a sheet]")
+@click.option("--via", type=click.Choice(["terminal", *FOR_ADJUDICATION]), help="[default: the terminal, or a sheet]")
 @json_option
 def adjudicate(project: Path, as_json: bool, **options: Any) -> None:
     """Rule on the turns that votes leave undecided."""

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import annotation
+from annotation.channels.registry import CHANNELS
 from annotation.commands.options import (
     InWorkingOrder,
     environment_option,
@@ -23,7 +24,7 @@ from sqg_data.terminal import counted
 
 DEFAULT_PREDICTIONS = Path("predictions.jsonl")
 
-_CHANNEL = click.Choice(["xlsx", "csv", "label-studio"])
+_CHANNEL = click.Choice(list(CHANNELS))
 
 study_argument = click.argument("study", type=PATH, default=DEFAULT_STUDY)
 
@@ -108,9 +109,9 @@ def pull(study: Path, files: tuple[Path, ...], url: str | None, as_json: bool) -
     A FILE is a filled sheet, a folder of them, or a JSON export from Label Studio. With none, the study's sheets folder
     is read, and the server if one is in use.
     """
-    from annotation.ratings.store import is_study  # slow to import
+    from annotation.ratings.store import Study  # slow to import
 
-    if study.exists() and not is_study(study) and (study.is_file() or is_study(DEFAULT_STUDY)):
+    if study.exists() and not Study.exists_at(study) and (study.is_file() or Study.exists_at(DEFAULT_STUDY)):
         study, files = DEFAULT_STUDY, (study, *files)  # STUDY was left out
     pulled = annotation.pull_ratings(study, files, url=url)
     if as_json:
@@ -126,10 +127,10 @@ def pull(study: Path, files: tuple[Path, ...], url: str | None, as_json: bool) -
 @json_option
 def report(study: Path, pulls: bool, as_json: bool) -> None:
     """Give means, intervals, agreement and significance, and say what is still unrated."""
-    from annotation.ratings.store import open_study  # slow to import
+    from annotation.ratings.store import Study  # slow to import
     from annotation.ratings.tables import report_lines
 
-    with open_study(study):  # --no-pull is no remedy for a study that does not open
+    with Study.open(study):  # --no-pull is no remedy for a study that does not open
         try:
             if pulls:
                 annotation.pull_ratings(study)

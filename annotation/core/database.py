@@ -7,16 +7,25 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
+from filelock import BaseFileLock, FileLock
+from pydantic import BaseModel, ValidationError
+
+from annotation.core.records import StrPath
 from sqg_data.errors import SqgError, require_readable_version
+from sqg_data.io.atomic import atomic_folder
 
 _SECONDS_TO_WAIT_FOR_OTHERS = 600
 
 
 @dataclass(frozen=True)
 class Format:
-    """A kind of database. `schema.sql` in `package` describes its tables, and `command` is the group that uses it."""
+    """A kind of database: a project's or a study's.
+
+    `noun` names both the file and its table of settings. `schema.sql` in `package` defines the tables, and `command`
+    is the command group that error messages point to.
+    """
 
     noun: str
     full_name: str
@@ -25,46 +34,68 @@ class Format:
     application_id: int
     version: int
 
-    def file_in(self, folder: Path) -> Path:
-        return folder / f"{self.noun}.sqlite"
-
-    @contextmanager
-    def open(self, folder: Path) -> Iterator[sqlite3.Connection]:
-        file = self.file_in(folder)
-        if not file.is_file():
-            problem = f"is not a folder with a {file.name}" if folder.exists() else "does not exist"
-            raise SqgError(f"{folder} {problem}. Name a {self.noun}'s folder, or make one: {self.command} create")
-        with _connect(file) as connection:
-            if connection.execute("PRAGMA application_id").fetchone()[0] != self.application_id:
-                raise SqgError(f"{file} is not {self.full_name}. Check the path, or restore the file from a copy.")
-            version = connection.execute("PRAGMA user_version").fetchone()[0]
-            require_readable_version(file, self.noun, version, self.version)
-            yield connection
-
-    @contextmanager
-    def create(self, folder: Path) -> Iterator[sqlite3.Connection]:
-        with _connect(self.file_in(folder)) as connection:
-            schema = files(self.package).joinpath("schema.sql").read_text(encoding="utf-8")
-            marks = f"PRAGMA application_id = {self.application_id}; PRAGMA user_version = {self.version};"
-            connection.executescript(f"BEGIN; {marks}\n{schema}\nCOMMIT;")
-            yield connection
-
-    def require_vacant(self, folder: Path) -> None:
-        if folder.is_dir() and any(folder.iterdir()):
-            raise SqgError(f"{folder} is not empty, so it is left alone. Name a new folder for the {self.noun}.")
-
-    def unreadable_settings(self, folder: Path) -> SqgError:
-        return SqgError(f"{self.file_in(folder)} is damaged (its settings cannot be read). Restore it from a copy.")
-
 
 class Database:
-    """An open database. Every format has the tables `people`, `servers` and `pulled_files`."""
+    """An open database, from `open` or `create`. Every format has the tables `people`, `servers` and `pulled_files`."""
 
     format: ClassVar[Format]
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
         self._connection = connection
+
+    @classmethod
+    @contextmanager
+    def open(cls, path: StrPath) -> Iterator[Self]:
+        folder, file, kind = Path(path), cls._file_in(path), cls.format
+        if not file.is_file():
+            problem = f"is not a folder with a {file.name}" if folder.exists() else "does not exist"
+            raise SqgError(f"{folder} {problem}. Name a {kind.noun}'s folder, or make one: {kind.command} create")
+        with _connect(file) as connection:
+            if connection.execute("PRAGMA application_id").fetchone()[0] != kind.application_id:
+                raise SqgError(f"{file} is not {kind.full_name}. Check the path, or restore the file from a copy.")
+            version = connection.execute("PRAGMA user_version").fetchone()[0]
+            require_readable_version(file, kind.noun, version, kind.version)
+            try:
+                database = cls(folder, connection)
+            except (IndexError, ValidationError) as error:
+                raise SqgError(f"{file} is damaged (its settings cannot be read). Restore it from a copy.") from error
+            yield database
+
+    @classmethod
+    @contextmanager
+    def create(cls, folder: Path, *settings: BaseModel) -> Iterator[Self]:
+        """Yield a new database inside a transaction. It appears at `folder` only if the block succeeds."""
+        kind = cls.format
+        cls.require_empty(folder)
+        with atomic_folder(folder, owned=()) as draft:
+            with _connect(cls._file_in(draft)) as connection:
+                schema = files(kind.package).joinpath("schema.sql").read_text(encoding="utf-8")
+                header = f"PRAGMA application_id = {kind.application_id}; PRAGMA user_version = {kind.version};"
+                connection.executescript(f"BEGIN; {header}\n{schema}\nCOMMIT;")
+                row = [each.model_dump_json() for each in settings]
+                connection.execute(f"INSERT INTO {kind.noun} VALUES ({', '.join('?' * len(row))})", row)
+                database = cls(draft, connection)
+                with database.transaction():
+                    yield database
+            cls.require_empty(folder)  # another command may have been quicker
+
+    @classmethod
+    def exists_at(cls, path: StrPath) -> bool:
+        return cls._file_in(path).is_file()
+
+    @classmethod
+    def require_empty(cls, folder: Path) -> None:
+        if folder.is_dir() and any(folder.iterdir()):
+            raise SqgError(f"{folder} is not empty, so it is left alone. Name a new folder for the {cls.format.noun}.")
+
+    @classmethod
+    def _file_in(cls, folder: StrPath) -> Path:
+        return Path(folder, f"{cls.format.noun}.sqlite")
+
+    def sending_lock(self) -> BaseFileLock:
+        """Keeps two commands from sending the same tasks, since a transaction cannot cover files and servers."""
+        return FileLock(self.path / ".push.lock")
 
     @contextmanager
     def transaction(self, *, writes: bool = True) -> Iterator[None]:

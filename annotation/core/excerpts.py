@@ -4,7 +4,7 @@ import re
 import reprlib
 from collections.abc import Sequence
 
-from annotation.project.state.records import Unreadable
+from annotation.core.records import Unreadable
 from sqg_data.records import Span
 
 _CONTEXT_CHARACTERS = 60

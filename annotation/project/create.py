@@ -12,13 +12,13 @@ from operator import attrgetter
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
-from annotation.project.state.aggregation import dawid_skene_model
+from annotation.agreement import dawid_skene
+from annotation.core.records import StrPath
 from annotation.project.state.records import Method, Settings
-from annotation.project.state.store import DECISION_COLUMNS, FORMAT, Project, ProjectPath, new_project
+from annotation.project.state.store import DECISION_COLUMNS, Project
 from annotation.project.tasks.annotators import enrol
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError, nearest
-from sqg_data.io.atomic import atomic_folder
 from sqg_data.io.validation import validate
 from sqg_data.records import SPLITS, Decision
 
@@ -36,8 +36,8 @@ class Workload:
 
 
 def create_project(
-    project: ProjectPath,
-    dataset: ProjectPath,
+    project: StrPath,
+    dataset: StrPath,
     annotators: Sequence[str],
     *,
     review_share: float = 1.0,
@@ -55,7 +55,7 @@ def create_project(
     settings = validate({"uid": uuid.uuid4().hex, **chosen}, Settings, str(project), "a setting within its range")
     _require_timezone(timezone)
     if decide == "dawid-skene":
-        dawid_skene_model()  # a missing extra should show now, not at the first split vote
+        dawid_skene.new_model()  # a missing extra should show now, not at the first split vote
     source = Dataset(dataset)
     decisions = list(source.decisions())
     in_review = _for_review(decisions, settings)
@@ -73,12 +73,9 @@ def project_from(
     """Yield a project that holds a copy of `dataset`. It appears at `folder` if the block ends well."""
     if not decisions:
         raise SqgError(f"{dataset.path} has no turns. Name a dataset that has some.")
-    FORMAT.require_vacant(folder)
-    with atomic_folder(folder, owned=()) as draft:
-        with new_project(draft, settings, dataset.manifest) as project:
-            _copy(project, dataset, decisions, in_review)
-            yield project
-        FORMAT.require_vacant(folder)  # another command may have been quicker
+    with Project.create(folder, settings, dataset.manifest) as project:
+        _copy(project, dataset, decisions, in_review)
+        yield project
 
 
 def share_of(count: int, share: float) -> int:

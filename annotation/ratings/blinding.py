@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from annotation.project.tasks.annotators import person_named
+from annotation.core.people import person_named
 from annotation.ratings.store import Study
 from sqg_data.errors import SqgError
 

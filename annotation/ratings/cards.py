@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from annotation.core.keys import task_key
-from annotation.project.state.records import Unreadable
+from annotation.core.records import Unreadable
 from annotation.ratings.store import Study
 from sqg_data.records import Span
 
@@ -34,6 +34,7 @@ class Cards:
     """All the cards of a study."""
 
     def __init__(self, study: Study) -> None:
+        self._study = study
         texts = dict(study.rows("SELECT passage, text FROM passages"))
         query = """
             SELECT person, passage, series, task, start, end, shown
@@ -59,6 +60,11 @@ class Cards:
 
     def of(self, person: int) -> list[Card]:
         return [card for card in self._by_key.values() if card.person == person]
+
+    def unrated(self) -> dict[int, list[Card]]:
+        """By rater: the cards that still lack a score."""
+        finished = self._study.finished_tasks()
+        return {rater: [card for card in self.of(rater) if card.task not in finished] for rater in self._study.names()}
 
     def by_key(self, key: str) -> Card:
         if key.upper() not in self._by_key:

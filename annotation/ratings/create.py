@@ -1,25 +1,18 @@
-"""Creating a rating study: sample the passages, copy their questions in, deal them out, and send them."""
+"""Creating a rating study: sample the passages, copy their questions in, and assign them to the raters."""
 
 import random
-import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotation.channels.label_studio.client import checked_url
-from annotation.channels.registry import chosen_channel
-from annotation.project.state.records import Channel, Handout
+from annotation.core.records import Handout, StrPath
 from annotation.ratings.blinding import deal, shown
-from annotation.ratings.rubrics import RUBRICS
-from annotation.ratings.store import FORMAT, StrPath, Study, StudySettings, new_study
+from annotation.ratings.store import Study, StudySettings
 from annotation.ratings.systems import REFERENCES, Predictions, TurnKey, named_files, read_system
-from annotation.workflows.ratings import push_ratings
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
-from sqg_data.io.atomic import atomic_folder
-from sqg_data.io.validation import validate
 from sqg_data.progress import note
-from sqg_data.records import Passage, Split
+from sqg_data.records import Passage
 
 _Questions = Mapping[str, Mapping[TurnKey, str]]  # by system
 
@@ -34,49 +27,31 @@ class NewStudy:
     handouts: list[Handout]
 
 
-def create_ratings(
-    study: StrPath,
+def create_study(
+    folder: Path,
+    settings: StudySettings,
     predictions: Predictions,
     dataset: StrPath,
     raters: Sequence[str],
     *,
-    rubric: str = "chai-wan",
-    passages: int | None = None,
-    references: bool | None = None,
-    split: Split = "test",
-    verbatim: bool = False,
-    seed: int = 0,
-    via: Channel | None = None,
-    url: str | None = None,
+    passages: int | None,
+    references: bool | None,
+    via: str,
 ) -> NewStudy:
-    """Make a study in a new folder, and send it out. `predictions` are files, or files by their systems' names.
-
-    `passages` is by default as many as the rubric's paper rated. With `references`, the dataset's own questions are
-    one more system; by default they are if there is only one other. For Label Studio with no `url`, nothing is sent:
-    use `serve_ratings` and `push_ratings`.
-    """
-    folder, via = Path(study), chosen_channel(via, url and checked_url(url), "xlsx")
-    if rubric not in RUBRICS:
-        raise SqgError(f"There is no rubric {rubric!r}. Choose from {', '.join(RUBRICS)}.")
-    chosen = {"uid": uuid.uuid4().hex, "rubric": RUBRICS[rubric], "split": split, "seed": seed, "verbatim": verbatim}
-    settings = validate(chosen, StudySettings, str(folder), "a setting within its range")
-    FORMAT.require_vacant(folder)
-
+    """Make a study in `folder`. Nothing is sent, so the result has no handouts."""
+    Study.require_empty(folder)
     source = Dataset(dataset)
-    candidates = [passage for passage in source.passages(split) if passage.turns]
-    split_name = f"the {split} split of {source.path}"
+    candidates = [passage for passage in source.passages(settings.split) if passage.turns]
+    split_name = f"the {settings.split} split of {source.path}"
     questions = _read_systems(named_files(predictions), references, candidates, split_name)
     covered = _covered(candidates, questions, split_name)
-    sample = _sample(covered, settings.rubric.passages if passages is None else passages, seed)
+    sample = _sample(covered, settings.rubric.passages if passages is None else passages, settings.seed)
 
-    with atomic_folder(folder, owned=()) as draft:
-        with new_study(draft, settings) as created:
-            _copy(created, sample, questions)
-            deal(created, raters)
-            created.add("channels", via=via)
-        FORMAT.require_vacant(folder)  # another command may have been quicker
-    handouts = [] if via == "label-studio" and not url else _send(folder, url)
-    return NewStudy(list(questions), len(sample), sum(len(passage.turns) for passage in sample), handouts)
+    with Study.create(folder, settings) as study:
+        _copy(study, sample, questions)
+        deal(study, raters)
+        study.add("channels", via=via)
+    return NewStudy(list(questions), len(sample), sum(len(passage.turns) for passage in sample), handouts=[])
 
 
 def _read_systems(
@@ -127,10 +102,3 @@ def _copy(study: Study, sample: Sequence[Passage], questions: _Questions) -> Non
                     (number, system, turn.turn_id, turn.start, turn.end, text, shown(text, study.settings.verbatim))
                 )
     study.add_all("questions", ("passage", "system", "turn_id", "start", "end", "text", "shown"), rows)
-
-
-def _send(folder: Path, url: str | None) -> list[Handout]:
-    try:
-        return push_ratings(folder, url=url)
-    except SqgError as error:
-        raise SqgError(f"{folder} is made, so use `sqg-data ratings push` from now on. {error}") from error

@@ -10,9 +10,10 @@ import pandas as pd
 from statsmodels.stats.multitest import multipletests
 
 from annotation.agreement.coefficients import krippendorff_alpha
+from annotation.core.records import StrPath
 from annotation.ratings.rubrics import Rubric
 from annotation.ratings.statistics import CONFIDENCE, mean_interval, sign_flip_p
-from annotation.ratings.store import StrPath, Study, open_study
+from annotation.ratings.store import Study
 
 SIGNIFICANCE = 0.05
 
@@ -93,7 +94,7 @@ def report_ratings(study: StrPath) -> RatingsReport:
     A score enters the means and tests once its rater has scored that turn for every system. Otherwise a lenient rater
     who is half-way through a passage would lift whichever system came first.
     """
-    with open_study(study) as opened, opened.transaction(writes=False):
+    with Study.open(study) as opened, opened.transaction(writes=False):
         rubric, progress = opened.rubric, list(_progress(opened))
         systems = [name for (name,) in opened.rows("SELECT name FROM systems ORDER BY system")]
         scores = pd.DataFrame(opened.rows(f"SELECT {', '.join(_COLUMNS)} FROM scores"), columns=_COLUMNS)

@@ -7,7 +7,7 @@
 import numpy as np
 from scipy import stats
 
-from annotation.project.state.aggregation import Integers
+from annotation.core.arrays import Integers
 
 CONFIDENCE = 0.95
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-from annotation.ratings.store import StrPath
+from annotation.core.records import StrPath
 from sqg_data.errors import SqgError
 from sqg_data.io.json_files import read_numbered_json_lines
 from sqg_data.predictions import Prediction

@@ -1,16 +1,14 @@
-"""Handing out the work that waits, by sheet or through Label Studio."""
+"""Sending a project's pending tasks to people, through any channel."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
 
 import pandas as pd
 
-from annotation.channels.label_studio.channel import ProjectLink
-from annotation.channels.registry import chosen_channel, sending_lock
-from annotation.channels.sheets import channel as sheets
-from annotation.project.state.records import Channel, Handout, Stage
+from annotation.channels.registry import DEFAULT, channel_named, choose_channel
+from annotation.core.records import Handout, StrPath
+from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
-from annotation.project.state.store import Project, ProjectPath, open_project
+from annotation.project.state.store import Project
 from annotation.project.tasks.issuing import issue, waiting_spans, waiting_votes
 from sqg_data.errors import SqgError
 
@@ -18,14 +16,14 @@ Waiting = Callable[[State], pd.DataFrame]
 
 
 def push(
-    project: ProjectPath, *, via: Channel | None = None, url: str | None = None, limit: int | None = None
+    project: StrPath, *, via: str | None = None, url: str | None = None, limit: int | None = None
 ) -> list[Handout]:
     """Send the annotators whatever they do not have yet, and return where all their open tasks are.
 
     `via` is by default as last time, and at first `xlsx`. With `limit`, nobody has more than about that many turns of
     a stage in hand. Repeating a push, or one that was interrupted, sends nothing twice.
     """
-    with open_project(project) as opened:
+    with Project.open(project) as opened:
         work = {Stage.VOTE: waiting_votes, Stage.SPAN: waiting_spans}
         return hand_out(opened, work, opened.members(), via, url, limit)
 
@@ -34,31 +32,24 @@ def hand_out(
     project: Project,
     work: Mapping[Stage, Waiting],
     people: Iterable[int],
-    via: Channel | None,
+    via: str | None,
     url: str | None,
     limit: int | None,
 ) -> list[Handout]:
-    via = chosen_channel(via, url, last_channel(project, next(iter(work))))
+    via = choose_channel(via, url, project.last_channel(next(iter(work))))
     if limit is not None and limit < 1:
         raise SqgError(f"A limit of {limit} would send nothing. Give 1 or more.")
-    with sending_lock(project):
-        send = (
-            ProjectLink(project, url).send if via == "label-studio" else partial(sheets.send, project, suffix=f".{via}")
-        )
+    with project.sending_lock():
+        channel = channel_named(via)(project, url)
         with project.transaction():
             state = State(project)
             issued = {stage: issue(project, state, stage, waiting(state), limit) for stage, waiting in work.items()}
             for stage in work:
-                if via != last_channel(project, stage):
+                if via != (project.last_channel(stage) or DEFAULT):
                     project.add("channels", stage=stage, via=via)
         return [
             handout
             for person in people
             for stage, tasks in issued.items()
-            for handout in send(stage, person, [task for task in tasks if task.person == person])
+            for handout in channel.send_tasks(project, stage, person, [task for task in tasks if task.person == person])
         ]
-
-
-def last_channel(project: Project, stage: Stage) -> Channel:
-    via: Channel | None = project.value("SELECT via FROM channels WHERE stage = ? ORDER BY channel DESC", stage)
-    return via or "xlsx"

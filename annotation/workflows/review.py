@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
+from annotation.channels.registry import DEFAULT, FOR_ADJUDICATION
 from annotation.channels.sheets.channel import sheets_of
 from annotation.channels.terminal import ask_in_terminal
+from annotation.core.people import person_named
+from annotation.core.records import Handout, StrPath
 from annotation.project.audit.rules import project_for_rules
 from annotation.project.audit.sampling import draw_samples
 from annotation.project.state.batches import SOUND_SAMPLE, Batch, batch_table, chance_to_pass
-from annotation.project.state.records import Channel, Handout, Stage
+from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
-from annotation.project.state.store import Project, ProjectPath, is_project, open_project
-from annotation.project.tasks.annotators import MANAGER, person_named
+from annotation.project.state.store import Project
+from annotation.project.tasks.annotators import MANAGER
 from annotation.project.tasks.issuing import (
     issue,
     waiting_rulings,
@@ -23,13 +25,11 @@ from annotation.project.tasks.issuing import (
     waiting_votes,
     with_task_ids,
 )
-from annotation.workflows.pull import take_in
-from annotation.workflows.push import Waiting, hand_out, last_channel
+from annotation.workflows.pull import collect
+from annotation.workflows.push import Waiting, hand_out
 from sqg_data.errors import SqgError
 from sqg_data.progress import note
 from sqg_data.terminal import printable
-
-Desk = Channel | Literal["terminal"]
 
 _GOOD_ANNOTATOR, _POOR_ANNOTATOR = 0.98, 0.90
 
@@ -62,15 +62,15 @@ class Adjudication:
 
 
 def audit(
-    target: ProjectPath,
+    target: StrPath,
     sample: float | None = None,
     *,
     min_sample: int = 1,
     auditor: str = MANAGER,
-    via: Desk | None = None,
+    via: str | None = None,
     url: str | None = None,
     limit: int | None = 1500,
-    verdicts: Sequence[ProjectPath] = (),
+    verdicts: Sequence[StrPath] = (),
 ) -> Audit:
     """Take in the verdicts given so far, sample the work that is new, and hand the auditor what is left to judge.
 
@@ -80,7 +80,7 @@ def audit(
     """
     if sample is not None and not 0 < sample <= 1:
         raise SqgError(f"A sample of {sample} is no share of the work. Give more than 0 and at most 1, such as 0.1.")
-    with open_project(target if is_project(target) else project_for_rules(Path(target))) as project:
+    with Project.open(target if Project.exists_at(target) else project_for_rules(Path(target))) as project:
         person = person_named(project, auditor)
         _take_in(project, Stage.AUDIT, verdicts, url)
         with project.transaction():
@@ -96,16 +96,16 @@ def audit(
 
 
 def adjudicate(
-    project: ProjectPath,
+    project: StrPath,
     *,
     splits: bool = False,
     adjudicator: str = MANAGER,
-    via: Literal["xlsx", "csv", "terminal"] | None = None,
+    via: str | None = None,
 ) -> Adjudication:
     """Take in the rulings given so far, and hand over the undecided turns; with `splits`, every split vote."""
-    if via not in (None, "xlsx", "csv", "terminal"):
-        raise SqgError(f"Rulings cannot be given via {via!r}. Choose from xlsx, csv, terminal.")
-    with open_project(project) as opened:
+    if via not in (None, *FOR_ADJUDICATION, "terminal"):
+        raise SqgError(f"Rulings cannot be given via {via!r}. Choose from {', '.join(FOR_ADJUDICATION)}, terminal.")
+    with Project.open(project) as opened:
         person = person_named(opened, adjudicator)
         waiting = partial(waiting_rulings, adjudicator=person, splits=splits)
         _take_in(opened, Stage.ADJUDICATION, (), None)
@@ -114,15 +114,15 @@ def adjudicate(
     return Adjudication(len(state.rulings), len(waiting(state)), handouts)
 
 
-def _take_in(project: Project, stage: Stage, files: Sequence[ProjectPath], url: str | None) -> None:
-    server_stages = [stage] if last_channel(project, stage) == "label-studio" else []
-    pulled = take_in(project, [*sheets_of(project, stage), *map(Path, files)], server_stages=server_stages, url=url)
+def _take_in(project: Project, stage: Stage, files: Sequence[StrPath], url: str | None) -> None:
+    paths = [*sheets_of(project, stage), *map(Path, files)]
+    pulled = collect(project, paths, [project.last_channel(stage) or DEFAULT], [stage], url)
     for reason, count in pulled.set_aside.items():
         note(printable(f"Set aside, to be asked again: {count:,} ({reason})."))
 
 
 def _hand_to(
-    project: Project, person: int, stage: Stage, waiting: Waiting, via: Desk | None, url: str | None, limit: int | None
+    project: Project, person: int, stage: Stage, waiting: Waiting, via: str | None, url: str | None, limit: int | None
 ) -> list[Handout]:
     if via != "terminal":
         return hand_out(project, {stage: waiting}, [person], via, url, limit)

@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 import annotation
 from annotation.project.state.records import Answer, Stage, Submission, Verdict
 from annotation.project.state.snapshot import State
-from annotation.project.state.store import open_project
+from annotation.project.state.store import Project
 from annotation.project.tasks.issuing import issue, waiting_spans, waiting_verdicts, waiting_votes
 from annotation.project.tasks.recording import record
 from sqg_data import Dataset
@@ -139,7 +139,7 @@ def audit_by_sheet(project, answer=judging, sample=1.0, **options):
 def work_a_day(path, day, turns_each, error_rates, stages=(Stage.VOTE, Stage.SPAN)):
     """Everybody does up to `turns_each` turns of each stage. A wrong span is one character short."""
     chance, noon = random.Random(day.toordinal()), datetime.combine(day, time(12), UTC)
-    with open_project(path) as project, project.transaction():
+    with Project.open(path) as project, project.transaction():
         state, names, submissions = State(project), project.names(), []
         truths = project.rows("SELECT keep, ifnull(start, 0), ifnull(end, 5), question FROM turns ORDER BY turn")
         for stage in stages:
@@ -154,7 +154,7 @@ def work_a_day(path, day, turns_each, error_rates, stages=(Stage.VOTE, Stage.SPA
 
 def audit_against_the_truth(path, min_sample=1):
     annotation.audit(path, 0.1, min_sample=min_sample, via="csv", limit=1)
-    with open_project(path) as project, project.transaction():
+    with Project.open(path) as project, project.transaction():
         state, submissions = State(project), []
         auditor = project.value("SELECT person FROM people WHERE name = 'manager'")
         for task in issue(project, state, Stage.AUDIT, waiting_verdicts(state, auditor), None):

@@ -14,10 +14,9 @@ from annotation.channels.label_studio.results import ServerTask
 from annotation.channels.label_studio.server import Server, local_token, run_server
 from annotation.core.database import Database
 from sqg_data.errors import SqgError
-from sqg_data.io.json_files import read_json
 
 
-class Stocked(NamedTuple):
+class Synced(NamedTuple):
     """How many tasks were `new` to a server project, and its `page`."""
 
     new: int
@@ -39,13 +38,13 @@ class Link:
         self._queues = self.client.queues()
         _remember_server(database, url)
 
-    def stock(
+    def sync(
         self,
         queue: Queue,
         keys: Sequence[str],
         screens_for: Callable[[list[str]], Iterable[dict[str, Any]]],
         spent: Collection[int] = (),
-    ) -> Stocked | None:
+    ) -> Synced | None:
         """Make a server project hold the tasks `keys`, each once, and no other that is not begun. None if no keys.
 
         The server's tasks whose ids are in `spent` stay, but stand for no key, which is thus asked for again.
@@ -65,20 +64,11 @@ class Link:
                 for key in held.keys:
                     unsent.pop(key, None)
         self.client.add_tasks(number, list(screens_for(list(unsent))))
-        return Stocked(len(unsent), self.client.page_of(number)) if keys else None
+        return Synced(len(unsent), self.client.page_of(number)) if keys else None
 
-    def held(self, *marks: str) -> list[ServerTask]:
+    def tasks_tagged(self, *marks: str) -> list[ServerTask]:
         """The tasks of the server projects whose marks start with one of `marks`."""
         return [task for mark, number in self._queues if mark.startswith(marks) for task in self.client.tasks(number)]
-
-
-def exported_tasks(database: Database, path: Path) -> list[ServerTask]:
-    """The tasks in a file that Label Studio exported as JSON."""
-    tasks = read_json(path, list[ServerTask], "a Label Studio export in the format JSON, not JSON-MIN")
-    if tasks and not any(task.keys for task in tasks):
-        push = f"{database.format.command} push"
-        raise SqgError(f"{path}: none of its tasks came from `{push}`. Export one of those projects.")
-    return tasks
 
 
 @contextmanager

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
-from importlib.resources import files
 from itertools import groupby
 from typing import Any
 
-from annotation.channels.label_studio.client import MODEL_VERSION
-from annotation.channels.label_studio.results import Annotation
-from annotation.project.state.records import Answer, Stage, Unreadable
+from annotation.channels.label_studio.layout import highlight, read_config
+from annotation.channels.label_studio.results import Annotation, ServerTask
+from annotation.core.records import Unreadable
+from annotation.project.state.records import Answer, Stage
 from annotation.project.tasks import parsing
-from annotation.project.tasks.cards import Card, turn_line
+from annotation.project.tasks.cards import Card, Cards, turn_line
 from sqg_data.records import Span
 
 _HOTKEYS = "123456789qwertyasdfgzxcvb"  # the editor takes most of the others
@@ -24,9 +24,7 @@ _KEYS_OF = {
 
 
 def config_of(stage: Stage) -> str:
-    return (
-        files("annotation.channels.label_studio").joinpath("configs", f"{stage.label}.xml").read_text(encoding="utf-8")
-    )
+    return read_config(stage.label)
 
 
 def instructions_of(stage: Stage, rules: Sequence[str], feedback: Sequence[str]) -> list[str]:
@@ -40,6 +38,13 @@ def server_tasks(stage: Stage, cards: Sequence[Card]) -> Iterator[dict[str, Any]
         return
     for _, passage_cards in groupby(cards, key=lambda card: card.dialogue.first_turn):
         yield _vote_screen(list(passage_cards))
+
+
+def card_for(cards: Cards, key: str, task: ServerTask) -> Card:
+    card = cards.by_key(key)
+    if task.data.get("story") != card.text:
+        raise Unreadable("its passage was changed, so offsets mean nothing. Delete the task")
+    return card
 
 
 def read_annotation(card: Card, annotation: Annotation) -> Answer:
@@ -57,13 +62,6 @@ def read_annotation(card: Card, annotation: Annotation) -> Answer:
     if not spans and not no_span:
         raise Unreadable("no span was marked")
     return parsing.edited(card, edit)
-
-
-def highlight(text: str, span: Span, *, readonly: bool = False) -> list[dict[str, Any]]:
-    """A task's predictions, which mark `span` in its story."""
-    value = {"start": span.start, "end": span.end, "text": span.of(text), "labels": ["answer"]}
-    region = {"id": "suggested", "from_name": "span", "to_name": "story", "type": "labels", "value": value}
-    return [{"model_version": MODEL_VERSION, "result": [region | {"readonly": True} if readonly else region]}]
 
 
 def _spans(annotation: Annotation) -> list[Span]:

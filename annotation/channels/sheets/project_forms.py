@@ -3,17 +3,23 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from pathlib import Path
 
+from annotation.channels.base import RowProblem
+from annotation.channels.sheets.reading import last_saved, rows_of
 from annotation.channels.sheets.writing import KEY, Field, Line, reading_lines, unescaped
 from annotation.core.excerpts import excerpt
-from annotation.project.state.records import Answer, Stage, Unreadable
+from annotation.core.records import Unreadable
+from annotation.project.state.records import Answer, Stage, Submission
 from annotation.project.tasks import parsing
-from annotation.project.tasks.cards import Card
+from annotation.project.tasks.cards import Card, Cards
+from sqg_data.errors import SqgError
+from sqg_data.io.files import portable_name
 from sqg_data.io.tables import Column, Row
 from sqg_data.records import Decision
 from sqg_data.terminal import printable
 
-READING_KEYS = _HOW_TO, _FEEDBACK, _PASSAGE, _CONTEXT, _DELETED = "how to", "feedback", "passage", "context", "DELETED"
+_READING_KEYS = _HOW_TO, _FEEDBACK, _PASSAGE, _CONTEXT, _DELETED = "how to", "feedback", "passage", "context", "DELETED"
 
 _EARLIER_TURNS_SHOWN = 5
 
@@ -30,8 +36,8 @@ FIELDS = {
     Stage.ADJUDICATION: (*_TURN, _VOTE, _NOTE, _EARLIER),
     Stage.AUDIT: (*_TURN, Field("work", 30), _VERDICT, Field("feedback", 24, asked=True), _SPAN, _REWRITE, _EARLIER),
 }
-ASKED = tuple(dict.fromkeys(field.title for fields in FIELDS.values() for field in fields if field.asked))
-COLUMNS = (Column(KEY), *(Column(title, required=False) for title in (*ASKED, _QUESTION.title)))
+_ASKED = tuple(dict.fromkeys(field.title for fields in FIELDS.values() for field in fields if field.asked))
+_COLUMNS = (Column(KEY), *(Column(title, required=False) for title in (*_ASKED, _QUESTION.title)))
 
 _HOW_TO_VOTE = "Under 'vote', write keep or delete (k or d will do). The [brackets] show where the answer was found."
 _HOW_TO_SPAN = (
@@ -64,11 +70,45 @@ def sheet_lines(stage: Stage, cards: Sequence[Card], rules: Sequence[str], feedb
             yield _task_line(card)
 
 
-def is_filled(row: Row) -> bool:
-    return any(map(row.text, ASKED))
+def read_sheet(cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator[Submission]:
+    """The answers in a sheet, dated when it was last saved. Each row that cannot be read adds to `problems`."""
+    saved_at, origin = last_saved(path), portable_name(path)
+    first_of_task: dict[int, tuple[int, Submission]] = {}
+    checked_stages: set[Stage] = set()
+    for row in rows_of(path, _COLUMNS):
+        key, is_filled = row.text(KEY), _is_filled(row)
+        may_hide_rewrite = Stage.SPAN in checked_stages and cards.is_key(key)
+        if key in _READING_KEYS or not (is_filled or may_hide_rewrite or (key and not checked_stages)):
+            continue
+        try:
+            card = cards.by_key(key)
+            if card.task.stage not in checked_stages:
+                _require_columns(row, card.task.stage)
+                checked_stages.add(card.task.stage)
+            if is_filled:
+                submission = Submission(card.task, _read_row(card, row), saved_at, origin)
+                number, first = first_of_task.setdefault(card.task.id, (row.number, submission))
+                if first != submission:
+                    raise Unreadable(f"row {number} answers the same task otherwise. Keep one of them")
+                yield submission
+            else:
+                _require_question_intact(card, row)
+        except Unreadable as error:
+            problems.append(RowProblem(row.place, str(error)))
 
 
-def read_row(card: Card, row: Row) -> Answer:
+def _require_columns(row: Row, stage: Stage) -> None:
+    """A column that lost its title must not pass for one that nobody has filled in."""
+    for field in FIELDS[stage]:
+        if field.asked and field.title not in row.cells:
+            raise SqgError(f"{row.path}: no column is titled {field.title!r}. Restore that title in the header.")
+
+
+def _is_filled(row: Row) -> bool:
+    return any(map(row.text, _ASKED))
+
+
+def _read_row(card: Card, row: Row) -> Answer:
     """The answer in a filled row."""
     typed = {field.title: unescaped(row.text(field.title)) for field in FIELDS[card.task.stage] if field.asked}
     if "vote" in typed:
@@ -79,11 +119,11 @@ def read_row(card: Card, row: Row) -> Answer:
     if "verdict" in typed:
         return parsing.judged(card, parsing.typed_verdict(typed["verdict"]), edit, typed["feedback"])
     if not (edit.no_span or edit.question):
-        require_question_intact(card, row)
+        _require_question_intact(card, row)
     return parsing.edited(card, edit)
 
 
-def require_question_intact(card: Card, row: Row) -> None:
+def _require_question_intact(card: Card, row: Row) -> None:
     """A rewrite that was typed over a span task's question must not be lost in silence."""
     cell = _letters(row.text(_QUESTION.title))
     if card.task.stage != Stage.SPAN or not any(map(str.isalpha, cell)):  # a spreadsheet reformats numbers

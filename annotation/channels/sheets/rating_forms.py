@@ -6,14 +6,14 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
-from annotation.channels.inbox import RowProblem
-from annotation.channels.sheets.reading import FOLDER, last_saved, rows_of
-from annotation.channels.sheets.writing import KEY, Field, Line, file_name, reading_lines, write_sheet
+from annotation.channels.base import RowProblem
+from annotation.channels.sheets.reading import last_saved, rows_of
+from annotation.channels.sheets.writing import KEY, Field, Line, reading_lines, write_sheet
 from annotation.core.excerpts import excerpt
-from annotation.project.state.records import Handout, Unreadable
+from annotation.core.records import Unreadable
 from annotation.ratings.cards import Card, Cards
 from annotation.ratings.rubrics import Rubric
-from annotation.ratings.store import Rating, Study
+from annotation.ratings.store import Rating
 from sqg_data.errors import SqgError
 from sqg_data.io.files import portable_name
 from sqg_data.io.tables import Column, Row
@@ -26,16 +26,10 @@ _TEXT = Field("text", 60)
 _GIVEN = (_TEXT, Field("turn", 5), Field("question", 32), Field("answer", 20))
 
 
-def send(study: Study, cards: Cards, person: int, waiting: Sequence[Card], suffix: str) -> Handout:
-    """Write the person's sheet unless it is there: somebody may be typing in it."""
-    name = study.names()[person]
-    path = study.path / FOLDER / f"{file_name(name)}-ratings-{person}{suffix}"  # the number parts names that clash
-    is_new = not path.exists()
-    if is_new:
-        choices = tuple(map(str, study.rubric.scores))
-        asked = [Field(title, len(title), asked=True, choices=choices) for title in _titles(study.rubric).values()]
-        write_sheet(path, [*_GIVEN, *asked], list(_lines(study.rubric, cards, waiting)))
-    return Handout(name, "ratings", len(waiting), len(waiting) if is_new else 0, str(path))
+def write(path: Path, rubric: Rubric, cards: Cards, waiting: Sequence[Card]) -> None:
+    choices = tuple(map(str, rubric.scores))
+    scores = [Field(title, len(title), asked=True, choices=choices) for title in _titles(rubric).values()]
+    write_sheet(path, [*_GIVEN, *scores], list(_lines(rubric, cards, waiting)))
 
 
 def read_sheet(rubric: Rubric, cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator[Rating]:

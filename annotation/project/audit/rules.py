@@ -10,7 +10,7 @@ from annotation.core.database import timestamp
 from annotation.project.create import project_from
 from annotation.project.state.records import Settings, Stage
 from annotation.project.state.snapshot import CONTEXT_LETTERS
-from annotation.project.state.store import Project, is_project
+from annotation.project.state.store import Project
 from sqg_data.dataset.layout import DECISIONS_FILE, MANIFEST_FILE
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
@@ -31,7 +31,7 @@ def project_for_rules(path: Path) -> Path:
     digest = hashlib.sha256((path / DECISIONS_FILE).read_bytes()).hexdigest()
     named = path if path.name not in ("", "..") else path.resolve()
     folder = named.with_name(f"{named.name}-audit-{digest[:6]}")
-    if not is_project(folder):
+    if not Project.exists_at(folder):
         decisions = list(dataset.decisions())
         if not any(decision.decided_by == RULES for decision in decisions):
             raise SqgError(f"{path}: the rules decided none of its turns. Audit the project that it came from.")

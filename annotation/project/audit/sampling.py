@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from annotation.core.arrays import Integers
 from annotation.core.database import timestamp
 from annotation.project.create import share_of
-from annotation.project.state.aggregation import Integers
 from annotation.project.state.batches import Batch, batch_items
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from annotation.agreement.measures import project_agreement
+from annotation.core.arrays import NONE
+from annotation.core.records import StrPath
+from annotation.project.reports.agreement import project_agreement
 from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED
 from annotation.project.state.batches import PASS_MARK, batch_table
-from annotation.project.state.records import NONE, Answer, Stage
+from annotation.project.state.records import Answer, Stage
 from annotation.project.state.snapshot import State
-from annotation.project.state.store import Project, ProjectPath, open_project
+from annotation.project.state.store import Project
 from sqg_data.dataset.card import markdown_table
 from sqg_data.dataset.statistics import Statistics
 from sqg_data.dataset.store import Dataset
@@ -36,11 +38,11 @@ class Export:
     without_span: int = 0
 
 
-def export_project(project: ProjectPath, output: ProjectPath, *, include_unaudited: bool = False) -> Export:
+def export_project(project: StrPath, output: StrPath, *, include_unaudited: bool = False) -> Export:
     """Write a dataset at `output`. Work that failed an audit is never in it."""
     if Path(project).resolve().is_relative_to(Path(output).resolve()):
         raise SqgError(f"{output} holds the project, so it cannot be replaced. Name another folder with -o.")
-    with open_project(project) as opened:
+    with Project.open(project) as opened:
         # Answers are never changed, so those that this state names can be read later without a transaction.
         state = State(opened, audited_only=not include_unaudited)
         latest = state.work.drop_duplicates("task", keep="last")

@@ -10,11 +10,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from annotation.agreement.measures import Agreement, project_agreement, shown
+from annotation.agreement.measures import Agreement, shown
+from annotation.core.records import StrPath
+from annotation.project.reports.agreement import project_agreement
 from annotation.project.reports.status import status_of
 from annotation.project.state.batches import PASS_MARK, Batch, batch_table
 from annotation.project.state.snapshot import State
-from annotation.project.state.store import ProjectPath, open_project
+from annotation.project.state.store import Project
 from annotation.project.tasks.feedback import latest_remarks
 from sqg_data.io.atomic import write_text
 from sqg_data.pages import inline_plot, render_page
@@ -23,9 +25,9 @@ _ROWS_LISTED = 200
 _DAYS_TICKED = 8
 
 
-def write_report(project: ProjectPath, output: ProjectPath | None = None) -> Path:
+def write_report(project: StrPath, output: StrPath | None = None) -> Path:
     """Write the page, by default as `report.html` in the project's folder, and return its path."""
-    with open_project(project) as opened, opened.transaction(writes=False):
+    with Project.open(project) as opened, opened.transaction(writes=False):
         state = State(opened)
         status, agreement = status_of(opened, state), project_agreement(opened, state)
         seconds = dict(opened.rows("SELECT batch, avg(seconds) FROM answers WHERE seconds NOT NULL GROUP BY batch"))

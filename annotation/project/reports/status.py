@@ -7,12 +7,14 @@ from typing import Any
 
 import pandas as pd
 
+from annotation.core.arrays import NONE, Flags
 from annotation.core.default_folders import argument_for
-from annotation.project.state.aggregation import UNDECIDED, Flags
+from annotation.core.records import StrPath
+from annotation.project.state.aggregation import UNDECIDED
 from annotation.project.state.batches import Batch
-from annotation.project.state.records import NONE, Stage
+from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
-from annotation.project.state.store import Project, ProjectPath, open_project
+from annotation.project.state.store import Project
 from annotation.project.tasks.issuing import waiting_spans, waiting_votes, with_task_ids
 from annotation.project.tasks.over_editing import Rewrite, over_edited
 from sqg_data.terminal import counted
@@ -80,9 +82,9 @@ class Status:
         ]
 
 
-def project_status(project: ProjectPath) -> Status:
+def project_status(project: StrPath) -> Status:
     """Counts what has been pulled: it reads no sheet and asks no server."""
-    with open_project(project) as opened, opened.transaction(writes=False):
+    with Project.open(project) as opened, opened.transaction(writes=False):
         return status_of(opened, State(opened))
 
 

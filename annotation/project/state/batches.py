@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from annotation.project.state.records import NONE, Stage, Verdict
+from annotation.core.arrays import NONE
+from annotation.project.state.records import Stage, Verdict
 from annotation.project.state.store import Project
 
 PASS_MARK = Fraction(95, 100)  # to be surpassed, not just reached
@@ -57,11 +58,9 @@ class Batch:
         """The exact (Clopper-Pearson) 95% interval of the person's accuracy."""
         if not self.judged:
             return None
-        from scipy.special import betaincinv  # slow to import
+        from statsmodels.stats.proportion import proportion_confint  # slow to import
 
-        right, wrong = self.right, self.judged - self.right
-        low = betaincinv(right, wrong + 1, 0.025) if right else 0
-        high = betaincinv(right + 1, wrong, 0.975) if wrong else 1
+        low, high = proportion_confint(self.right, self.judged, method="beta")
         return float(low), float(high)
 
     def figures(self) -> dict[str, Any]:
@@ -101,8 +100,7 @@ def read_batches(project: Project, answers: pd.DataFrame, samples: pd.DataFrame)
 def batch_items(answers: pd.DataFrame) -> pd.DataFrame:
     """The answers that make up the batches. One that its author changed within the batch is there once."""
     items = answers.loc[answers["batch"] != NONE, ["answer", "task", "batch", "turn"]]
-    changed = items[items["task"].duplicated(keep=False)]  # few, which keeps the comparison of pairs quick
-    return items.drop(changed.index[changed.duplicated(["batch", "task"], keep="last")])
+    return items.drop_duplicates(["batch", "task"], keep="last")
 
 
 def chance_to_pass(accuracy: float, sample_size: int) -> float:

@@ -9,10 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sqg_data.records import Span
 
-NONE = -1  # stands for SQL's NULL in columns of integers
-
 Method = Literal["majority", "unanimous", "dawid-skene"]
-Channel = Literal["xlsx", "csv", "label-studio"]
 
 
 class Stage(IntEnum):
@@ -91,19 +88,3 @@ class Submission:
     origin: str
     seconds: float | None = None
     fault: str | None = None
-
-
-@dataclass(frozen=True)
-class Handout:
-    """Tasks that wait for one person at one place: a sheet, or a page of the server. `new` were sent just now."""
-
-    person: str
-    stage: str
-    tasks: int
-    new: int
-    place: str
-    replaces: tuple[str, ...] = ()
-
-
-class Unreadable(ValueError):  # noqa: N818
-    """What a person entered is no answer. The message says why, and the remedy; the caller knows the place."""

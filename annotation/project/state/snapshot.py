@@ -9,9 +9,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, Flags, Integers, settle
+from annotation.core.arrays import NONE, Flags, Integers
+from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, settle
 from annotation.project.state.batches import Batch, read_batches
-from annotation.project.state.records import NONE, Stage, Verdict
+from annotation.project.state.records import Stage, Verdict
 from annotation.project.state.store import Project
 
 CONTEXT_LETTERS = {KEEP: "k", DELETE: "d", UNDECIDED: "?"}

@@ -4,34 +4,23 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
+from annotation.core.arrays import NONE
 from annotation.core.database import Database, Format
-from annotation.project.state.records import NONE, Answer, Settings, Verdict
+from annotation.project.state.records import Answer, Settings, Stage, Verdict
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.records import Decision, Passage, Span, Split
 
-FORMAT = Format(
-    "project",
-    "an annotation project",
-    "sqg-data project",
-    "annotation.project.state",
-    int.from_bytes(b"SQGP"),
-    version=1,
-)
 DECISION_COLUMNS = (
     *("turn_id", "original_question", "original_answer", "evidence_start", "evidence_end", "keep", "reason"),
     *("start", "end", "question", "needs_rewrite", "confidence", "decided_by"),
 )
 ANSWER_COLUMNS = ", ".join(Answer._fields)
-
-ProjectPath = str | PathLike[str]
 
 
 class Dialogue(NamedTuple):
@@ -44,9 +33,16 @@ class Dialogue(NamedTuple):
 
 
 class Project(Database):
-    """An open project. Get one from `open_project`."""
+    """An open project."""
 
-    format = FORMAT
+    format = Format(
+        noun="project",
+        full_name="an annotation project",
+        command="sqg-data project",
+        package="annotation.project.state",
+        application_id=int.from_bytes(b"SQGP"),
+        version=1,
+    )
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         super().__init__(path, connection)
@@ -65,23 +61,11 @@ class Project(Database):
             raise
 
     def frame(self, query: str, *parameters: object, text_columns: Sequence[str] = ()) -> pd.DataFrame:
-        """A result of integers and one-line texts, never null, in the order of its first column.
-
-        SQLite joins each column into one string, which takes half the time of making an object of every cell.
-        """
-        names = [name for name, *_ in self._connection.execute(f"{query} LIMIT 0", parameters).description]
-        joins = [
-            f"group_concat({name} || char(10), '')" if name in text_columns else f"group_concat({name})"
-            for name in names
-        ]
-        joined = self.rows(f"SELECT {', '.join(joins)} FROM ({query})", *parameters)[0]
-        columns = {
-            name: pd.Series((cells or "").splitlines(), dtype=object)
-            if name in text_columns
-            else np.fromstring(cells or "", np.int64, sep=",")
-            for name, cells in zip(names, joined, strict=True)
-        }
-        return pd.DataFrame(columns, copy=False).sort_values(names[0], kind="stable", ignore_index=True)
+        """A query's result, sorted by its first column. Every column but `text_columns` holds integers, never null."""
+        # `pandas.read_sql_query` would hide SQLite's errors in its own, and roll back the transaction.
+        cursor = self._connection.execute(f"{query} ORDER BY 1", parameters)
+        types = {name: object if name in text_columns else "int64" for name, *_ in cursor.description}
+        return pd.DataFrame(np.fromiter(cursor, list(types.items()))).astype(types)
 
     def growing_frame(self, query: str, text_columns: Sequence[str] = ()) -> pd.DataFrame:
         """As `frame`, but each row is read only once, since rows are only ever added.
@@ -100,6 +84,10 @@ class Project(Database):
         history = self.rows("SELECT person, active FROM memberships ORDER BY membership")
         return {person: bool(active) for person, active in history}
 
+    def last_channel(self, stage: Stage) -> str | None:
+        via: str | None = self.value("SELECT via FROM channels WHERE stage = ? ORDER BY channel DESC", stage)
+        return via
+
     def dialogue(self, number: int) -> Dialogue:
         query = "SELECT id, split, source, text, sentences FROM passages WHERE passage = ?"
         passage_id, split, source, text, sentences = self.rows(query, number)[0]
@@ -110,33 +98,6 @@ class Project(Database):
 
     def answer(self, number: int) -> Answer:
         return answer_from(self.rows(f"SELECT {ANSWER_COLUMNS} FROM answers WHERE answer = ?", number)[0])
-
-
-@contextmanager
-def open_project(path: ProjectPath) -> Iterator[Project]:
-    folder = Path(path)
-    with FORMAT.open(folder) as connection:
-        try:
-            project = Project(folder, connection)
-        except (IndexError, ValidationError) as error:
-            raise FORMAT.unreadable_settings(folder) from error
-        yield project
-
-
-@contextmanager
-def new_project(folder: Path, settings: Settings, manifest: Manifest) -> Iterator[Project]:
-    """Yield an empty project in `folder`, inside a transaction."""
-    with FORMAT.create(folder) as connection:
-        connection.execute(
-            "INSERT INTO project VALUES (?, ?)", [settings.model_dump_json(), manifest.model_dump_json()]
-        )
-        project = Project(folder, connection)
-        with project.transaction():
-            yield project
-
-
-def is_project(path: ProjectPath) -> bool:
-    return FORMAT.file_in(Path(path)).is_file()
 
 
 def answer_from(row: Sequence[Any]) -> Answer:

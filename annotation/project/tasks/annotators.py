@@ -1,33 +1,31 @@
 """The people of a project: their names, and annotators who join and leave."""
 
-import reprlib
-import unicodedata
 from collections.abc import Sequence
 
-from annotation.core.database import Database, timestamp
-from annotation.project.state.store import Project, ProjectPath, open_project
+from annotation.core.database import timestamp
+from annotation.core.people import find_person, person_named
+from annotation.core.records import StrPath
+from annotation.project.state.store import Project
 from annotation.project.tasks.assignment import share_out
 from sqg_data.errors import SqgError, nearest
 from sqg_data.progress import note
-from sqg_data.records import RULES
 
 MANAGER = "manager"
-_LONGEST_NAME = 80
 
 
-def join(project: ProjectPath, annotators: Sequence[str]) -> None:
+def join(project: StrPath, annotators: Sequence[str]) -> None:
     """Add annotators, or bring them back. They take over passages that nobody has begun, until the loads are even."""
-    with open_project(project) as opened, opened.transaction():
+    with Project.open(project) as opened, opened.transaction():
         enrol(opened, annotators)
 
 
-def leave(project: ProjectPath, annotators: Sequence[str]) -> None:
+def leave(project: StrPath, annotators: Sequence[str]) -> None:
     """Share out what these annotators have left. What they have done stays, and is audited as usual."""
-    with open_project(project) as opened, opened.transaction():
+    with Project.open(project) as opened, opened.transaction():
         names = opened.names()
         for name in _listed(annotators):
             active = {names[person]: person for person, is_active in opened.members().items() if is_active}
-            person = _find(opened, name)
+            person = find_person(opened, name)
             if person not in active.values():
                 hint = f"Did you mean {nearest(name, active)!r}?" if active else "It has none left."
                 raise SqgError(f"{opened.path} has no annotator named {name!r}. {hint}")
@@ -46,27 +44,6 @@ def enrol(project: Project, annotators: Sequence[str]) -> None:
         project.add("memberships", person=person, active=True, at=timestamp())
     share_out(project, level=True)
     _warn_if_short_handed(project)
-
-
-def person_named(database: Database, name: str) -> int:
-    """The number of the person with this name, in any case. Somebody new is added."""
-    name = name.strip()
-    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or _folded(name) == RULES:
-        raise SqgError(
-            f"{reprlib.repr(name)} cannot be a person's name. "
-            f"Use 1 to {_LONGEST_NAME} printable characters, other than {RULES!r}."
-        )
-    with database.transaction():
-        return _find(database, name) or database.add("people", name=name)
-
-
-def _find(database: Database, name: str) -> int | None:
-    return next((person for person, known in database.names().items() if _folded(known) == _folded(name)), None)
-
-
-def _folded(name: str) -> str:
-    """Names that look alike are one person, or somebody could audit their own work."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _listed(annotators: Sequence[str]) -> Sequence[str]:

@@ -6,8 +6,9 @@ from itertools import chain
 
 import numpy as np
 
-from annotation.project.state.aggregation import UNDECIDED, Flags, Integers
-from annotation.project.state.records import NONE, Stage
+from annotation.core.arrays import NONE, Flags, Integers
+from annotation.project.state.aggregation import UNDECIDED
+from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 

@@ -4,8 +4,10 @@ import reprlib
 from dataclasses import dataclass
 from functools import lru_cache
 
+from annotation.core.arrays import NONE
 from annotation.core.keys import task_key, task_number
-from annotation.project.state.records import NONE, Answer, Stage, Task, Unreadable, Verdict
+from annotation.core.records import Unreadable
+from annotation.project.state.records import Answer, Stage, Task, Verdict
 from annotation.project.state.store import Dialogue, Project
 from annotation.project.tasks.over_editing import is_over_edited
 from sqg_data.records import Decision, Span
@@ -25,6 +27,10 @@ class Card:
     about: Stage
     proposal: Answer
     note: str = ""
+
+    @property
+    def person(self) -> int:
+        return self.task.person
 
     @property
     def text(self) -> str:

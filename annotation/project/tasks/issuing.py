@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from annotation.project.state.aggregation import DELETE, KEEP, Integers, is_split
-from annotation.project.state.records import NONE, Stage, Task
+from annotation.core.arrays import NONE, Integers
+from annotation.project.state.aggregation import DELETE, KEEP, is_split
+from annotation.project.state.records import Stage, Task
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 

@@ -1,20 +1,20 @@
 """Making an answer of what a person typed, ticked or dragged. What makes no sense raises `Unreadable`."""
 
 import reprlib
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
 from annotation.core.excerpts import locate
-from annotation.project.state.records import Answer, Stage, Unreadable, Verdict
+from annotation.core.keywords import VOTE_WORDS, plain_word
+from annotation.core.records import Unreadable
+from annotation.project.state.records import Answer, Stage, Verdict
 from annotation.project.tasks.cards import Card
 from sqg_data.records import Span
 from sqg_data.text import trim
 
 T = TypeVar("T")
 
-VOTE_WORDS = {"keep": True, "k": True, "delete": False, "del": False, "d": False}
 CONFIRMED, NO_SPAN = "ok", "no span"
 
 _VERDICT_WORDS = {word: verdict for verdict in Verdict for word in (verdict.name.lower(), verdict.name[0].lower())}
@@ -44,12 +44,6 @@ class Edit:
     no_span: bool = False
     span: Span | None = None
     question: str = ""
-
-
-def plain_word(typed: str) -> str:
-    """A keyword as it was meant: in any case or width, with stray spaces or a full stop."""
-    word = " ".join(unicodedata.normalize("NFKC", typed).casefold().split())
-    return word.rstrip(".!") or word
 
 
 def typed_vote(typed: str) -> Answer:

@@ -1,15 +1,15 @@
 """Appending submissions to a project: each once, in its batch, or set aside if it must not count."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
-from annotation.channels.inbox import OLDER, History
+from annotation.core.arrays import NONE
 from annotation.core.database import timestamp
-from annotation.project.state.records import NONE, Answer, Stage, Submission, Task
+from annotation.core.deduplication import Deduplicator
+from annotation.project.state.records import Answer, Stage, Submission, Task
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import ANSWER_COLUMNS, Project, answer_from
 
@@ -23,12 +23,9 @@ _Seat = tuple[int, int, int, str]  # stage, turn, slot, context
 
 
 @dataclass
-class Receipt:
-    """What became of some submissions. `changed` ones replaced an earlier answer; `set_aside` counts by reason."""
+class Receipt(Deduplicator):
+    """What became of some submissions. `answers` are the numbers of the stored ones that count."""
 
-    new: int = 0
-    changed: int = 0
-    set_aside: Counter[str] = field(default_factory=Counter)
     answers: set[int] = field(default_factory=set, repr=False)
 
 
@@ -56,12 +53,11 @@ class _Recorder:
     def add(self, submission: Submission) -> None:
         task, done_at = submission.task, timestamp(submission.done_at)
         query = f"SELECT set_aside, done_at, {ANSWER_COLUMNS} FROM answers WHERE task = ? ORDER BY answer"
-        rows = self._project.rows(query, task.id)
-        history = History([(reason, time, answer_from(cells)) for reason, time, *cells in rows])
-        if history.is_repeat(submission.answer, done_at):
-            return
-        reason = submission.fault or (OLDER if history.is_older(done_at) else self._objection(task))
-        if reason and submission.answer in history.set_aside:
+        stored = [(reason, time, answer_from(cells)) for reason, time, *cells in self._project.rows(query, task.id)]
+        is_admitted, reason = self.receipt.admit(
+            submission.answer, done_at, stored, submission.fault, lambda: self._objection(task)
+        )
+        if not is_admitted:
             return
         number = self._project.add(
             "answers",
@@ -73,12 +69,8 @@ class _Recorder:
             origin=submission.origin,
             **dict(zip(Answer._fields, submission.answer, strict=True)),
         )
-        if reason:
-            self.receipt.set_aside[reason] += 1
-        else:
+        if not reason:
             self.receipt.answers.add(number)
-            self.receipt.changed += bool(history.counted)
-            self.receipt.new += not history.counted
 
     def _objection(self, task: Task) -> str | None:
         """Late work is welcome, even from somebody who has left, while its seat is empty."""

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from statsmodels.stats import inter_rater
 
 from annotation import measure_agreement
-from annotation.project.state import aggregation as voting
+from annotation.agreement import measures
 from cli import sqg_data
 from tests.helpers import refusal, run
 
@@ -30,15 +30,15 @@ def long_table(labels):
     [("rte", 0.241384, 0.241479, 0.9275), ("product", 0.157440, 0.157473, 0.9397)],
 )
 def test_published_figures(shared, monkeypatch, name, kappa, alpha, accuracy):
-    fits, fit = [], voting.dawid_skene  # a fit takes seconds, so the command's own is examined
-    monkeypatch.setattr(voting, "dawid_skene", lambda table: fits.append(fit(table)) or fits[0])
+    fits, fit = [], measures.infer_labels  # a fit takes seconds, so the command's own is examined
+    monkeypatch.setattr(measures, "infer_labels", lambda table: fits.append(fit(table)) or fits[0])
     votes, truth = (shared / f"data/crowd/{name}-{part}.csv" for part in ("labels", "truth"))
     result = json.loads(run(sqg_data, "agreement", votes, "--json", "--dawid-skene").stdout)
     assert (result["fleiss_kappa"], result["krippendorff_alpha"]) == pytest.approx((kappa, alpha), abs=5e-7)
     [labels] = fits
     truths = pd.read_csv(truth, dtype=str).set_index("item")["truth"]
     assert (labels.loc[truths.index] == truths).mean() == pytest.approx(accuracy, abs=5e-5)
-    assert all(each["dawid_skene"] == labels[each["item"]] for each in result["disputed"])
+    assert {each["dawid_skene"] == labels[each["item"]] for each in result["disputed"]} == {True}
 
 
 @settings(max_examples=30)

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 import annotation
-from annotation.channels.inbox import OLDER
+from annotation.core.deduplication import OLDER
 from annotation.core.excerpts import excerpt, locate
-from annotation.project.state.records import Unreadable
+from annotation.core.records import Unreadable
 from annotation.project.tasks.over_editing import is_over_edited
 from cli import sqg_data
 from sqg_data import Span, SqgError

@@ -9,10 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import annotation
+from annotation.core.arrays import NONE
 from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, settle
-from annotation.project.state.records import NONE, Stage
+from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
-from annotation.project.state.store import open_project
+from annotation.project.state.store import Project
 from annotation.project.tasks.recording import RESEATED
 from tests.annotation.simulation import (
     MONDAY,
@@ -179,7 +180,7 @@ def test_nobody_ever_has_two_votes_on_a_turn(tmp_path_factory, untouched_project
         else:
             (annotation.leave if event in active else annotation.join)(project, [event])
             active ^= {event}
-    with open_project(project) as opened:
+    with Project.open(project) as opened:
         state = State(opened)
     holders = state.holders(Stage.VOTE)
     assert {state.names[person] for person in holders.flat if person != NONE} <= active
@@ -207,7 +208,7 @@ def test_outcomes(ballots, panel, majority, unanimous):
 def test_dawid_skene_trusts_the_careful_over_the_many(make_project):
     project = make_project(passages=60, turns=8, annotators=FIVE, votes=5, decide="dawid-skene")
     work_a_day(project, MONDAY, None, {"a3": 0.45, "a4": 0.45, "a5": 0.45})
-    with open_project(project) as opened:
+    with Project.open(project) as opened:
         state = State(opened)
     by_majority = settle(state.ballots, state.voters, state.panel, "majority")
     assert (state.outcomes == state.rules_keep).all()

@@ -52,7 +52,13 @@ def test_a_killed_push_is_finished_by_the_next(project, moment):
     kill("push", project, *moment)
     annotation.push(project)
     assert (sheet_sizes(project), count(project, "tasks")) == ([20] * 3, 60)
-    assert annotation.pull(project).new == 0  # a draft left behind is not taken for a sheet
+
+
+def test_the_draft_that_a_killed_push_leaves_is_not_taken_for_a_sheet(project):
+    kill("push", project, "pathlib:Path", "replace", 0)
+    [draft] = (path for path in (project / "sheets").rglob("*.xlsx") if path.is_file())
+    draft.write_bytes(draft.read_bytes()[:100])  # a pull that read it would fail
+    assert annotation.pull(project).new == 0
 
 
 def test_a_killed_pull_stores_nothing_and_the_next_stores_all(project):

@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 import annotation
-from annotation.ratings.store import open_study
+from annotation.ratings.store import Study
 from tests.annotation.simulation import fill
 from tests.helpers import make_dataset, make_passage
 
@@ -74,5 +74,5 @@ def rate_noisily(sheets, leads, seed):
 
 
 def stored(study, query):
-    with open_study(study) as opened:
+    with Study.open(study) as opened:
         return opened.rows(query)

@@ -14,7 +14,7 @@ import annotation
 from annotation.channels.label_studio import rating_screens as screens
 from annotation.ratings.blinding import shown
 from annotation.ratings.cards import Cards
-from annotation.ratings.store import open_study
+from annotation.ratings.store import Study
 from cli import sqg_data
 from tests.annotation.ratings.raters import make_inputs, make_study, read_lines, scoring, stored, word_in, write_lines
 from tests.annotation.simulation import fill, read_rows, task_rows
@@ -50,7 +50,7 @@ def test_what_raters_get_is_the_same_whichever_system_is_which(tmp_path, inputs,
 
     def received(folder, predictions):
         study, sheets = make_study(tmp_path / folder, (predictions, dataset), ["r1", "r2"])
-        with open_study(study) as opened:
+        with Study.open(study) as opened:
             cards = Cards(opened)
             shown_screens = [screens.screen(cards, card) for card in cards.of(1)]
         return {sheet.name: sheet.read_bytes() for sheet in sheets}, shown_screens
@@ -60,7 +60,7 @@ def test_what_raters_get_is_the_same_whichever_system_is_which(tmp_path, inputs,
 
 def test_a_screen_shows_the_earlier_questions_of_its_own_series(tmp_path):
     study, _ = make_study(tmp_path, make_inputs(tmp_path, passages=1, turns=3))
-    with open_study(study) as opened:
+    with Study.open(study) as opened:
         cards = Cards(opened)
         *_, first, _, last = [screens.screen(cards, card)["data"] for card in cards.of(1)]
     word = word_in(last)

@@ -10,11 +10,11 @@ import pytest
 from click.testing import CliRunner
 
 import annotation
-from annotation.channels.inbox import OLDER
 from annotation.channels.label_studio import rating_screens as screens
 from annotation.channels.label_studio.accounts import EDITED_BY_ANOTHER
+from annotation.core.deduplication import OLDER
 from annotation.ratings.cards import Cards
-from annotation.ratings.store import open_study
+from annotation.ratings.store import Study
 from cli import sqg_data
 from tests.annotation.ratings.raters import make_study, scoring, stored, word_in
 from tests.annotation.simulation import fill, read_rows, task_rows, write_rows
@@ -111,7 +111,7 @@ def test_corrections_are_appended_and_old_copies_undo_none(solo, tmp_path):
 
 def test_an_export_gives_its_latest_sound_scores(solo, tmp_path):
     study, _ = solo
-    with open_study(study) as opened:
+    with Study.open(study) as opened:
         cards = Cards(opened)
         shown = [screens.screen(cards, card) for card in cards.of(1)]
 

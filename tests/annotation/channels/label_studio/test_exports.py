@@ -11,7 +11,7 @@ from annotation.channels.label_studio.client import TOKEN_VARIABLE
 from annotation.channels.label_studio.project_screens import server_tasks
 from annotation.channels.label_studio.results import ServerTask
 from annotation.project.state.records import Stage
-from annotation.project.state.store import open_project
+from annotation.project.state.store import Project
 from annotation.project.tasks.cards import Cards
 from cli import sqg_data
 from sqg_data.io.json_files import read_json
@@ -28,7 +28,7 @@ def solo(make_project):
 
 def screens(project, stage):
     rows = task_rows(sheets_by_person(project, stage.label, via="csv")["a1"])
-    with open_project(project) as opened:
+    with Project.open(project) as opened:
         return list(server_tasks(stage, [Cards(opened).by_key(row["task"]) for row in rows]))
 
 
@@ -141,4 +141,4 @@ def test_a_server_needs_a_token_a_bare_address_and_to_be_there(solo, monkeypatch
     assert "bare address" in line
     assert "hush" not in line
     assert annotation.push(solo)[0].place.endswith(".xlsx")
-    assert annotation.pull(solo).new == 0  # the address that failed is not remembered
+    assert "has no server yet" in refusal(sqg_data, "project", "push", solo, "--via", "label-studio")

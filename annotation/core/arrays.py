@@ -1,0 +1,9 @@
+"""The array types that the package shares."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+NONE = -1  # stands for SQL's NULL in columns of integers
+
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]

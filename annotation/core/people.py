@@ -1,0 +1,31 @@
+"""Looking up annotators, auditors and raters by name."""
+
+import reprlib
+import unicodedata
+
+from annotation.core.database import Database
+from sqg_data.errors import SqgError
+from sqg_data.records import RULES
+
+_LONGEST_NAME = 80
+
+
+def person_named(database: Database, name: str) -> int:
+    """The number of the person with this name, in any case. Somebody new is added."""
+    name = name.strip()
+    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or _folded(name) == RULES:
+        raise SqgError(
+            f"{reprlib.repr(name)} cannot be a person's name. "
+            f"Use 1 to {_LONGEST_NAME} printable characters, other than {RULES!r}."
+        )
+    with database.transaction():
+        return find_person(database, name) or database.add("people", name=name)
+
+
+def find_person(database: Database, name: str) -> int | None:
+    return next((person for person, known in database.names().items() if _folded(known) == _folded(name)), None)
+
+
+def _folded(name: str) -> str:
+    """Names that look alike are one person, or somebody could audit their own work."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
