@@ -24,7 +24,7 @@ def raw_agreement(counts: Integers) -> float | None:
 
 def fleiss_kappa(counts: Integers) -> float | None:
     """Fleiss (1971). Every item has the same number of votes."""
-    return _defined(_weighted_kappa(counts, np.ones(len(counts)))) if len(counts) else None
+    return _none_if_undefined(_weighted_kappa(counts, np.ones(len(counts)))) if len(counts) else None
 
 
 def fleiss_interval(counts: Integers, seed: int) -> tuple[float, float] | None:
@@ -62,7 +62,7 @@ def cohen_kappa(confusion: Integers) -> float | None:
     from statsmodels.stats.inter_rater import cohens_kappa  # slow to import
 
     with np.errstate(all="ignore"):
-        return _defined(cohens_kappa(confusion, return_results=False))
+        return _none_if_undefined(cohens_kappa(confusion, return_results=False))
 
 
 def _agreeing_share(counts: Integers) -> Any:
@@ -88,5 +88,5 @@ def _weighted_kappa(counts: Integers, weights: NDArray[Any]) -> Any:
         return (observed - by_chance) / (1 - by_chance)
 
 
-def _defined(value: float) -> float | None:
+def _none_if_undefined(value: float) -> float | None:
     return float(value) if np.isfinite(value) else None

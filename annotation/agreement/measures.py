@@ -47,10 +47,28 @@ class Dispute:
 
 @dataclass(frozen=True)
 class Agreement:
-    """A coefficient is None where it is undefined, as when everybody gives one label throughout.
+    """Inter-annotator agreement. A coefficient is None where it is undefined, as when only one label is used.
 
-    Fleiss' kappa covers the items with exactly `votes_per_item` votes, and leaves out `items_left_out`. With
-    `hard_turns_only`, people saw just the turns that the rules were least sure of.
+    Attributes:
+        items: The number of items with a vote.
+        annotators: The number of people who voted.
+        votes: The number of votes.
+        labels: The number of votes, by label.
+        votes_per_item: Fleiss' kappa covers the items with exactly this many votes.
+        items_left_out: The number of items that it does not cover.
+        raw_agreement: The share of pairs of votes that agree, averaged over items.
+        fleiss_kappa: Fleiss' kappa.
+        fleiss_interval: Its 95% bootstrap interval.
+        krippendorff_alpha: Nominal alpha, over every item with two votes or more.
+        hard_turns_only: Whether people saw only the turns that the rules were least sure of.
+        pairs: Raw agreement and Cohen's kappa for each pair of annotators with an item in common.
+        disputed: The items whose votes differ.
+
+    Example:
+        >>> import annotation, pandas
+        >>> votes = {"item": [1, 1, 2, 2], "annotator": ["a", "b", "a", "b"], "label": ["x", "x", "x", "y"]}
+        >>> annotation.measure_agreement(pandas.DataFrame(votes)).disputed[0].votes
+        {'a': 'x', 'b': 'y'}
     """
 
     items: int
@@ -77,17 +95,22 @@ class Agreement:
             ["Items", f"{self.items:,}"],
             ["Annotators", f"{self.annotators:,}"],
             ["Votes", f"{self.votes:,}"],
-            ["Raw agreement", shown(self.raw_agreement, ".1%")],
-            ["Fleiss' kappa", shown(self.fleiss_kappa)],
-            ["Its 95% interval", f"{interval[0]:.3f} to {interval[1]:.3f}" if interval else shown(None)],
-            ["Krippendorff's alpha", shown(self.krippendorff_alpha)],
+            ["Raw agreement", format_figure(self.raw_agreement, ".1%")],
+            ["Fleiss' kappa", format_figure(self.fleiss_kappa)],
+            ["Its 95% interval", f"{interval[0]:.3f} to {interval[1]:.3f}" if interval else format_figure(None)],
+            ["Krippendorff's alpha", format_figure(self.krippendorff_alpha)],
             ["Disputed items", f"{len(self.disputed):,}"],
         ]
 
     def pair_table(self, top: int) -> list[list[str]]:
         """The `top` pairs with most items in common, under a row of headings."""
         rows = [
-            [f"{pair.first} and {pair.second}", f"{pair.items:,}", f"{pair.raw_agreement:.1%}", shown(pair.cohen_kappa)]
+            [
+                f"{pair.first} and {pair.second}",
+                f"{pair.items:,}",
+                f"{pair.raw_agreement:.1%}",
+                format_figure(pair.cohen_kappa),
+            ]
             for pair in sorted(self.pairs, key=lambda pair: -pair.items)[:top]
         ]
         return [["Pair", "Items", "Raw agreement", "Cohen's kappa"], *rows]
@@ -111,7 +134,7 @@ class Agreement:
         return caveats
 
 
-def shown(figure: float | None, style: str = ".3f") -> str:
+def format_figure(figure: float | None, style: str = ".3f") -> str:
     return "undefined" if figure is None else format(figure, style)
 
 
@@ -156,7 +179,7 @@ def measure_votes(
 
 
 def _panel_size(per_item: Integers, panel: int | None) -> int:
-    """The project's own, once some item has it; or else the commonest number of votes, the larger of equals."""
+    """The votes per item for Fleiss' kappa: the project's setting if any item has that many, or else the mode."""
     if panel is not None and panel > 1 and (per_item == panel).any():
         return panel
     frequency = np.bincount(per_item[per_item > 1], minlength=3)
@@ -164,7 +187,7 @@ def _panel_size(per_item: Integers, panel: int | None) -> int:
 
 
 def _pairs(annotators: "pd.Series[Any]", items: Integers, labels: Integers, shape: tuple[int, ...]) -> list[Pair]:
-    """One sparse product gives every pair's confusion table."""
+    """Every pair's agreement. One sparse matrix product gives all their confusion matrices."""
     if not len(items):
         return []
     people, names = pd.factorize(annotators, sort=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from annotation.core.keywords import VOTE_WORDS, plain_word
+from annotation.core.keywords import VOTE_WORDS, normalise_keyword
 from sqg_data.errors import SqgError
 from sqg_data.io.tables import Column, read_table
 
@@ -32,7 +32,7 @@ def read_votes(path: Path) -> pd.DataFrame:
             continue
         if not item or not annotator:
             raise SqgError(f"{row.place}: the {'annotator' if item else 'item'} is empty. Fill it in on every row.")
-        votes.append((item, annotator, _WHOLE_AS_FLOAT.sub(r"\1", plain_word(label))))
+        votes.append((item, annotator, _WHOLE_AS_FLOAT.sub(r"\1", normalise_keyword(label))))
     if not votes:
         raise SqgError(f"{path} holds no votes. Give a row for each vote, with its item, annotator and label.")
     table = pd.DataFrame(votes, columns=[column.name for column in COLUMNS])

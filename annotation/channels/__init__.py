@@ -1,4 +1,5 @@
-"""The ways to carry work to annotators and back, a folder each. Uses `project`, `ratings` and `core`.
+"""The ways to carry work to annotators and back. Uses `project`, `ratings` and `core`.
 
-To add one, subclass `base.Channel` in a new module or folder here, and give it a line in `registry.CHANNELS`.
+To add one, subclass `base.Channel` in a new module or folder here, and give it a line in `registry.CHANNELS`. `inbox`
+collects from every channel. `terminal` is not one: it prompts the manager and stores the answers at once.
 """

@@ -56,7 +56,7 @@ def _ask(card: Card) -> Answer | None:
         if typed.casefold() == _SKIP:
             return None
         try:
-            return _verdict(card, parsing.typed_verdict(typed)) if is_audit else parsing.typed_vote(typed)
+            return _verdict(card, parsing.parse_verdict(typed)) if is_audit else parsing.parse_vote(typed)
         except Unreadable as error:
             click.echo(printable(f"Not stored: {error}."), err=True)
 
@@ -65,8 +65,8 @@ def _verdict(card: Card, verdict: Verdict) -> Answer:
     edit = parsing.Edit()
     if verdict == Verdict.FIX and card.about != Stage.VOTE:
         span = _line(f"The right words, or '{parsing.NO_SPAN}' (Enter leaves the span)")
-        edit = parsing.typed_edit(card, span, _line("The right question (Enter leaves it)"))
-    return parsing.judged(card, verdict, edit, "" if verdict == Verdict.ACCEPT else _line("Feedback"))
+        edit = parsing.parse_edit(card, span, _line("The right question (Enter leaves it)"))
+    return parsing.audit_answer(card, verdict, edit, "" if verdict == Verdict.ACCEPT else _line("Feedback"))
 
 
 def _line(prompt: str) -> str:

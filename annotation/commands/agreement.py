@@ -13,7 +13,7 @@ from sqg_data.terminal import aligned
 
 @click.command()
 @click.argument("source", type=PATH, default=DEFAULT_PROJECT, metavar="[PROJECT | VOTES.csv]")
-@click.option("--dawid-skene", is_flag=True, help="Give each disputed item's label by that model, too.")
+@click.option("--dawid-skene", is_flag=True, help="Give each disputed item's label by the Dawid-Skene model, too.")
 @click.option("--top", type=click.IntRange(0), default=10, show_default=True, help="Pairs and disputes to list.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="For the bootstrap.")
 @json_option

@@ -8,7 +8,7 @@ import click
 
 import annotation
 from annotation.channels.registry import CHANNELS
-from annotation.commands.options import desk, handout_lines, print_lines, url_option
+from annotation.commands.options import choose_via, handout_lines, print_lines, url_option
 from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
 from sqg_data.terminal import aligned, counted
@@ -45,7 +45,7 @@ def audit(target: Path | None, as_json: bool, **options: Any) -> None:
     """
     target = target or (DEFAULT_PROJECT if DEFAULT_PROJECT.exists() else DEFAULT_DATASET)
     if not options["url"]:
-        options["via"] = desk(options["via"], as_json)
+        options["via"] = choose_via(options["via"], as_json)
     result = annotation.audit(target, **options)
     if as_json:
         batches = {name: [batch.figures() for batch in getattr(result, name)] for name in ("batches", "returned")}

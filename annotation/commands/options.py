@@ -33,13 +33,13 @@ environment_option = click.option(
 )
 
 
-class InWorkingOrder(click.Group):
+class OrderedGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
 
-def desk(via: str | None, as_json: bool) -> str | None:
-    """Where the manager gives answers: as asked, or else in the terminal if there is one."""
+def choose_via(via: str | None, as_json: bool) -> str | None:
+    """The manager's `--via`: as given, or else the terminal if there is one."""
     is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
     if via == "terminal" and not sys.stdin.isatty():
         raise click.ClickException("There is no terminal to ask in. Leave out --via terminal, and fill in the sheet.")
@@ -61,13 +61,13 @@ def handout_lines(handouts: Sequence["Handout"]) -> list[str]:
 
 
 def serve_until_stopped(
-    serving: AbstractContextManager["Server"], once_up: Callable[["Server"], Iterable[str]]
+    serving: AbstractContextManager["Server"], on_start: Callable[["Server"], Iterable[str]]
 ) -> None:
-    """Run a server until Ctrl+C. `once_up` gives the lines to print under its address."""
+    """Run a server until Ctrl+C. `on_start` gives the lines to print under its address."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped with us
     with serving as server:
         print_lines([f"Label Studio is at {server.url}", f"Invitation: {server.invitation}"])
-        print_lines(once_up(server))
+        print_lines(on_start(server))
         try:
             code = server.process.wait()
         except KeyboardInterrupt:

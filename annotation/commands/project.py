@@ -10,9 +10,9 @@ import click
 import annotation
 from annotation.channels.registry import CHANNELS, FOR_ADJUDICATION
 from annotation.commands.options import (
-    InWorkingOrder,
+    OrderedGroup,
     annotators_option,
-    desk,
+    choose_via,
     environment_option,
     handout_lines,
     port_option,
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _REWRITES_LISTED = 10
 
 
-@click.group("project", cls=InWorkingOrder)
+@click.group("project", cls=OrderedGroup)
 def group() -> None:
     """Have people vote on a dataset's turns, mark spans and rewrite questions."""
 
@@ -111,13 +111,13 @@ def pull(project: Path, files: tuple[Path, ...], url: str | None, day: datetime 
         pulled = annotation.pull(project, files, url=url, day=day.date() if day else None)
     except IncompletePullError as error:
         if not as_json:
-            _print_flags(error.pulled)  # the next pull finds nothing new in these answers
+            _print_warnings(error.pulled)  # now or never: these answers are stored, so a rerun skips them
         raise
     if as_json:
         print_json(asdict(pulled) | {"over_edited": [rewrite._asdict() for rewrite in pulled.over_edited]})
         return
     print_lines([f"Stored {counted(pulled.new, 'new answer')}, and {counted(pulled.changed, 'changed one')}."])
-    _print_flags(pulled)
+    _print_warnings(pulled)
 
 
 @group.command()
@@ -125,11 +125,11 @@ def pull(project: Path, files: tuple[Path, ...], url: str | None, day: datetime 
 @json_option
 def status(project: Path, as_json: bool) -> None:
     """Say what each person has left, and what to do next."""
-    standing = annotation.project_status(project)
+    progress = annotation.project_status(project)
     if as_json:
-        print_json(standing.figures())
+        print_json(progress.figures())
     else:
-        _print_status(standing)
+        _print_status(progress)
 
 
 @group.command()
@@ -140,7 +140,7 @@ def status(project: Path, as_json: bool) -> None:
 @json_option
 def adjudicate(project: Path, as_json: bool, **options: Any) -> None:
     """Rule on the turns that votes leave undecided."""
-    options["via"] = desk(options["via"], as_json)
+    options["via"] = choose_via(options["via"], as_json)
     result = annotation.adjudicate(project, **options)
     if as_json:
         print_json(asdict(result))
@@ -210,7 +210,7 @@ def serve(project: Path, port: int, environment: Path | None) -> None:
     )
 
 
-def _print_flags(pulled: "Pulled") -> None:
+def _print_warnings(pulled: "Pulled") -> None:
     print_lines(f"Set aside: {count:,} ({reason})." for reason, count in pulled.set_aside.items())
     listed = pulled.over_edited[:_REWRITES_LISTED]
     print_lines(f"Over-edited by {name}: {original} → {question}" for name, original, question in listed)
@@ -220,6 +220,6 @@ def _print_flags(pulled: "Pulled") -> None:
         )
 
 
-def _print_status(standing: "annotation.Status") -> None:
-    steps = [f"  {step}" for step in standing.next_steps]
-    print_lines([aligned(standing.table()), "", *standing.summary(), "", "Next:", *steps])
+def _print_status(progress: "annotation.Status") -> None:
+    steps = [f"  {step}" for step in progress.next_steps]
+    print_lines([aligned(progress.table()), "", *progress.summary(), "", "Next:", *steps])

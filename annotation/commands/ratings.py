@@ -9,7 +9,7 @@ import click
 import annotation
 from annotation.channels.registry import CHANNELS
 from annotation.commands.options import (
-    InWorkingOrder,
+    OrderedGroup,
     environment_option,
     handout_lines,
     port_option,
@@ -29,7 +29,7 @@ _CHANNEL = click.Choice(list(CHANNELS))
 study_argument = click.argument("study", type=PATH, default=DEFAULT_STUDY)
 
 
-@click.group("ratings", cls=InWorkingOrder)
+@click.group("ratings", cls=OrderedGroup)
 def group() -> None:
     """Have people judge generated questions, blind."""
 

@@ -1,4 +1,4 @@
-"""A folder with one SQLite file, to which rows are only ever added. Projects and rating studies are both kept so."""
+"""The base of projects and rating studies: a folder with one append-only SQLite file."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -99,7 +99,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *, writes: bool = True) -> Iterator[None]:
-        """All or nothing, on an unchanging view. A writer locks at once, so what it reads holds until it commits."""
+        """An atomic transaction on a consistent view. A writer takes the lock at once, so its reads stay valid."""
         if self._connection.in_transaction:
             yield
             return
@@ -124,12 +124,12 @@ class Database:
         self._connection.executemany(_insertion(table, columns), rows)
 
     def names(self) -> dict[int, str]:
-        """Everybody who has had a part in the work, by number."""
+        """Every annotator, auditor, adjudicator or rater, by number."""
         return dict(self.rows("SELECT person, name FROM people ORDER BY person"))
 
 
 def timestamp(moment: datetime | None = None) -> str:
-    """`moment`, or now, as it is stored. Such texts sort by time."""
+    """`moment`, or now, in the stored format: ISO 8601 in UTC, which sorts as text."""
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
 
 
@@ -140,7 +140,7 @@ def _connect(file: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(file, timeout=_SECONDS_TO_WAIT_FOR_OTHERS, isolation_level=None)) as connection:
             yield connection
     except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
-        raise  # a fault of ours, which no advice would mend
+        raise  # a bug in this package, which the user cannot fix
     except sqlite3.OperationalError as error:
         raise SqgError(
             f"{file}: {error}. Check the disk's space, the file's permissions and other running commands; then retry."

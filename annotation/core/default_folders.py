@@ -1,4 +1,4 @@
-"""How a project or a study is named in a command that the user is told to run."""
+"""The default folders of a project and a study, and how a suggested command names a folder."""
 
 import shlex
 from pathlib import Path

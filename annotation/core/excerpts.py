@@ -1,4 +1,4 @@
-"""Spans as text, for where they cannot be dragged: `saw [Tom]'s dog` marks a span, and says which Tom."""
+"""Writing and parsing spans as plain text, for sheets and the terminal: `saw [Tom]'s dog` says which Tom."""
 
 import re
 import reprlib
@@ -9,7 +9,7 @@ from sqg_data.records import Span
 
 _CONTEXT_CHARACTERS = 60
 _BRACKETED = re.compile(r"(?P<before>[^\[\]]*)\[(?P<inside>[^\[\]]*[^\[\]\s][^\[\]]*)\](?P<after>[^\[\]]*)")
-# Spreadsheets change these as one types.
+# A spreadsheet's autocorrect swaps these marks.
 _LOOKALIKES = {mark: f"[{marks}]" for marks in ("'‘’", '"“”', "–—-") for mark in marks}
 
 
@@ -25,7 +25,7 @@ def excerpt(text: str, span: Span) -> str:
 
 
 def locate(text: str, typed: str, hints: Sequence[Span | None]) -> Span:
-    """Where `typed` stands in `text`, as whole words. Of several places, the only one that touches a hint."""
+    """Find `typed` in `text`, as whole words. If it occurs more than once, `hints` must single out one place."""
     marked = _BRACKETED.fullmatch(typed.strip("… "))
     places = _places(text, *marked.groups()) if marked else []
     places = places or _places(text, "", typed, "")

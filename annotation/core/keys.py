@@ -1,6 +1,6 @@
-"""The key that a task travels under: its number with a check, as in `T17-9C2E`.
+"""A task's key in sheets and on screens: its number with a checksum, as in `T17-9C2E`.
 
-The check gives away a slip of the keyboard, or a sheet that belongs elsewhere.
+The checksum catches a typing error, or a sheet from another project.
 """
 
 import hashlib

@@ -11,9 +11,9 @@ _LONGEST_NAME = 80
 
 
 def person_named(database: Database, name: str) -> int:
-    """The number of the person with this name, in any case. Somebody new is added."""
+    """The number of the person with this name, ignoring case. An unknown name is added."""
     name = name.strip()
-    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or _folded(name) == RULES:
+    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or _normalised(name) == RULES:
         raise SqgError(
             f"{reprlib.repr(name)} cannot be a person's name. "
             f"Use 1 to {_LONGEST_NAME} printable characters, other than {RULES!r}."
@@ -23,9 +23,9 @@ def person_named(database: Database, name: str) -> int:
 
 
 def find_person(database: Database, name: str) -> int | None:
-    return next((person for person, known in database.names().items() if _folded(known) == _folded(name)), None)
+    return next((person for person, known in database.names().items() if _normalised(known) == _normalised(name)), None)
 
 
-def _folded(name: str) -> str:
+def _normalised(name: str) -> str:
     """Names that look alike are one person, or somebody could audit their own work."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

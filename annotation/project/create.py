@@ -1,4 +1,4 @@
-"""Creating a project: copy the dataset in, choose the turns that people see, and share them out."""
+"""Creating a project: copy the dataset in, choose the turns that people review, and assign them."""
 
 import json
 import math
@@ -46,10 +46,26 @@ def create_project(
     timezone: str = "UTC",
     seed: int = 0,
 ) -> Workload:
-    """Make a project in a new folder.
+    """Create an annotation project on a copy of a dataset, and assign its passages to the annotators.
 
-    People see the `review_share` of turns that the rules are least sure of, and every turn that needs a rewrite.
-    `timezone` is an IANA name, and sets where one working day ends and the next begins.
+    Args:
+        project: A new or empty folder.
+        dataset: The dataset's folder.
+        annotators: Their names.
+        review_share: The share of turns that people see, starting with those that the rules are least sure of.
+            A turn that needs a rewrite is always seen.
+        votes: How many annotators vote on each turn.
+        decide: How votes are aggregated: `majority`, `unanimous` or `dawid-skene`. Ties go to `adjudicate`.
+        timezone: An IANA name. It sets where one working day, and so one audit batch, ends.
+        seed: For the assignment and the audit's samples.
+
+    Returns:
+        The number of `turns`, how many are `in_review`, and the `saved_share` that people need not see.
+
+    Example:
+        >>> import annotation
+        >>> annotation.create_project("new-project", "sqg-dataset", ["a1", "a2", "a3"]).saved_share
+        0.0
     """
     chosen = {"review_share": review_share, "votes": votes, "decide": decide, "timezone": timezone, "seed": seed}
     settings = validate({"uid": uuid.uuid4().hex, **chosen}, Settings, str(project), "a setting within its range")
@@ -70,7 +86,7 @@ def create_project(
 def project_from(
     folder: Path, dataset: Dataset, decisions: Sequence[Decision], settings: Settings, in_review: set[int]
 ) -> Iterator[Project]:
-    """Yield a project that holds a copy of `dataset`. It appears at `folder` if the block ends well."""
+    """Yield a project that holds a copy of `dataset`. It appears at `folder` only if the block succeeds."""
     if not decisions:
         raise SqgError(f"{dataset.path} has no turns. Name a dataset that has some.")
     with Project.create(folder, settings, dataset.manifest) as project:
@@ -85,7 +101,7 @@ def share_of(count: int, share: float) -> int:
 
 def _for_review(decisions: Sequence[Decision], settings: Settings) -> set[int]:
     turns = list(range(len(decisions)))
-    random.Random(settings.seed).shuffle(turns)  # many turns are equally sure
+    random.Random(settings.seed).shuffle(turns)  # breaks ties in confidence at random
     turns.sort(key=lambda turn: decisions[turn].confidence)
     least_sure = turns[: share_of(len(turns), settings.review_share)]
     return {*least_sure, *(turn for turn in turns if decisions[turn].needs_rewrite)}
@@ -97,7 +113,7 @@ def _copy(project: Project, dataset: Dataset, decisions: Sequence[Decision], in_
     for split in SPLITS:
         for passage in dataset.passages(split):
             if passage.id in copied:
-                raise _unsound(dataset, passage.id)
+                raise _inconsistent(dataset, passage.id)
             copied.add(passage.id)
             project.add(
                 "passages",
@@ -113,13 +129,13 @@ def _copy(project: Project, dataset: Dataset, decisions: Sequence[Decision], in_
     for turn, decision in enumerate(decisions):
         number = numbers[decision.passage_id]
         if decision.passage_id not in copied or number < previous:
-            raise _unsound(dataset, decision.passage_id)
+            raise _inconsistent(dataset, decision.passage_id)
         rows.append((turn, number, turn in in_review, *cells(decision)))
         previous = number
     project.add_all("turns", ("turn", "passage", "review", *DECISION_COLUMNS), rows)
 
 
-def _unsound(dataset: Dataset, passage_id: str) -> SqgError:
+def _inconsistent(dataset: Dataset, passage_id: str) -> SqgError:
     return SqgError(
         f"{dataset.path}, passage {passage_id!r}: it is missing or repeated, or its decisions are not together. "
         "Build the dataset again."

@@ -1,4 +1,4 @@
-"""Keeping raters from telling the systems apart by anything but the quality of their questions."""
+"""Blinding: raters must not be able to tell the systems apart by typography or by order."""
 
 import random
 import re
@@ -15,14 +15,14 @@ _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _TOKENISERS_SPACE = re.compile(r" (?=[?!,;:%)]|\.(?!\w)|(?:n't|'(?:s|d|m|ll|re|ve))\b)|(?<=[($]) ")
 
 
-def shown(question: str, verbatim: bool) -> str:
-    """`question` as raters see it. A lower-casing or tokenising system is known at a glance, unless all look so."""
+def blinded(question: str, verbatim: bool) -> str:
+    """`question` as raters see it: lower-cased and detokenised, so that no system stands out by its typography."""
     if not verbatim:
         question = _TOKENISERS_SPACE.sub("", " ".join(question.lower().translate(_STRAIGHT_QUOTES).split()))
     return question.strip() or NO_QUESTION
 
 
-def deal(study: Study, raters: Sequence[str]) -> None:
+def assign_raters(study: Study, raters: Sequence[str]) -> None:
     """Give each new rater every question, with the systems in a new order for each passage.
 
     The order is seeded by the study's random uid. A seed that the user chose would let a rater repeat the shuffle.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotation.core.records import Handout, StrPath
-from annotation.ratings.blinding import deal, shown
+from annotation.ratings.blinding import assign_raters, blinded
 from annotation.ratings.store import Study, StudySettings
 from annotation.ratings.systems import REFERENCES, Predictions, TurnKey, named_files, read_system
 from sqg_data.dataset.store import Dataset
@@ -49,7 +49,7 @@ def create_study(
 
     with Study.create(folder, settings) as study:
         _copy(study, sample, questions)
-        deal(study, raters)
+        assign_raters(study, raters)
         study.add("channels", via=via)
     return NewStudy(list(questions), len(sample), sum(len(passage.turns) for passage in sample), handouts=[])
 
@@ -99,6 +99,6 @@ def _copy(study: Study, sample: Sequence[Passage], questions: _Questions) -> Non
             for turn in passage.turns:
                 text = asked[passage.id, turn.turn_id]
                 rows.append(
-                    (number, system, turn.turn_id, turn.start, turn.end, text, shown(text, study.settings.verbatim))
+                    (number, system, turn.turn_id, turn.start, turn.end, text, blinded(text, study.settings.verbatim))
                 )
     study.add_all("questions", ("passage", "system", "turn_id", "start", "end", "text", "shown"), rows)

@@ -1,4 +1,4 @@
-"""Appending ratings to a study: each once, or set aside if it must not count."""
+"""Storing a study's returned scores: each once, or set aside with a reason."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from annotation.ratings.store import Rating, Study
 
 @dataclass(frozen=True)
 class PulledRatings:
-    """The scores that a pull stored. `changed` ones prevail over earlier ones; those `set_aside` do not count."""
+    """The scores that a pull stored. `changed` ones replace earlier ones; those `set_aside` do not count."""
 
     new: int
     changed: int

@@ -1,4 +1,4 @@
-"""What a study's ratings say: each system's means, the raters' agreement, and which differences are significant."""
+"""A study's results: each system's means, the raters' agreement, and which differences are significant."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -22,7 +22,7 @@ _COLUMNS = ["rater", "system", "passage_id", "turn_id", "aspect", "score"]
 
 @dataclass(frozen=True)
 class Mean:
-    """The mean of this many `scores` from this many `passages`. What too few cannot give is None."""
+    """The mean of this many `scores` from this many `passages`. A figure that needs more data is None."""
 
     mean: float | None
     interval: tuple[float, float] | None
@@ -57,7 +57,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Progress:
-    """How many questions a rater has scored on every aspect, and where the others are, by the numbers that they see."""
+    """How many questions a rater has fully scored, and the passages left, numbered as the rater sees them."""
 
     rater: str
     rated: int
@@ -67,7 +67,27 @@ class Progress:
 
 @dataclass(frozen=True)
 class RatingsReport:
-    """`means` are by system and then by aspect. `unpaired` scores wait for their rater to score the other systems."""
+    """The results of a rating study, as `report_ratings` returns them.
+
+    Attributes:
+        rubric: The aspects and their scale.
+        passages: The number of passages sampled.
+        raters: How many questions each rater has rated, and has left.
+        means: The mean score with its 95% interval, by system and then by aspect.
+        agreement: Krippendorff's alpha, by aspect.
+        differences: A paired test for each aspect and pair of systems, with Holm's correction.
+        unpaired: The number of scores left out until their rater has scored the same turn for every system.
+        set_aside: The number of stored scores that do not count, by reason.
+
+    Example:
+        >>> import annotation, pandas, sqg_data
+        >>> passage = next(sqg_data.Dataset("sqg-dataset").passages("test"))
+        >>> rows = [{"passage_id": passage.id, "turn_id": turn.turn_id, "question": "Why?"} for turn in passage.turns]
+        >>> pandas.DataFrame(rows).to_json("why.jsonl", orient="records", lines=True)
+        >>> _ = annotation.create_ratings("summarised-study", "why.jsonl", "sqg-dataset", ["r1"], passages=1)
+        >>> annotation.report_ratings("summarised-study").means["why"]["fluency"].scores
+        0
+    """
 
     rubric: Rubric
     passages: int
@@ -89,10 +109,25 @@ class RatingsReport:
 
 
 def report_ratings(study: StrPath) -> RatingsReport:
-    """The figures of the scores that are stored. `pull_ratings` stores those that have come back.
+    """Compute a study's results from its stored scores. It reads no sheet and asks no server, so `pull_ratings` first.
 
     A score enters the means and tests once its rater has scored that turn for every system. Otherwise a lenient rater
     who is half-way through a passage would lift whichever system came first.
+
+    Args:
+        study: The study's folder.
+
+    Returns:
+        Each system's means, the raters' agreement, and which differences are significant.
+
+    Example:
+        >>> import annotation, pandas, sqg_data
+        >>> passage = next(sqg_data.Dataset("sqg-dataset").passages("test"))
+        >>> rows = [{"passage_id": passage.id, "turn_id": turn.turn_id, "question": "Why?"} for turn in passage.turns]
+        >>> pandas.DataFrame(rows).to_json("why.jsonl", orient="records", lines=True)
+        >>> _ = annotation.create_ratings("reported-study", "why.jsonl", "sqg-dataset", ["r1"], passages=1)
+        >>> list(annotation.report_ratings("reported-study").means)
+        ['why', 'references']
     """
     with Study.open(study) as opened, opened.transaction(writes=False):
         rubric, progress = opened.rubric, list(_progress(opened))
@@ -102,7 +137,7 @@ def report_ratings(study: StrPath) -> RatingsReport:
         set_aside = dict(opened.rows("SELECT set_aside, count(*) FROM ratings WHERE set_aside IS NOT NULL GROUP BY 1"))
 
     by_aspect = {aspect.name: scores[scores["aspect"] == aspect.name] for aspect in rubric.aspects}
-    paired = {aspect: _side_by_side(given, systems) for aspect, given in by_aspect.items()}
+    paired = {aspect: _paired_scores(given, systems) for aspect, given in by_aspect.items()}
     scale = (rubric.lowest, rubric.highest)
     return RatingsReport(
         rubric=rubric,
@@ -110,7 +145,7 @@ def report_ratings(study: StrPath) -> RatingsReport:
         raters=progress,
         means={system: {aspect: _mean(table[system], scale) for aspect, table in paired.items()} for system in systems},
         agreement={aspect: _alpha(given, rubric) for aspect, given in by_aspect.items()},
-        differences=_corrected(
+        differences=_holm_corrected(
             [each for aspect, table in paired.items() for each in _differences(aspect, table, rubric)]
         ),
         unpaired=len(scores) - sum(table.size for table in paired.values()),
@@ -126,7 +161,7 @@ def _progress(study: Study) -> Iterator[Progress]:
         yield Progress(name, len(tasks) - len(left), len(left), sorted(set(left)))
 
 
-def _side_by_side(scores: pd.DataFrame, systems: Sequence[str]) -> pd.DataFrame:
+def _paired_scores(scores: pd.DataFrame, systems: Sequence[str]) -> pd.DataFrame:
     """A column for each system, and a row for each rater and turn that has a score in all of them."""
     table = scores.pivot(index=["passage_id", "turn_id", "rater"], columns="system", values="score")
     return table.reindex(columns=list(systems)).dropna().astype(int)
@@ -148,7 +183,7 @@ def _differences(aspect: str, table: pd.DataFrame, rubric: Rubric) -> Iterator[D
         yield Difference(aspect, first, second, _mean(leads, (-widest, widest)), p, p_holm=p)
 
 
-def _corrected(differences: Sequence[Difference]) -> list[Difference]:
+def _holm_corrected(differences: Sequence[Difference]) -> list[Difference]:
     if not differences:
         return []
     corrected = multipletests([each.p for each in differences], method="holm")[1]

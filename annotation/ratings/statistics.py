@@ -13,9 +13,10 @@ CONFIDENCE = 0.95
 
 
 def mean_interval(totals: Integers, counts: Integers, bounds: tuple[int, int]) -> tuple[float, float] | None:
-    """The interval of the mean score, within `bounds`: Student's t with the leave-one-passage-out jackknife's error.
+    """The confidence interval of the mean score, clipped to `bounds`.
 
-    With as few as 20 passages, a bootstrap's percentiles would be too narrow.
+    It is Student's t with a leave-one-passage-out jackknife standard error. With as few as 20 passages, a percentile
+    bootstrap would be too narrow.
     """
     passages = len(totals)
     if passages < 2:
@@ -27,9 +28,9 @@ def mean_interval(totals: Integers, counts: Integers, bounds: tuple[int, int]) -
 
 
 def sign_flip_p(totals: Integers) -> float:
-    """The exact two-sided p-value of a sum of differences, if the two systems could as well be swapped in any passage.
+    """The two-sided p-value of an exact paired permutation test, which swaps the two systems within passages.
 
-    The sums are whole numbers, so all 2^passages ways to swap are counted by convolution.
+    The sums are whole numbers, so all 2^passages sign flips are counted by convolution.
     """
     sizes = np.abs(totals)
     chances = np.ones(1)  # of each value of the sum of the sizes that get a plus sign

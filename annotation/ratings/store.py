@@ -26,7 +26,7 @@ class StudySettings(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Rating:
-    """A score on its way into the study. One with a `fault` is stored, but never counts."""
+    """A score that has come back and is not yet stored. A `fault` is a reason to set it aside."""
 
     task: int
     aspect: str
@@ -58,6 +58,6 @@ class Study(Database):
         return via
 
     def finished_tasks(self) -> set[int]:
-        """Those that have a score for every aspect."""
+        """The tasks that have a score for every aspect."""
         query = "SELECT task FROM ratings WHERE set_aside IS NULL GROUP BY task HAVING count(DISTINCT aspect) = ?"
         return {task for (task,) in self.rows(query, len(self.rubric.aspects))}

@@ -35,7 +35,7 @@ def named_files(predictions: Predictions) -> dict[str, Path]:
 def read_system(name: str, file: Path, turns: Collection[TurnKey], split_name: str) -> tuple[str, dict[TurnKey, str]]:
     """A system's full name, and its questions, which need not cover all of `turns`.
 
-    One that read the references of earlier turns had an advantage, so its name says so wherever its scores appear.
+    A system that read the reference questions of earlier turns had an advantage, so "(gold history)" is added.
     """
     questions: dict[TurnKey, str] = {}
     gold_history = False

@@ -36,7 +36,7 @@ def _differences(report: RatingsReport) -> Iterator[str]:
     yield f"Differences, paired by passage (* significant at {SIGNIFICANCE} with Holm's correction for {tests} tests):"
     yield aligned([["", "Difference", "p", "Corrected", ""], *map(_difference_row, report.differences)])
     passages = max(each.lead.passages for each in report.differences)
-    if tests * 2.0 ** (1 - passages) >= SIGNIFICANCE:  # the least p-value that so many passages can give
+    if tests * 2.0 ** (1 - passages) >= SIGNIFICANCE:  # the smallest corrected p-value possible
         yield f"Too few passages are rated ({passages}) for any difference to be significant."
 
 

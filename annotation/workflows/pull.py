@@ -33,13 +33,29 @@ class IncompletePullError(SqgError):
 
 
 def pull(project: StrPath, files: Sequence[StrPath] = (), *, url: str | None = None, day: date | None = None) -> Pulled:
-    """Store the new answers in `files`; by default, in the project's sheets folder and on the server that is in use.
+    """Store the annotators' finished work. Pulling the same work again changes nothing.
 
-    `day` is the day on which the work was done, if the files' dates are not to be trusted. Every readable answer is
-    stored even if others are not; then `SqgError` names the first of those.
+    Args:
+        project: The project's folder.
+        files: Filled sheets, folders of them, or JSON exports from Label Studio. By default, the project's `sheets`
+            folder is read, and the server if one is in use.
+        url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
+        day: When the work was done, if the files' dates cannot be trusted.
+
+    Returns:
+        How many answers are `new`, `changed` and `set_aside` (by reason), and the `over_edited` rewrites.
+
+    Raises:
+        SqgError: Something could not be read. Every readable answer is stored all the same.
+
+    Example:
+        >>> import annotation
+        >>> _ = annotation.create_project("pulled-project", "sqg-dataset", ["a1", "a2", "a3"])
+        >>> annotation.pull("pulled-project").new  # nobody has filled in a sheet yet
+        0
     """
     with Project.open(project) as opened:
-        if day and not _EARLIEST_DAY <= day <= date.today() + timedelta(days=2):  # it is tomorrow somewhere
+        if day and not _EARLIEST_DAY <= day <= date.today() + timedelta(days=2):  # allows for time zones
             raise SqgError(f"No work can have been done on {day}. Check --day.")
         channels = channels_to_pull(map(opened.last_channel, Stage), files, url)
         return collect(opened, files_to_pull(opened, files), channels, list(Stage), url, day)

@@ -18,17 +18,29 @@ Waiting = Callable[[State], pd.DataFrame]
 def push(
     project: StrPath, *, via: str | None = None, url: str | None = None, limit: int | None = None
 ) -> list[Handout]:
-    """Send the annotators whatever they do not have yet, and return where all their open tasks are.
+    """Send the annotators the tasks that they do not have yet. A repeated or interrupted push sends nothing twice.
 
-    `via` is by default as last time, and at first `xlsx`. With `limit`, nobody has more than about that many turns of
-    a stage in hand. Repeating a push, or one that was interrupted, sends nothing twice.
+    Args:
+        project: The project's folder.
+        via: `xlsx`, `csv` or `label-studio`. By default as last time, and at first `xlsx`.
+        url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
+        limit: Top each person up to this many open turns a stage, and then to the end of the passage.
+
+    Returns:
+        Where all open tasks are: a handout for each sheet or page, with its `person`, `stage`, `tasks` and `place`.
+
+    Example:
+        >>> import annotation
+        >>> _ = annotation.create_project("pushed-project", "sqg-dataset", ["a1", "a2", "a3"])
+        >>> annotation.push("pushed-project", via="csv")[0].place
+        'pushed-project/sheets/a1-vote-001.csv'
     """
     with Project.open(project) as opened:
         work = {Stage.VOTE: waiting_votes, Stage.SPAN: waiting_spans}
-        return hand_out(opened, work, opened.members(), via, url, limit)
+        return send_work(opened, work, opened.members(), via, url, limit)
 
 
-def hand_out(
+def send_work(
     project: Project,
     work: Mapping[Stage, Waiting],
     people: Iterable[int],

@@ -9,7 +9,7 @@ from annotation.channels.inbox import Inbox, channels_to_pull, files_to_pull
 from annotation.channels.label_studio.client import checked_url
 from annotation.channels.registry import channel_named, choose_channel
 from annotation.core.records import Handout, StrPath
-from annotation.ratings.blinding import deal
+from annotation.ratings.blinding import assign_raters
 from annotation.ratings.create import NewStudy, create_study
 from annotation.ratings.recording import PulledRatings, record
 from annotation.ratings.rubrics import RUBRICS
@@ -35,11 +35,34 @@ def create_ratings(
     via: str | None = None,
     url: str | None = None,
 ) -> NewStudy:
-    """Make a study in a new folder, and send it out. `predictions` are files, or files by their systems' names.
+    """Create a blind rating study of generated questions, and send it to the raters.
 
-    `passages` is by default as many as the rubric's paper rated. With `references`, the dataset's own questions are
-    one more system; by default they are if there is only one other. For Label Studio with no `url`, nothing is sent:
-    use `serve_ratings` and `push_ratings`.
+    Args:
+        study: A new or empty folder.
+        predictions: Each system's predictions: a file, a list of files, or files by system name.
+        dataset: The folder of the dataset that the predictions were made for.
+        raters: Their names. Each rates every question.
+        rubric: `chai-wan` (five aspects, from 1 to 3) or `fei` (three aspects, from 0 to 5).
+        passages: How many to sample. By default, as many as the rubric's paper rated.
+        references: Rate the dataset's own questions as one more system. By default, only beside a single system.
+        split: The split that the predictions cover.
+        verbatim: Keep each system's capitals and spacing, which may give it away.
+        seed: For the sample of passages.
+        via: `xlsx` (the default), `csv` or `label-studio`. For Label Studio without a `url`, nothing is sent yet:
+            use `serve_ratings` and `push_ratings`.
+        url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
+
+    Returns:
+        The `systems`, the number of `passages` and `turns` sampled, and the `handouts` that say where to rate.
+
+    Example:
+        >>> import annotation, pandas, sqg_data
+        >>> passage = next(sqg_data.Dataset("sqg-dataset").passages("test"))
+        >>> rows = [{"passage_id": passage.id, "turn_id": turn.turn_id, "question": "Why?"} for turn in passage.turns]
+        >>> pandas.DataFrame(rows).to_json("why.jsonl", orient="records", lines=True)
+        >>> study = annotation.create_ratings("new-study", "why.jsonl", "sqg-dataset", ["r1"], passages=1)
+        >>> study.systems
+        ['why', 'references']
     """
     folder, via = Path(study), choose_channel(via, url and checked_url(url), None)
     if rubric not in RUBRICS:
@@ -60,20 +83,61 @@ def create_ratings(
 def push_ratings(
     study: StrPath, *, via: str | None = None, url: str | None = None, new_raters: Sequence[str] = ()
 ) -> list[Handout]:
-    """."""
+    """Send the raters the questions that they do not have yet. A repeated or interrupted push sends nothing twice.
+
+    Args:
+        study: The study's folder.
+        via: `xlsx`, `csv` or `label-studio`. By default as last time.
+        url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
+        new_raters: The names of raters to add.
+
+    Returns:
+        Where each rater's unrated questions are.
+
+    Example:
+        >>> import annotation, pandas, sqg_data
+        >>> passage = next(sqg_data.Dataset("sqg-dataset").passages("test"))
+        >>> rows = [{"passage_id": passage.id, "turn_id": turn.turn_id, "question": "Why?"} for turn in passage.turns]
+        >>> pandas.DataFrame(rows).to_json("why.jsonl", orient="records", lines=True)
+        >>> _ = annotation.create_ratings("pushed-study", "why.jsonl", "sqg-dataset", ["r1"], passages=1)
+        >>> [handout.person for handout in annotation.push_ratings("pushed-study", new_raters=["r2"])]
+        ['r1', 'r2']
+    """
     with Study.open(study) as opened, opened.sending_lock():
         via = choose_channel(via, url, opened.last_channel())
         channel = channel_named(via)(opened, url)
         with opened.transaction():
             if new_raters:
-                deal(opened, new_raters)
+                assign_raters(opened, new_raters)
             if via != opened.last_channel():
                 opened.add("channels", via=via)
         return channel.send_ratings(opened)
 
 
 def pull_ratings(study: StrPath, files: Sequence[StrPath] = (), *, url: str | None = None) -> PulledRatings:
-    """."""
+    """Store the raters' scores. Pulling the same scores again changes nothing.
+
+    Args:
+        study: The study's folder.
+        files: Filled sheets, folders of them, or JSON exports from Label Studio. By default, the study's `sheets`
+            folder is read, and the server if one is in use.
+        url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
+
+    Returns:
+        How many scores are `new`, `changed` and `set_aside` (by reason).
+
+    Raises:
+        SqgError: Something could not be read. Every readable score is stored all the same.
+
+    Example:
+        >>> import annotation, pandas, sqg_data
+        >>> passage = next(sqg_data.Dataset("sqg-dataset").passages("test"))
+        >>> rows = [{"passage_id": passage.id, "turn_id": turn.turn_id, "question": "Why?"} for turn in passage.turns]
+        >>> pandas.DataFrame(rows).to_json("why.jsonl", orient="records", lines=True)
+        >>> _ = annotation.create_ratings("pulled-study", "why.jsonl", "sqg-dataset", ["r1"], passages=1)
+        >>> annotation.pull_ratings("pulled-study").new  # nobody has filled in a sheet yet
+        0
+    """
     with Study.open(study) as opened:
         inbox, channels = Inbox[Rating](opened), channels_to_pull([opened.last_channel()], files, url)
         inbox.read(files_to_pull(opened, files), lambda channel, *file: channel.read_ratings(opened, *file))

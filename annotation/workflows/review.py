@@ -1,4 +1,4 @@
-"""The manager's two jobs: ruling on disputed turns, and auditing samples of the work."""
+"""The manager's two reviews: auditing samples of the work, and adjudicating disputed turns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from annotation.core.people import person_named
 from annotation.core.records import Handout, StrPath
 from annotation.project.audit.rules import project_for_rules
 from annotation.project.audit.sampling import draw_samples
-from annotation.project.state.batches import SOUND_SAMPLE, Batch, batch_table, chance_to_pass
+from annotation.project.state.batches import RECOMMENDED_SAMPLE, Batch, batch_table, chance_to_pass
 from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
@@ -26,7 +26,7 @@ from annotation.project.tasks.issuing import (
     with_task_ids,
 )
 from annotation.workflows.pull import collect
-from annotation.workflows.push import Waiting, hand_out
+from annotation.workflows.push import Waiting, send_work
 from sqg_data.errors import SqgError
 from sqg_data.progress import note
 from sqg_data.terminal import printable
@@ -36,9 +36,20 @@ _GOOD_ANNOTATOR, _POOR_ANNOTATOR = 0.98, 0.90
 
 @dataclass(frozen=True)
 class Audit:
-    """The audit's record. `drawn` items were added to the samples just now, and `handouts` say where to judge them.
+    """The state of an audit, as `audit` returns it.
 
-    `returned` are the rejected batches that have work for the next push to send again.
+    Attributes:
+        project: The project's folder. For a dataset, it is the folder that was made beside it.
+        batches: Each annotator's work of one stage and day, with its `size`, `accuracy`, `interval` and `standing`.
+        drawn: How many items this call added to the samples.
+        handouts: Where the auditor gives the remaining verdicts.
+        warnings: Advice, such as that a sample is too small.
+        returned: The rejected batches whose work the next push sends out again.
+
+    Example:
+        >>> import annotation
+        >>> annotation.audit("sqg-dataset").table()[1][0]  # the first batch's annotator
+        'rules'
     """
 
     project: Path
@@ -72,24 +83,40 @@ def audit(
     limit: int | None = 1500,
     verdicts: Sequence[StrPath] = (),
 ) -> Audit:
-    """Take in the verdicts given so far, sample the work that is new, and hand the auditor what is left to judge.
+    """Store the verdicts given so far, sample new work, and send the auditor what is left to judge.
 
-    `target` is a project; or a dataset, whose rules' decisions are then audited in a folder beside it. `sample` is
-    the share of each batch to examine: by default 0.1, leaving alone the samples already drawn. `verdicts` are filled
-    sheets that are not where they were written. `via` is by default as last time, and at first `xlsx`.
+    A batch is valid when more than 95% of its sample is right. Otherwise its annotator does it again.
+
+    Args:
+        target: A project; or a dataset, whose rule-made decisions are then audited in a folder beside it.
+        sample: The share of each batch to examine. By default 0.1 of new work, and existing samples do not grow.
+        min_sample: The fewest items to examine in a batch.
+        auditor: Who judges. Nobody is sent their own work.
+        via: `xlsx`, `csv`, `label-studio` or `terminal`. By default as last time, and at first `xlsx`.
+        url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
+        limit: The most items to hand over at a time, or None for all.
+        verdicts: Filled sheets that were saved outside the project's folder.
+
+    Returns:
+        Every batch's standing, and where to give the remaining verdicts.
+
+    Example:
+        >>> import annotation
+        >>> annotation.audit("sqg-dataset", 0.1).batches[0].standing
+        'in audit'
     """
     if sample is not None and not 0 < sample <= 1:
         raise SqgError(f"A sample of {sample} is no share of the work. Give more than 0 and at most 1, such as 0.1.")
     with Project.open(target if Project.exists_at(target) else project_for_rules(Path(target))) as project:
         person = person_named(project, auditor)
-        _take_in(project, Stage.AUDIT, verdicts, url)
+        _collect(project, Stage.AUDIT, verdicts, url)
         with project.transaction():
             drawn = draw_samples(project, State(project), sample, min_sample)
         state = State(project)
         warnings = _warnings(state.batches, person)
         for warning in warnings:
             note(f"Warning: {printable(warning)}")
-        handouts = _hand_to(project, person, Stage.AUDIT, partial(waiting_verdicts, auditor=person), via, url, limit)
+        handouts = _send_to(project, person, Stage.AUDIT, partial(waiting_verdicts, auditor=person), via, url, limit)
         if via == "terminal":
             state = State(project)
         return Audit(project.path, state.batches, drawn, handouts, warnings, _returned(project, state))
@@ -102,30 +129,46 @@ def adjudicate(
     adjudicator: str = MANAGER,
     via: str | None = None,
 ) -> Adjudication:
-    """Take in the rulings given so far, and hand over the undecided turns; with `splits`, every split vote."""
+    """Store the rulings given so far, and send the adjudicator the turns that the votes leave undecided.
+
+    Args:
+        project: The project's folder.
+        splits: Send every turn on which the voters differ, even if a majority decides it.
+        adjudicator: Who rules.
+        via: `xlsx`, `csv` or `terminal`. By default as last time, and at first `xlsx`.
+
+    Returns:
+        How many turns are `ruled` and `waiting`, and the `handouts` that say where to rule.
+
+    Example:
+        >>> import annotation
+        >>> _ = annotation.create_project("disputed-project", "sqg-dataset", ["a1", "a2", "a3"])
+        >>> annotation.adjudicate("disputed-project").waiting  # nobody has voted yet
+        0
+    """
     if via not in (None, *FOR_ADJUDICATION, "terminal"):
         raise SqgError(f"Rulings cannot be given via {via!r}. Choose from {', '.join(FOR_ADJUDICATION)}, terminal.")
     with Project.open(project) as opened:
         person = person_named(opened, adjudicator)
         waiting = partial(waiting_rulings, adjudicator=person, splits=splits)
-        _take_in(opened, Stage.ADJUDICATION, (), None)
-        handouts = _hand_to(opened, person, Stage.ADJUDICATION, waiting, via, None, None)
+        _collect(opened, Stage.ADJUDICATION, (), None)
+        handouts = _send_to(opened, person, Stage.ADJUDICATION, waiting, via, None, None)
         state = State(opened)
     return Adjudication(len(state.rulings), len(waiting(state)), handouts)
 
 
-def _take_in(project: Project, stage: Stage, files: Sequence[StrPath], url: str | None) -> None:
+def _collect(project: Project, stage: Stage, files: Sequence[StrPath], url: str | None) -> None:
     paths = [*sheets_of(project, stage), *map(Path, files)]
     pulled = collect(project, paths, [project.last_channel(stage) or DEFAULT], [stage], url)
     for reason, count in pulled.set_aside.items():
         note(printable(f"Set aside, to be asked again: {count:,} ({reason})."))
 
 
-def _hand_to(
+def _send_to(
     project: Project, person: int, stage: Stage, waiting: Waiting, via: str | None, url: str | None, limit: int | None
 ) -> list[Handout]:
     if via != "terminal":
-        return hand_out(project, {stage: waiting}, [person], via, url, limit)
+        return send_work(project, {stage: waiting}, [person], via, url, limit)
     with project.transaction():
         state = State(project)
         tasks = issue(project, state, stage, waiting(state), limit)
@@ -146,13 +189,13 @@ def _returned(project: Project, state: State) -> list[Batch]:
 def _warnings(batches: Sequence[Batch], auditor: int) -> list[str]:
     in_audit = [batch for batch in batches if batch.standing == "in audit"]
     warnings = []
-    if sizes := [batch.sampled for batch in in_audit if batch.sampled < min(SOUND_SAMPLE, batch.size)]:
+    if sizes := [batch.sampled for batch in in_audit if batch.sampled < min(RECOMMENDED_SAMPLE, batch.size)]:
         size = min(sizes)
         warnings.append(
             f"Small samples mislead. With {size} {'item' if size == 1 else 'items'}, work that is "
             f"{_GOOD_ANNOTATOR:.0%} right fails {1 - chance_to_pass(_GOOD_ANNOTATOR, size):.0%} of audits, and work "
             f"that is {_POOR_ANNOTATOR:.0%} right passes {chance_to_pass(_POOR_ANNOTATOR, size):.0%}. "
-            f"Before judging, consider --min-sample {SOUND_SAMPLE}."
+            f"Before judging, consider --min-sample {RECOMMENDED_SAMPLE}."
         )
     if own := [batch for batch in in_audit if batch.person == auditor]:
         warnings.append(f"Nobody audits their own work: that of {own[0].annotator} waits for another --auditor.")

@@ -1,4 +1,4 @@
-"""Telling whose account is whose. The free edition lets anybody work in any project, so we have to check."""
+"""Matching accounts to annotators. The free edition lets anybody work in any project, so authorship is checked."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -12,9 +12,10 @@ EDITED_BY_ANOTHER = "edited under another person's account"
 def match_accounts(
     names: Mapping[int, str], emails: Mapping[int, str], work: Iterable[tuple[int, int]]
 ) -> dict[int, int]:
-    """Each person's account: that whose address, or its part before the @, is their name.
+    """Each person's account: the one whose email address, or its part before the @, is their name.
 
-    Failing that, it is the unclaimed account that did most of their tasks. `work` has a (person, account) for each.
+    Failing that, it is the unclaimed account that did most of their tasks. `work` has a (person, account) for each
+    annotation.
     """
     accounts = {}
     for account, email in sorted(emails.items(), reverse=True):
@@ -27,7 +28,7 @@ def match_accounts(
     return accounts
 
 
-def fault_of(annotation: Annotation, own_account: int | None) -> str | None:
+def account_fault(annotation: Annotation, own_account: int | None) -> str | None:
     if annotation.completed_by != own_account:
         return BY_ANOTHER
     return None if annotation.updated_by in (None, own_account) else EDITED_BY_ANOTHER

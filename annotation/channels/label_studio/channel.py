@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from annotation.channels.base import Channel, RowProblem
 from annotation.channels.label_studio import project_screens, rating_screens
-from annotation.channels.label_studio.accounts import fault_of, match_accounts
+from annotation.channels.label_studio.accounts import account_fault, match_accounts
 from annotation.channels.label_studio.client import Queue
 from annotation.channels.label_studio.link import Link
 from annotation.channels.label_studio.results import Annotation, ServerTask
@@ -17,7 +17,7 @@ from annotation.project.state.records import Answer, Stage, Submission, Task
 from annotation.project.state.store import Project
 from annotation.project.tasks.cards import Card, Cards
 from annotation.project.tasks.feedback import feedback_for
-from annotation.project.tasks.instructions import rules_of
+from annotation.project.tasks.instructions import instructions_for
 from annotation.ratings.cards import Card as RatingCard
 from annotation.ratings.cards import Cards as RatingCards
 from annotation.ratings.recording import record as record_ratings
@@ -50,7 +50,7 @@ class LabelStudioChannel(Channel):
             f"{_tag(project, stage.label)}{person}",
             f"{stage.label.title()}: {name}",
             project_screens.config_of(stage),
-            project_screens.instructions_of(stage, rules_of(project, stage), feedback),
+            project_screens.instructions_of(stage, instructions_for(project, stage), feedback),
         )
         by_key = {cards.key(task.id): task for task in tasks}
         synced = self._link.sync(
@@ -138,4 +138,4 @@ def _annotations(
             raise SqgError(f"{source.place}, task {task.id}: {error}.") from error
     authors = [(card.person, each.completed_by) for card, each, _ in work if each.completed_by is not None]
     accounts = match_accounts(database.names(), source.emails, authors)
-    return [(card, each, task, fault_of(each, accounts.get(card.person))) for card, each, task in work]
+    return [(card, each, task, account_fault(each, accounts.get(card.person))) for card, each, task in work]

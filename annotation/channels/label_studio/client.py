@@ -1,4 +1,4 @@
-"""A Label Studio server, through its SDK. Every failure becomes one line, which never holds the token."""
+"""A client for Label Studio's SDK. Every failure becomes a one-line error, which never holds the token."""
 
 import html
 import re
@@ -13,22 +13,22 @@ from sqg_data.errors import SqgError
 from sqg_data.io.validation import validate
 
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
-MODEL_VERSION = "sqg"  # only predictions of the server project's own version are filled in
+MODEL_VERSION = "sqg"  # the server pre-fills only predictions of the project's own model version
 
 _TIMEOUT_SECONDS = 300
 _TASKS_PER_REQUEST = 500
 _LONGEST_TITLE = 50
-_MARK = re.compile(r"\[(sqg [^\]]+)\]")
+_TAG = re.compile(r"\[(sqg [^\]]+)\]")
 
 
 @dataclass(frozen=True)
 class Queue:
-    """A server project for one person and kind of task. It is known by the `mark` in its description.
+    """A Label Studio project for one person and kind of task. It is found again by the `tag` in its description.
 
-    Titles are not unique, and ids would be lost if the reply to a creation never came.
+    Titles are not unique, and an id would be lost if the reply to the creating request never came.
     """
 
-    mark: str
+    tag: str
     title: str
     config: str
     instructions: Sequence[str]
@@ -45,23 +45,23 @@ class Client:
         self._started_by = started_by
         if not re.fullmatch(r"[\w.\-]+", self._token, re.ASCII):
             raise SqgError(f"{TOKEN_VARIABLE} is not a token. Copy it again from Account & Settings on the server.")
-        with self._explaining():
-            # The SDK would repeat an import that timed out, though such an import still lands.
+        with self._translating_errors():
+            # The SDK would repeat an import that timed out, though the server still completes it.
             self._sdk: Any = LabelStudio(
                 base_url=self.url, api_key=self._token, timeout=_TIMEOUT_SECONDS, max_retries=0
             )
 
     def queues(self) -> list[tuple[str, int]]:
-        """The mark and id of each of our server projects, oldest first."""
-        with self._explaining():
-            found = [(_MARK.search(each.description or ""), each.id) for each in self._sdk.projects.list(page_size=100)]
+        """The tag and id of each of our server projects, oldest first."""
+        with self._translating_errors():
+            found = [(_TAG.search(each.description or ""), each.id) for each in self._sdk.projects.list(page_size=100)]
         return sorted(((match[1], number) for match, number in found if match), key=lambda queue: queue[1])
 
     def create(self, queue: Queue) -> int:
-        with self._explaining():
+        with self._translating_errors():
             created = self._sdk.projects.create(
                 title=queue.title[:_LONGEST_TITLE],
-                description=f"Press Label All Tasks. [{queue.mark}]",
+                description=f"Press Label All Tasks. [{queue.tag}]",
                 label_config=queue.config,
                 expert_instruction=_paragraphs(queue.instructions),
                 show_instruction=True,
@@ -71,33 +71,33 @@ class Client:
             )
         return int(created.id)
 
-    def instruct(self, number: int, queue: Queue) -> None:
-        with self._explaining():
+    def update_instructions(self, number: int, queue: Queue) -> None:
+        with self._translating_errors():
             self._sdk.projects.update(id=number, expert_instruction=_paragraphs(queue.instructions))
 
     def tasks(self, number: int) -> list[ServerTask]:
         # An export is quicker, but leaves a copy on the server's disk each time.
-        with self._explaining():
+        with self._translating_errors():
             listed = self._sdk.tasks.list(project=number, page_size=_TASKS_PER_REQUEST, fields="all")
             return [self._checked(task) for task in listed]
 
     def add_tasks(self, number: int, tasks: Sequence[dict[str, Any]]) -> None:
-        with self._explaining():
+        with self._translating_errors():
             for first in range(0, len(tasks), _TASKS_PER_REQUEST):
                 self._sdk.projects.import_tasks(id=number, request=tasks[first : first + _TASKS_PER_REQUEST])
 
     def withdraw(self, task: ServerTask) -> None:
         """Delete a task, unless somebody has begun it since it was listed."""
-        with self._explaining():
+        with self._translating_errors():
             if self._checked(self._sdk.tasks.get(id=str(task.id))).is_untouched:
                 self._sdk.tasks.delete(id=str(task.id))
 
     def emails(self) -> dict[int, str]:
-        with self._explaining():
+        with self._translating_errors():
             return {user.id: user.email or "" for user in self._sdk.users.list()}
 
     def invitation(self) -> str:
-        with self._explaining():
+        with self._translating_errors():
             return f"{self.url}/user/signup/?token={self._sdk.organizations.invites.get_invite_link().token}"
 
     def page_of(self, number: int) -> str:
@@ -109,7 +109,7 @@ class Client:
         return validate({"id": task.id, "data": task.data, **fields}, ServerTask, f"{self.url}, task {task.id}")
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         import httpx
         from label_studio_sdk.core.api_error import ApiError
         from label_studio_sdk.core.parse_error import ParsingError
@@ -118,7 +118,9 @@ class Client:
         try:
             yield
         except ApiError as error:
-            raise SqgError(f"{self.url}: {_refusal(error.status_code, error.body)}".replace(self._token, "…")) from None
+            raise SqgError(
+                f"{self.url}: {_http_error_message(error.status_code, error.body)}".replace(self._token, "…")
+            ) from None
         except httpx.TimeoutException:
             raise SqgError(f"{self.url} did not reply in time. Run the command again: nothing is sent twice.") from None
         except httpx.HTTPError:
@@ -140,7 +142,7 @@ def checked_url(url: str) -> str:
     return url.rstrip("/")
 
 
-def _refusal(status: int | None, body: object) -> str:
+def _http_error_message(status: int | None, body: object) -> str:
     detail = str(body.get("validation_errors") or body.get("detail", "")) if isinstance(body, dict) else ""
     if status == 401 and "legacy" in detail.casefold():
         return (

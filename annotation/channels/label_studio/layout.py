@@ -13,7 +13,7 @@ def read_config(name: str) -> str:
 
 
 def highlight(text: str, span: Span, *, readonly: bool = False) -> list[dict[str, Any]]:
-    """A task's predictions, which mark `span` in its story."""
+    """A task's `predictions` (Label Studio's pre-annotations), which highlight `span` in the passage."""
     value = {"start": span.start, "end": span.end, "text": span.of(text), "labels": ["answer"]}
     region = {"id": "suggested", "from_name": "span", "to_name": "story", "type": "labels", "value": value}
     return [{"model_version": MODEL_VERSION, "result": [region | {"readonly": True} if readonly else region]}]

@@ -1,6 +1,6 @@
-"""The tie between a database and its server.
+"""Connecting a project or study to its server, and keeping the server's tasks in sync.
 
-The server is asked what it holds, so a push can be repeated whatever became of the last one.
+The server is always asked what it holds, so a push can be repeated however the last one ended.
 """
 
 import os
@@ -24,7 +24,7 @@ class Synced(NamedTuple):
 
 
 class Link:
-    """A database and its server: that at `url`, which is then remembered, or else the one last used."""
+    """A connection to the server at `url`, which is then remembered, or else to the one last used."""
 
     def __init__(self, database: Database, url: str | None = None) -> None:
         serve = f"{database.format.command} serve"
@@ -45,13 +45,13 @@ class Link:
         screens_for: Callable[[list[str]], Iterable[dict[str, Any]]],
         spent: Collection[int] = (),
     ) -> Synced | None:
-        """Make a server project hold the tasks `keys`, each once, and no other that is not begun. None if no keys.
+        """Make a queue hold each task of `keys` once, and withdraw other tasks that nobody has begun.
 
-        The server's tasks whose ids are in `spent` stay, but stand for no key, which is thus asked for again.
+        Server tasks whose ids are in `spent` stay, but their keys are sent again. Returns None if there are no keys.
         """
-        number = next((number for mark, number in self._queues if mark == queue.mark), None)
+        number = next((number for tag, number in self._queues if tag == queue.tag), None)
         if number is not None:
-            self.client.instruct(number, queue)
+            self.client.update_instructions(number, queue)
         elif keys:
             number = self.client.create(queue)
         else:
@@ -66,9 +66,9 @@ class Link:
         self.client.add_tasks(number, list(screens_for(list(unsent))))
         return Synced(len(unsent), self.client.page_of(number)) if keys else None
 
-    def tasks_tagged(self, *marks: str) -> list[ServerTask]:
-        """The tasks of the server projects whose marks start with one of `marks`."""
-        return [task for mark, number in self._queues if mark.startswith(marks) for task in self.client.tasks(number)]
+    def tasks_tagged(self, *tags: str) -> list[ServerTask]:
+        """The tasks of every queue whose tag starts with one of `tags`."""
+        return [task for tag, number in self._queues if tag.startswith(tags) for task in self.client.tasks(number)]
 
 
 @contextmanager

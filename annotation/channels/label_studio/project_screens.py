@@ -57,11 +57,11 @@ def read_annotation(card: Card, annotation: Annotation) -> Answer:
         raise Unreadable("several spans were marked")
     edit = parsing.Edit(no_span, spans[0] if spans else None, annotation.text("rewrite"))
     if card.task.stage == Stage.AUDIT:
-        verdict = parsing.typed_verdict(" ".join(annotation.choices("verdict")))
-        return parsing.judged(card, verdict, edit, annotation.text("feedback"))
+        verdict = parsing.parse_verdict(" ".join(annotation.choices("verdict")))
+        return parsing.audit_answer(card, verdict, edit, annotation.text("feedback"))
     if not spans and not no_span:
         raise Unreadable("no span was marked")
-    return parsing.edited(card, edit)
+    return parsing.apply_edit(card, edit)
 
 
 def _spans(annotation: Annotation) -> list[Span]:
@@ -75,8 +75,8 @@ def _vote_screen(cards: Sequence[Card]) -> dict[str, Any]:
     options, shown = [], 0
     for index, card in enumerate(cards):
         # Text goes in `html`, escaped: in `value`, the editor would expand "$5".
-        context = "".join(f"{_aside(line)}<br>" for line in card.history[shown:])
-        note = f"<br>{_aside(card.note)}" if card.note else ""
+        context = "".join(f"{_muted(line)}<br>" for line in card.history[shown:])
+        note = f"<br>{_muted(card.note)}" if card.note else ""
         hotkey = {"hotkey": _HOTKEYS[index]} if index < len(_HOTKEYS) else {}
         options.append({"value": card.key, "html": f"{context}{escape(turn_line(card.turn))}{note}", **hotkey})
         shown = card.position + 1
@@ -98,5 +98,5 @@ def _turn_screen(card: Card) -> dict[str, Any]:
     return {"data": data} if span is None else {"data": data, "predictions": highlight(card.text, span)}
 
 
-def _aside(text: str) -> str:
+def _muted(text: str) -> str:
     return f'<span style="font-weight:normal;opacity:0.65">{escape(text)}</span>'

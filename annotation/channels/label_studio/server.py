@@ -69,7 +69,7 @@ def install_server(environment: Path | None = None) -> Path:
         pip = [program_in(environment, "python"), "-m", "pip", "install", "--quiet", f"label-studio=={VERSION}"]
         for command in ([sys.executable, "-m", "venv", environment], pip):
             if subprocess.run(list(map(str, command)), check=False).returncode:
-                raise SqgError(f"{environment}: Label Studio could not be installed. Mend what is said above; retry.")
+                raise SqgError(f"{environment}: Label Studio could not be installed. Fix the error above, and retry.")
     return program_in(environment)
 
 
@@ -82,7 +82,7 @@ def run_server(folder: Path, port: int, environment: Path | None = None) -> Iter
     command += ["--internal-host", _HOST, "--port", str(port)]
     data.mkdir(mode=0o700, exist_ok=True)
     note(f"Starting Label Studio at {url}. The first start takes a minute.")
-    with _sole_use(data), _running(command, data) as (process, last_lines):
+    with _exclusive_lock(data), _running(command, data) as (process, last_lines):
         (data / "url").write_text(url, encoding="utf-8")
         _await_start(process, port, last_lines)
         yield Server(url, Client(url, local_token(folder, url) or "").invitation(), process)
@@ -100,7 +100,7 @@ def local_token(folder: Path, url: str) -> str | None:
 
 
 @contextmanager
-def _sole_use(data: Path) -> Iterator[None]:
+def _exclusive_lock(data: Path) -> Iterator[None]:
     try:
         lock = FileLock(data / ".serve.lock").acquire(blocking=False)
     except Timeout as error:
@@ -111,7 +111,7 @@ def _sole_use(data: Path) -> Iterator[None]:
 
 @contextmanager
 def _running(command: list[str], data: Path) -> Iterator[tuple["subprocess.Popen[str]", deque[str]]]:
-    """The server's log names invitations, so only its last lines are kept, and only in memory."""
+    """The server's log holds invitation tokens, so only its last line is kept, and only in memory."""
     variables = {name: os.environ[name] for name in _INHERITED if name in os.environ} | _SETTINGS
     variables |= {
         "LABEL_STUDIO_BASE_DATA_DIR": str(data),
@@ -140,8 +140,8 @@ def _await_start(process: "subprocess.Popen[str]", port: int, last_lines: deque[
             minutes = _SECONDS_TO_START // 60
             raise SqgError(f"Label Studio did not start in {minutes} minutes. Retry when the machine is less busy.")
         if process.poll() is not None:
-            said = re.sub(r"[\w-]{32,}", "…", "".join(last_lines).strip())
-            raise SqgError(f"Label Studio did not start ({said or 'it said nothing'}). Install it again, and retry.")
+            last_line = re.sub(r"[\w-]{32,}", "…", "".join(last_lines).strip())
+            raise SqgError(f"Label Studio did not start ({last_line or 'no output'}). Install it again, and retry.")
 
 
 def _require_free(port: int) -> None:

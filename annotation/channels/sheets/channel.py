@@ -16,7 +16,7 @@ from annotation.project.state.records import Stage, Submission, Task
 from annotation.project.state.store import Project
 from annotation.project.tasks.cards import Cards
 from annotation.project.tasks.feedback import feedback_for
-from annotation.project.tasks.instructions import rules_of
+from annotation.project.tasks.instructions import instructions_for
 from annotation.ratings.cards import Cards as RatingCards
 from annotation.ratings.store import Rating, Study
 
@@ -82,7 +82,7 @@ def _unanswered_by_sheet(project: Project, stage: Stage, person: int) -> dict[st
 
 
 def _write(project: Project, stage: Stage, person: int, tasks: Sequence[Task], suffix: str) -> Path:
-    # Noted first: if the command dies before the file is there, the next one finds it missing and writes another.
+    # The sheet is recorded before it is written. After a crash, the next push finds it missing and writes another.
     stem = project.path / FOLDER / f"{file_name(project.names()[person])}-{stage.label}"
     with project.transaction():
         number = project.value("SELECT ifnull(max(sheet), 0) + 1 FROM sheets")
@@ -91,6 +91,8 @@ def _write(project: Project, stage: Stage, person: int, tasks: Sequence[Task], s
         project.add("sheets", sheet=number, name=path.name, stage=stage)
         project.add_all("sheet_rows", ("sheet", "task"), [(number, task.id) for task in tasks])
     cards = list(map(Cards(project).of, tasks))
-    lines = project_forms.sheet_lines(stage, cards, rules_of(project, stage), feedback_for(project, person, stage))
+    lines = project_forms.sheet_lines(
+        stage, cards, instructions_for(project, stage), feedback_for(project, person, stage)
+    )
     write_sheet(path, project_forms.FIELDS[stage], list(lines))
     return path

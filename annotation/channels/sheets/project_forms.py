@@ -7,7 +7,7 @@ from pathlib import Path
 
 from annotation.channels.base import RowProblem
 from annotation.channels.sheets.reading import last_saved, rows_of
-from annotation.channels.sheets.writing import KEY, Field, Line, reading_lines, unescaped
+from annotation.channels.sheets.writing import KEY, Field, Line, read_only_lines, unescaped
 from annotation.core.excerpts import excerpt
 from annotation.core.records import Unreadable
 from annotation.project.state.records import Answer, Stage, Submission
@@ -19,25 +19,31 @@ from sqg_data.io.tables import Column, Row
 from sqg_data.records import Decision
 from sqg_data.terminal import printable
 
-_READING_KEYS = _HOW_TO, _FEEDBACK, _PASSAGE, _CONTEXT, _DELETED = "how to", "feedback", "passage", "context", "DELETED"
+_READ_ONLY_KEYS = _HOW_TO, _FEEDBACK, _PASSAGE, _CONTEXT, _DELETED = (
+    "how to",
+    "feedback",
+    "passage",
+    "context",
+    "DELETED",
+)
 
 _EARLIER_TURNS_SHOWN = 5
 
 _TEXT, _QUESTION, _NOTE = Field("text", 70), Field("question", 32), Field("note", 30)
 _TURN = (_TEXT, Field("turn", 5), _QUESTION, Field("answer", 22))
 _EARLIER = Field("earlier turns", 45)
-_VOTE = Field("vote", 9, asked=True, choices=("keep", "delete"))
-_SPAN, _REWRITE = Field("span", 22, asked=True), Field("rewrite", 32, asked=True)
-_VERDICT = Field("verdict", 9, asked=True, choices=("accept", "fix", "reject"))
+_VOTE = Field("vote", 9, editable=True, choices=("keep", "delete"))
+_SPAN, _REWRITE = Field("span", 22, editable=True), Field("rewrite", 32, editable=True)
+_VERDICT = Field("verdict", 9, editable=True, choices=("accept", "fix", "reject"))
 
 FIELDS = {
     Stage.VOTE: (*_TURN, _VOTE, _NOTE),
     Stage.SPAN: (*_TURN, _SPAN, _REWRITE, _NOTE),
     Stage.ADJUDICATION: (*_TURN, _VOTE, _NOTE, _EARLIER),
-    Stage.AUDIT: (*_TURN, Field("work", 30), _VERDICT, Field("feedback", 24, asked=True), _SPAN, _REWRITE, _EARLIER),
+    Stage.AUDIT: (*_TURN, Field("work", 30), _VERDICT, Field("feedback", 24, editable=True), _SPAN, _REWRITE, _EARLIER),
 }
-_ASKED = tuple(dict.fromkeys(field.title for fields in FIELDS.values() for field in fields if field.asked))
-_COLUMNS = (Column(KEY), *(Column(title, required=False) for title in (*_ASKED, _QUESTION.title)))
+_EDITABLE = tuple(dict.fromkeys(field.title for fields in FIELDS.values() for field in fields if field.editable))
+_COLUMNS = (Column(KEY), *(Column(title, required=False) for title in (*_EDITABLE, _QUESTION.title)))
 
 _HOW_TO_VOTE = "Under 'vote', write keep or delete (k or d will do). The [brackets] show where the answer was found."
 _HOW_TO_SPAN = (
@@ -58,10 +64,10 @@ def sheet_lines(stage: Stage, cards: Sequence[Card], rules: Sequence[str], feedb
     how_to = [*rules, _HOW_TO_FILL[stage], *([_HOW_TO_NOTE] if _NOTE in FIELDS[stage] else [])]
     for key, texts in {_HOW_TO: how_to, _FEEDBACK: feedback}.items():
         for text in texts:
-            yield from reading_lines(key, _TEXT, text)
+            yield from read_only_lines(key, _TEXT, text)
     for _, group in groupby(cards, key=lambda card: card.dialogue.first_turn):
         passage_cards = list(group)
-        yield from reading_lines(_PASSAGE, _TEXT, passage_cards[0].text)
+        yield from read_only_lines(_PASSAGE, _TEXT, passage_cards[0].text)
         shown = 0
         for card in passage_cards:
             if _EARLIER not in FIELDS[stage]:
@@ -78,7 +84,7 @@ def read_sheet(cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator
     for row in rows_of(path, _COLUMNS):
         key, is_filled = row.text(KEY), _is_filled(row)
         may_hide_rewrite = Stage.SPAN in checked_stages and cards.is_key(key)
-        if key in _READING_KEYS or not (is_filled or may_hide_rewrite or (key and not checked_stages)):
+        if key in _READ_ONLY_KEYS or not (is_filled or may_hide_rewrite or (key and not checked_stages)):
             continue
         try:
             card = cards.by_key(key)
@@ -98,33 +104,33 @@ def read_sheet(cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator
 
 
 def _require_columns(row: Row, stage: Stage) -> None:
-    """A column that lost its title must not pass for one that nobody has filled in."""
+    """A column whose title was lost must not be mistaken for an empty one."""
     for field in FIELDS[stage]:
-        if field.asked and field.title not in row.cells:
+        if field.editable and field.title not in row.cells:
             raise SqgError(f"{row.path}: no column is titled {field.title!r}. Restore that title in the header.")
 
 
 def _is_filled(row: Row) -> bool:
-    return any(map(row.text, _ASKED))
+    return any(map(row.text, _EDITABLE))
 
 
 def _read_row(card: Card, row: Row) -> Answer:
     """The answer in a filled row."""
-    typed = {field.title: unescaped(row.text(field.title)) for field in FIELDS[card.task.stage] if field.asked}
+    typed = {field.title: unescaped(row.text(field.title)) for field in FIELDS[card.task.stage] if field.editable}
     if "vote" in typed:
-        return parsing.typed_vote(typed["vote"])
+        return parsing.parse_vote(typed["vote"])
     if not any(typed.values()):
         raise Unreadable(f"this is a {card.task.stage.label} task. Fill in {' or '.join(typed)}")
-    edit = parsing.typed_edit(card, typed["span"], typed["rewrite"])
+    edit = parsing.parse_edit(card, typed["span"], typed["rewrite"])
     if "verdict" in typed:
-        return parsing.judged(card, parsing.typed_verdict(typed["verdict"]), edit, typed["feedback"])
+        return parsing.audit_answer(card, parsing.parse_verdict(typed["verdict"]), edit, typed["feedback"])
     if not (edit.no_span or edit.question):
         _require_question_intact(card, row)
-    return parsing.edited(card, edit)
+    return parsing.apply_edit(card, edit)
 
 
 def _require_question_intact(card: Card, row: Row) -> None:
-    """A rewrite that was typed over a span task's question must not be lost in silence."""
+    """Refuse a rewrite typed over the `question` cell, which is not read back and would be lost."""
     cell = _letters(row.text(_QUESTION.title))
     if card.task.stage != Stage.SPAN or not any(map(str.isalpha, cell)):  # a spreadsheet reformats numbers
         return
@@ -135,7 +141,7 @@ def _require_question_intact(card: Card, row: Row) -> None:
 
 
 def _letters(text: str) -> str:
-    """What survives a spreadsheet, which changes spaces, quotes, capitals and the mark before a formula."""
+    """`text` reduced to letters and digits, since spreadsheets change spaces, quotes and capitals."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 

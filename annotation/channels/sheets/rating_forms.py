@@ -8,7 +8,7 @@ from pathlib import Path
 
 from annotation.channels.base import RowProblem
 from annotation.channels.sheets.reading import last_saved, rows_of
-from annotation.channels.sheets.writing import KEY, Field, Line, reading_lines, write_sheet
+from annotation.channels.sheets.writing import KEY, Field, Line, read_only_lines, write_sheet
 from annotation.core.excerpts import excerpt
 from annotation.core.records import Unreadable
 from annotation.ratings.cards import Card, Cards
@@ -18,7 +18,7 @@ from sqg_data.errors import SqgError
 from sqg_data.io.files import portable_name
 from sqg_data.io.tables import Column, Row
 
-_READING_KEYS = _HOW_TO, _PASSAGE, _SERIES, _RATED = "how to", "passage", "series", "rated"
+_READ_ONLY_KEYS = _HOW_TO, _PASSAGE, _SERIES, _RATED = "how to", "passage", "series", "rated"
 _HOW_TO_FILL = "Write a whole number in each yellow cell of a task's row. The [brackets] show where the answer is."
 _DASHES = ("-", "–", "—")
 
@@ -28,7 +28,7 @@ _GIVEN = (_TEXT, Field("turn", 5), Field("question", 32), Field("answer", 20))
 
 def write(path: Path, rubric: Rubric, cards: Cards, waiting: Sequence[Card]) -> None:
     choices = tuple(map(str, rubric.scores))
-    scores = [Field(title, len(title), asked=True, choices=choices) for title in _titles(rubric).values()]
+    scores = [Field(title, len(title), editable=True, choices=choices) for title in _titles(rubric).values()]
     write_sheet(path, [*_GIVEN, *scores], list(_lines(rubric, cards, waiting)))
 
 
@@ -48,7 +48,9 @@ def read_sheet(rubric: Rubric, cards: Cards, path: Path, problems: list[RowProbl
                     raise Unreadable(f"row {number} scores the same task otherwise. Keep one of them")
                 yield Rating(task, aspect.name, score, saved_at, origin)
             except Unreadable as error:
-                if (problem := RowProblem(row.place, str(error))) not in problems[-1:]:  # a row's fault is told once
+                if (problem := RowProblem(row.place, str(error))) not in problems[
+                    -1:
+                ]:  # once a row, not once an aspect
                     problems.append(problem)
 
 
@@ -60,13 +62,13 @@ def _titles(rubric: Rubric) -> dict[str, str]:
 def _lines(rubric: Rubric, cards: Cards, waiting: Sequence[Card]) -> Iterator[Line]:
     """Instructions, then each passage followed by its series. Questions that are rated already are there to be read."""
     for text in [*rubric.instructions, _HOW_TO_FILL]:
-        yield from reading_lines(_HOW_TO, _TEXT, text)
+        yield from read_only_lines(_HOW_TO, _TEXT, text)
     tasks = {card.task for card in waiting}
     for passage, passage_cards in groupby(waiting, key=attrgetter("passage")):
         one_of_each_series = list({card.series: card for card in passage_cards}.values())
-        yield from reading_lines(_PASSAGE, _TEXT, one_of_each_series[0].text)
+        yield from read_only_lines(_PASSAGE, _TEXT, one_of_each_series[0].text)
         for member in one_of_each_series:
-            yield from reading_lines(_SERIES, _TEXT, f"Passage {passage}, series {member.series}")
+            yield from read_only_lines(_SERIES, _TEXT, f"Passage {passage}, series {member.series}")
             yield from (_line(card, card.task in tasks) for card in cards.series_of(member))
 
 
@@ -81,7 +83,7 @@ def _line(card: Card, is_task: bool) -> Line:
 
 
 def _card(cards: Cards, row: Row) -> Card:
-    if row.text(KEY).casefold() in ("", *_READING_KEYS):  # scores that were pasted a row too high or too low
+    if row.text(KEY).casefold() in ("", *_READ_ONLY_KEYS):  # scores that were pasted a row too high or too low
         raise Unreadable("this row has scores, but is no task. Move them to their question's row, or delete them")
     return cards.by_key(row.text(KEY))
 

@@ -17,7 +17,7 @@ _NOT_SHEETS = (".", "~$")  # drafts, and the lock files of spreadsheet programs
 
 
 def sheets_in(folder: Path) -> list[Path]:
-    """The sheets under `folder`. One in a format that cannot be read is named, so that its work is not overlooked."""
+    """The sheets under `folder`. A spreadsheet in an unsupported format gets a warning."""
     files = sorted(file for file in folder.rglob("*") if not file.name.startswith(_NOT_SHEETS))
     for file in files:
         if file.suffix.lower() in _OTHER_SPREADSHEETS:

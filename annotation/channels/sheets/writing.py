@@ -1,4 +1,4 @@
-"""Writing a sheet for somebody to fill in, as XLSX or CSV. Whatever a cell holds, it stays text."""
+"""Writing a sheet to fill in, as XLSX or CSV. Every cell stays text, and is never read as a formula."""
 
 import csv
 import math
@@ -22,17 +22,17 @@ _LINES_PER_ROW = 27  # a spreadsheet's rows cannot be taller
 
 @dataclass(frozen=True)
 class Field:
-    """A column, `width` characters wide. The person fills in those that are `asked`, and is offered the `choices`."""
+    """A column, `width` characters wide. A person fills in the `editable` ones, from a list of `choices` if any."""
 
     title: str
     width: int
-    asked: bool = False
+    editable: bool = False
     choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Line:
-    """A row. One that is not a task is there to be read, and its `key` says what it is."""
+    """A row. One that is not a task is read-only, and its `key` says what it holds, such as `passage`."""
 
     key: str
     cells: Mapping[str, str]
@@ -45,7 +45,7 @@ def write_sheet(path: Path, fields: Sequence[Field], lines: Sequence[Line]) -> N
         (_write_csv if path.suffix == ".csv" else _write_workbook)(draft, [Field(KEY, 14), *fields], lines)
 
 
-def reading_lines(key: str, field: Field, text: str) -> list[Line]:
+def read_only_lines(key: str, field: Field, text: str) -> list[Line]:
     """`text` in the column `field`, cut into as many rows as it takes to show all of it."""
     longest = field.width * (_LINES_PER_ROW - 3)
     pieces = re.findall(rf"\S.{{0,{longest}}}(?!\S)|\S{{{longest}}}", " ".join(text.split()))
@@ -53,7 +53,7 @@ def reading_lines(key: str, field: Field, text: str) -> list[Line]:
 
 
 def file_name(name: str) -> str:
-    """`name` with nothing that could steer a path, or that a file system refuses."""
+    """`name` made safe for a file name: no path separators, and nothing that a file system refuses."""
     return re.sub(r"\W+", "_", name)[:40].strip("_") or "_"
 
 
@@ -68,7 +68,7 @@ def _texts(fields: Sequence[Field], line: Line) -> list[str]:
 
 
 def _write_csv(path: Path, fields: Sequence[Field], lines: Sequence[Line]) -> None:
-    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to see UTF-8
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the BOM to detect UTF-8
         writer = csv.writer(file, quoting=csv.QUOTE_ALL)
         writer.writerow([field.title for field in fields])
         for line in lines:
@@ -97,7 +97,7 @@ def _write_workbook(path: Path, fields: Sequence[Field], lines: Sequence[Line]) 
     for number, line in enumerate(lines, 2):
         texts = _texts(fields, line)
         sheet.row_dimensions[number].height = _height(fields, texts)  # Excel does not fit rows when it opens a file
-        styles = [("asked" if field.asked else "given") if line.is_task else "reading" for field in fields]
+        styles = [("asked" if field.editable else "given") if line.is_task else "reading" for field in fields]
         sheet.append(list(map(cell, texts, styles)))
     workbook.save(path)
 

@@ -1,4 +1,4 @@
-"""Auditing a bare dataset: the rules' decisions are entered in a project, as the work of an annotator named `rules`."""
+"""Auditing a dataset without a project: its rule-made decisions become the work of an annotator named `rules`."""
 
 import hashlib
 from datetime import UTC, datetime
@@ -36,11 +36,11 @@ def project_for_rules(path: Path) -> Path:
         if not any(decision.decided_by == RULES for decision in decisions):
             raise SqgError(f"{path}: the rules decided none of its turns. Audit the project that it came from.")
         with project_from(folder, dataset, decisions, Settings(uid=digest, review_share=0), set()) as project:
-            _enter(project, decisions)
+            _enter_decisions(project, decisions)
     return folder
 
 
-def _enter(project: Project, decisions: list[Decision]) -> None:
+def _enter_decisions(project: Project, decisions: list[Decision]) -> None:
     now = datetime.now(UTC)
     person = project.add("people", name=RULES)
     batch = project.add("batches", person=person, stage=Stage.RULES, day=now.date().isoformat(), redone=False)

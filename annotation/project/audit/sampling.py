@@ -13,10 +13,10 @@ PAPERS_SHARE = 0.1
 
 
 def draw_samples(project: Project, state: State, share: float | None, minimum: int) -> int:
-    """Bring every unfinished batch's sample up to `share` of it, and to `minimum`. Returns how many items were drawn.
+    """Grow each unfinished batch's sample to `share` of the batch, and to `minimum`. Returns the number drawn.
 
-    A rejected batch is closed, or drawing could go on until it passed. A valid one is opened only by late work. With no
-    `share` and no `minimum`, new work gets the paper's share, and samples that are being judged stay as they are.
+    A rejected batch is never sampled again, or one could draw until it passed. A valid one is reopened only by late
+    work. With no `share` and no `minimum`, new work gets the paper's share, and existing samples do not grow.
     """
     enlarges, share = share is not None or minimum > 1, share or PAPERS_SHARE
     items = batch_items(state.answers).sort_values(["turn", "answer"])
@@ -37,7 +37,7 @@ def draw_samples(project: Project, state: State, share: float | None, minimum: i
 
 
 def _draw(batch: Batch, candidates: Integers, share: float, minimum: int, seed: int) -> list[int]:
-    """Late work gets its share first, and at least one item, so that nothing passes without a chance to be seen."""
+    """Late work is sampled first, with at least one item, so that none passes without a chance of being checked."""
     shuffled = np.random.default_rng([seed, batch.id, batch.sampled]).permutation(candidates)
     wanted = min(max(share_of(batch.size, share), minimum), batch.size) - batch.sampled
     late = shuffled[shuffled > batch.last_answer]

@@ -13,9 +13,21 @@ from sqg_data.errors import SqgError
 
 
 def measure_agreement(source: StrPath | pd.DataFrame, *, dawid_skene: bool = False, seed: int = 0) -> Agreement:
-    """The agreement in a project, or in a file or frame of `item`, `annotator` and `label`.
+    """Measure inter-annotator agreement. If a person voted twice on an item, the last vote counts.
 
-    Of one person's votes on an item, the last counts. With `dawid_skene`, each dispute also gets that model's label.
+    Args:
+        source: A project's folder; or a CSV, TSV or XLSX file or a data frame, with `item`, `annotator` and `label`.
+        dawid_skene: Also give each disputed item's label by the Dawid-Skene model. Needs the `dawid-skene` extra.
+        seed: For the bootstrap interval of Fleiss' kappa.
+
+    Returns:
+        Fleiss' kappa, Krippendorff's alpha, Cohen's kappa for each pair, and the disputed items.
+
+    Example:
+        >>> import annotation, pandas
+        >>> votes = {"item": [1, 1, 2, 2], "annotator": ["a", "b", "a", "b"], "label": ["x", "x", "x", "y"]}
+        >>> annotation.measure_agreement(pandas.DataFrame(votes)).raw_agreement
+        0.5
     """
     if isinstance(source, pd.DataFrame):
         if missing := [name for name in ("item", "annotator", "label") if name not in source]:

@@ -1,4 +1,4 @@
-"""Writing a project's dataset: people's decisions where they stand, and the rules' elsewhere."""
+"""Exporting a project as a dataset: people's decisions where they count, and the rules' elsewhere."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -39,11 +39,27 @@ class Export:
 
 
 def export_project(project: StrPath, output: StrPath, *, include_unaudited: bool = False) -> Export:
-    """Write a dataset at `output`. Work that failed an audit is never in it."""
+    """Write the annotated dataset: people's decisions where they passed the audit, and the rules' elsewhere.
+
+    Args:
+        project: The project's folder.
+        output: The new dataset's folder.
+        include_unaudited: Also use work that is not audited yet. Work that failed an audit is never used.
+
+    Returns:
+        The `dataset`, its `statistics`, the number of turns decided `by_people`, of answers still `unaudited`, and
+        of kept turns `without_span` from a person.
+
+    Example:
+        >>> import annotation
+        >>> _ = annotation.create_project("exported-project", "sqg-dataset", ["a1", "a2", "a3"])
+        >>> annotation.export_project("exported-project", "annotated-dataset").by_people
+        0
+    """
     if Path(project).resolve().is_relative_to(Path(output).resolve()):
         raise SqgError(f"{output} holds the project, so it cannot be replaced. Name another folder with -o.")
     with Project.open(project) as opened:
-        # Answers are never changed, so those that this state names can be read later without a transaction.
+        # Stored answers never change, so they can be read outside the state's transaction.
         state = State(opened, audited_only=not include_unaudited)
         latest = state.work.drop_duplicates("task", keep="last")
         unaudited = int((~latest["valid"] & ~latest["failed"] & (latest["stage"] != Stage.RULES)).sum())
@@ -62,7 +78,7 @@ def export_project(project: StrPath, output: StrPath, *, include_unaudited: bool
 
 
 class _Decider:
-    """Lays people's work over one decision at a time. `decided_by` reads like `vote:a1+a2+a3 span:a2`."""
+    """Overrides the rules' decisions with people's. `decided_by` reads like `vote:a1+a2+a3 span:a2`."""
 
     def __init__(self, project: Project, state: State) -> None:
         self._project = project
@@ -82,12 +98,12 @@ class _Decider:
             return replace(decision, confidence=confidence, decided_by=f"{voted} {credit}".strip())
         if voted and outcome == DELETE:
             return replace(_with_answer(rules, Answer(keep=False)), confidence=confidence, decided_by=voted)
-        if voted and outcome == KEEP and rules.keep:  # a turn that the rules deleted has no span until a person's
+        if voted and outcome == KEEP and rules.keep:  # otherwise it has no span until a person marks one
             return replace(rules, confidence=min(confidence, rules.confidence), decided_by=f"{voted} span:{RULES}")
         return rules
 
     def _vote(self, turn: int) -> tuple[str, float]:
-        """Who decided the outcome, and the share of them that were for it."""
+        """Who decided the outcome, and the share of them who voted for it."""
         if turn in self._rulings:
             return self._rulings[turn][1], 1.0
         voters = sorted(self._names[voter] for voter in self._voters[turn] if voter != NONE)

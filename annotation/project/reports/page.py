@@ -1,4 +1,4 @@
-"""A project on one self-contained HTML page."""
+"""A project's HTML report."""
 
 from collections.abc import Sequence
 from datetime import date, datetime
@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from annotation.agreement.measures import Agreement, shown
+from annotation.agreement.measures import Agreement, format_figure
 from annotation.core.records import StrPath
 from annotation.project.reports.agreement import project_agreement
 from annotation.project.reports.status import status_of
@@ -26,7 +26,21 @@ _DAYS_TICKED = 8
 
 
 def write_report(project: StrPath, output: StrPath | None = None) -> Path:
-    """Write the page, by default as `report.html` in the project's folder, and return its path."""
+    """Write progress, agreement, accuracy, pace and feedback as one self-contained HTML page.
+
+    Args:
+        project: The project's folder.
+        output: The file to write. By default, `report.html` in the project's folder.
+
+    Returns:
+        The page's path.
+
+    Example:
+        >>> import annotation
+        >>> _ = annotation.create_project("reported-project", "sqg-dataset", ["a1", "a2", "a3"])
+        >>> annotation.write_report("reported-project").name
+        'report.html'
+    """
     with Project.open(project) as opened, opened.transaction(writes=False):
         state = State(opened)
         status, agreement = status_of(opened, state), project_agreement(opened, state)
@@ -58,7 +72,9 @@ def write_report(project: StrPath, output: StrPath | None = None) -> Path:
 def _matrix(agreement: Agreement) -> list[list[str]]:
     cells = {}
     for pair in agreement.pairs:
-        cells[pair.first, pair.second] = cells[pair.second, pair.first] = f"{shown(pair.cohen_kappa)} ({pair.items:,})"
+        cells[pair.first, pair.second] = cells[pair.second, pair.first] = (
+            f"{format_figure(pair.cohen_kappa)} ({pair.items:,})"
+        )
     names = sorted({first for first, _ in cells})
     return [["", *names], *([first, *(cells.get((first, second), "-") for second in names)] for first in names)]
 

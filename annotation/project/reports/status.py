@@ -36,9 +36,29 @@ class Progress:
 
 @dataclass(frozen=True)
 class Status:
-    """Where a project stands. `batches` are counted by standing, and `set_aside` answers by reason.
+    """A project's progress, as `project_status` returns it.
 
-    `spans_held` cannot go out until the `votes_awaited`, counted by annotator, are in.
+    Attributes:
+        turns: All the dataset's turns.
+        in_review: The turns that people vote on.
+        decided: The turns in review that have an outcome.
+        to_adjudicate: The turns whose votes are all in and decide nothing.
+        spans_wanted: The kept turns that need span work.
+        spans_done: Those of them that have it.
+        to_audit: The sampled items without a verdict.
+        batches: The number of batches, by standing.
+        annotators: Each annotator's work, done and left.
+        over_edited: The rewrites that change more of a question than they should.
+        set_aside: The number of stored answers that do not count, by reason.
+        next_steps: What the manager should do next, with the commands.
+        spans_held: The span tasks that cannot go out until more votes on their passage are in.
+        votes_awaited: The number of those votes, by annotator.
+
+    Example:
+        >>> import annotation
+        >>> _ = annotation.create_project("summarised-project", "sqg-dataset", ["a1", "a2", "a3"])
+        >>> annotation.project_status("summarised-project").summary()[-1]
+        'Batches: none yet.'
     """
 
     turns: int
@@ -83,7 +103,20 @@ class Status:
 
 
 def project_status(project: StrPath) -> Status:
-    """Counts what has been pulled: it reads no sheet and asks no server."""
+    """Count the work that is done and left. It reads no sheet and asks no server, so `pull` first.
+
+    Args:
+        project: The project's folder.
+
+    Returns:
+        The counts, overall and by annotator, and the next steps.
+
+    Example:
+        >>> import annotation
+        >>> _ = annotation.create_project("counted-project", "sqg-dataset", ["a1", "a2", "a3"])
+        >>> annotation.project_status("counted-project").decided
+        0
+    """
     with Project.open(project) as opened, opened.transaction(writes=False):
         return status_of(opened, State(opened))
 
@@ -158,7 +191,7 @@ def _next_steps(path: Path, state: State, people: list[Progress]) -> list[str]:
 
 
 def _to_sample(batches: list[Batch]) -> str:
-    """A batch with late work keeps its standing, so it is told apart from those that are not sampled."""
+    """The work that needs a sample, in words. Late work is named apart, since its batch may already be valid."""
     fresh = sum(batch.needs_draw and not batch.sampled for batch in batches)
     late = sum(batch.needs_draw for batch in batches) - fresh
     parts = {

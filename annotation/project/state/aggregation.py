@@ -1,4 +1,4 @@
-"""From votes to outcomes: by majority, by unanimity, or by Dawid and Skene's (1979) model of each voter's errors."""
+"""Aggregating votes into outcomes: by majority, by unanimity, or by the Dawid-Skene model."""
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,12 @@ from annotation.project.state.records import Method
 DELETE, KEEP, UNDECIDED = 0, 1, NONE
 
 
-def settle(ballots: Integers, voters: Integers, panel: Integers, method: Method) -> Integers:
+def aggregate_votes(ballots: Integers, voters: Integers, panel: Integers, method: Method) -> Integers:
     """Each turn's outcome: `KEEP`, `DELETE` or `UNDECIDED`.
 
     `ballots` and `voters` are (turns, slots), with `NONE` for a vote that is not in. `panel` is the number of votes
-    that each turn is to get. A majority is one of the whole panel, so missing votes cannot overturn it. A tie is
-    undecided.
+    that each turn is to get. A majority is counted against the whole panel, so late votes cannot overturn it.
+    A tie is undecided.
     """
     keeps, deletes = (ballots == KEEP).sum(axis=1), (ballots == DELETE).sum(axis=1)
     outcomes = np.select([2 * keeps > panel, 2 * deletes > panel], [KEEP, DELETE], UNDECIDED)

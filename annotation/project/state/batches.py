@@ -1,4 +1,4 @@
-"""Batches, the unit that an audit passes or fails, and what a sample can tell about one."""
+"""Batches, the unit that passes or fails an audit, and the statistics of their samples."""
 
 import math
 from dataclasses import dataclass
@@ -11,17 +11,17 @@ from annotation.core.arrays import NONE
 from annotation.project.state.records import Stage, Verdict
 from annotation.project.state.store import Project
 
-PASS_MARK = Fraction(95, 100)  # to be surpassed, not just reached
-SOUND_SAMPLE = 100  # a person who is 98% accurate fails about one such sample in twenty
+PASS_MARK = Fraction(95, 100)  # accuracy must be strictly above this
+RECOMMENDED_SAMPLE = 100  # work that is 98% right fails about one such sample in twenty
 
 Standing = Literal["not sampled", "in audit", "valid", "rejected"]
 
 
 @dataclass(frozen=True)
 class Batch:
-    """One person's work of one stage and day. Work done again after an audit is a batch of its own.
+    """One person's work of one stage and day. Work that is redone after an audit is a batch of its own.
 
-    `late` counts the items that came after the last draw, which covered the answers up to `last_answer`.
+    The latest sample was drawn from the answers up to `last_answer`, and `late` counts those that came after it.
     """
 
     id: int
@@ -98,7 +98,7 @@ def read_batches(project: Project, answers: pd.DataFrame, samples: pd.DataFrame)
 
 
 def batch_items(answers: pd.DataFrame) -> pd.DataFrame:
-    """The answers that make up the batches. One that its author changed within the batch is there once."""
+    """The answers that make up the batches. If a task was answered twice in a batch, the last answer counts."""
     items = answers.loc[answers["batch"] != NONE, ["answer", "task", "batch", "turn"]]
     return items.drop_duplicates(["batch", "task"], keep="last")
 

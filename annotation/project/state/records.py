@@ -27,7 +27,7 @@ class Stage(IntEnum):
 
 
 class Verdict(IntEnum):
-    """What an auditor makes of one answer. Only `ACCEPT` counts as right. The numbers are stored."""
+    """An auditor's judgement of one answer. Only `ACCEPT` counts as right. The numbers are stored."""
 
     ACCEPT = 0
     FIX = 1
@@ -48,10 +48,10 @@ class Settings(BaseModel):
 
 
 class Task(NamedTuple):
-    """One turn, handed to one person. Work that must be done again is a new task, so old sheets cannot answer it.
+    """One turn, assigned to one person. Work to be redone is a new task, so an old sheet cannot answer it.
 
-    `slot` is the place on the turn's panel. `context` is what the work rests on: for a span, a letter for each earlier
-    turn (`k`ept or `d`eleted). `subject` is the answer that the task audits or does again.
+    `slot` says which of the turn's votes this is. For a span task, `context` has a letter for each earlier turn, `k`ept
+    or `d`eleted; for an adjudication, the tally. `subject` is the answer that the task audits or redoes.
     """
 
     id: int
@@ -64,7 +64,7 @@ class Task(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """What a person says of a turn. A vote has `keep` alone, and an audit has the first four only when it is a fix."""
+    """A person's answer to a task. A vote sets only `keep`. An audit sets the first four only when it is a fix."""
 
     keep: bool | None = None
     start: int | None = None
@@ -80,7 +80,7 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Submission:
-    """An answer on its way into the project. One with a `fault` is stored, but never counts."""
+    """An answer that has come back and is not yet stored. A `fault` is a reason to set it aside."""
 
     task: Task
     answer: Answer

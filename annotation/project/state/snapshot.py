@@ -1,7 +1,8 @@
-"""Where a project stands, derived from the rows appended to it. Nothing here is stored.
+"""A project's current state, computed from its stored rows. Nothing here is stored.
 
-A *seat* is a place for one answer: a turn, a stage, and a slot on the panel. It is filled by the latest answer that has
-not failed an audit. So a rejection needs no bookkeeping: seats empty, majorities change, and spans lose their context.
+A *seat* is a place for one answer: a turn, a stage and a slot (with three votes a turn, slots 0 to 2). It holds the
+latest answer that has not failed an audit. So a rejection needs no bookkeeping: rejected answers are ignored when votes
+and spans are recomputed.
 """
 
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from annotation.core.arrays import NONE, Flags, Integers
-from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, settle
+from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, aggregate_votes
 from annotation.project.state.batches import Batch, read_batches
 from annotation.project.state.records import Stage, Verdict
 from annotation.project.state.store import Project
@@ -53,9 +54,10 @@ class State:
 
     @cached_property
     def work(self) -> pd.DataFrame:
-        """The annotators' answers, with what the audit made of each: `failed`, `valid`, or neither yet.
+        """The annotators' answers, with their audit result: `failed`, `valid`, or neither yet.
 
-        An answer that fails takes with it those that it replaced: their author withdrew them.
+        A failed answer also fails the earlier answers to its task. If somebody votes keep, corrects it to delete, and
+        the delete is rejected, the keep does not count again: the turn needs a new vote.
         """
         work = self.answers[self.answers["batch"] != NONE]
         rejected_batches = [batch.id for batch in self.batches if batch.standing == "rejected"]
@@ -82,22 +84,22 @@ class State:
 
     @cached_property
     def panel(self) -> Integers:
-        """How many votes each turn is to get. An empty seat that nobody can take is not waited for."""
-        standing = self.work[(self.work["stage"] == Stage.VOTE) & ~self.work["failed"]]
-        seats = (self._by_seat(standing, "keep") != NONE) | self._held_seats
+        """How many votes each turn is to get. A seat that no annotator can take is not counted."""
+        cast = self.work[(self.work["stage"] == Stage.VOTE) & ~self.work["failed"]]
+        seats = (self._by_seat(cast, "keep") != NONE) | self._held_seats
         sizes: Integers = seats.sum(axis=1)
         return sizes
 
     @cached_property
     def rulings(self) -> pd.DataFrame:
-        """The latest word of an adjudicator, or of an auditor who fixed a vote. It overrides the turn's votes."""
+        """Each turn's latest adjudication or auditor's fix of a vote. It overrides the turn's votes."""
         rulings = pd.concat([self._of(Stage.ADJUDICATION), self.fixes(Stage.VOTE)])
         return rulings.sort_values("answer").drop_duplicates("turn", keep="last")
 
     @cached_property
     def outcomes(self) -> Integers:
         """`KEEP`, `DELETE` or `UNDECIDED`. The rules decide the turns that are not in review."""
-        voted = settle(self.ballots, self.voters, self.panel, self.settings.decide)
+        voted = aggregate_votes(self.ballots, self.voters, self.panel, self.settings.decide)
         outcomes = np.where(self.in_review, voted, self.rules_keep)
         outcomes[self.rulings["turn"]] = self.rulings["keep"]
         return outcomes
@@ -118,15 +120,15 @@ class State:
 
     @cached_property
     def wants_span(self) -> Flags:
-        """The kept turns in review, and any other that follows a turn which people deleted against the rules."""
-        surprise = (self.outcomes == DELETE) & self.rules_keep
-        follows_surprise = np.append(False, surprise[:-1] & (np.diff(self.passage_of) == 0))
-        wanted: Flags = (self.outcomes == KEEP) & (self.in_review | follows_surprise)
+        """Kept turns that need span work: those in review, and those right after a turn that only people deleted."""
+        overruled = (self.outcomes == DELETE) & self.rules_keep
+        follows_overruled = np.append(False, overruled[:-1] & (np.diff(self.passage_of) == 0))
+        wanted: Flags = (self.outcomes == KEEP) & (self.in_review | follows_overruled)
         return wanted
 
     @cached_property
     def spans(self) -> pd.DataFrame:
-        """The span work that counts: it was done in the context that the turn has now. An auditor's fix prevails."""
+        """The span answers that count: those whose `context` still matches the outcomes. An auditor's fix wins."""
         spans = pd.concat([self._counting(Stage.SPAN), self.fixes(Stage.SPAN)])
         contexts = np.array(self.contexts, dtype=object)
         is_current = self.wants_span[spans["turn"]] & (spans["context"].to_numpy() == contexts[spans["turn"]])
@@ -140,7 +142,7 @@ class State:
 
     @cached_property
     def open_spans(self) -> Flags:
-        """The turns that wait for span work: every voter has been heard on their passage, and all of it is decided."""
+        """The turns that are ready for span work: their passage is fully decided, and awaits no vote."""
         unready = self.awaited_votes.any(axis=1) | (self.outcomes == UNDECIDED)
         waiting: Flags = self.lacks_span & ~self.in_passages_of(unready)
         return waiting
@@ -153,12 +155,13 @@ class State:
 
     @cached_property
     def awaited_votes(self) -> Flags:
-        """(turns, slots): the open seats that hold back their passage's spans.
+        """(turns, slots): the missing votes that hold back their passage's span tasks.
 
-        A span task shows which turns were deleted, so it waits even for a first vote that can change nothing.
+        A span task reveals which turns were deleted, which would bias a voter. So it waits for everybody's first vote,
+        even one that cannot change the outcome.
         """
-        heard = self._by_seat(self._of(Stage.VOTE), "keep") != NONE
-        awaited: Flags = self.open_votes & (~heard | (self.outcomes == UNDECIDED)[:, None])
+        has_voted = self._by_seat(self._of(Stage.VOTE), "keep") != NONE
+        awaited: Flags = self.open_votes & (~has_voted | (self.outcomes == UNDECIDED)[:, None])
         return awaited
 
     def in_passages_of(self, turns: Flags) -> Flags:
@@ -166,14 +169,14 @@ class State:
         return np.isin(self.passage_of, self.passage_of[turns])
 
     def holders(self, stage: Stage) -> Integers:
-        """(passages, slots): who is to do each passage's work, or `NONE`."""
+        """(passages, slots): the person assigned, or `NONE`."""
         holders = np.full((self.passage_count, self.settings.votes if stage == Stage.VOTE else 1), NONE)
         latest = self.assignments[self.assignments["stage"] == stage].drop_duplicates(["passage", "slot"], keep="last")
         holders[latest["passage"], latest["slot"]] = latest["person"]
         return holders
 
     def slots_taken(self, stage: Stage) -> dict[tuple[int, int], int]:
-        """By (passage, person): the slot that they hold or have worked in. Nobody gets a second, or a second vote."""
+        """By (passage, person): the slot that they hold or have worked in. One slot each means one vote each."""
         holders, work = self.holders(stage), self._of(stage)
         passages, slots = (holders != NONE).nonzero()
         held = pd.DataFrame({"passage": passages, "person": holders[passages, slots], "slot": slots})
@@ -182,7 +185,7 @@ class State:
         return {(passage, person): slot for passage, person, slot in rows}
 
     def fixes(self, stage: Stage) -> pd.DataFrame:
-        """The auditors' corrections to work of `stage`. They are the auditors' own, and outlast a failed batch."""
+        """The auditors' corrections to work of `stage`. They count even if the audited batch is rejected."""
         fixes = self.verdicts[self.verdicts["verdict"] == Verdict.FIX]
         return fixes[fixes["subject"].isin(self.samples["answer"][self.samples["stage"] == stage])]
 

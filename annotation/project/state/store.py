@@ -1,4 +1,4 @@
-"""A project's SQLite file: opening it, transactions, and look-ups. `schema.sql` describes the tables."""
+"""A project's SQLite file, and its look-ups. `schema.sql` describes the tables."""
 
 import json
 import sqlite3
@@ -68,9 +68,9 @@ class Project(Database):
         return pd.DataFrame(np.fromiter(cursor, list(types.items()))).astype(types)
 
     def growing_frame(self, query: str, text_columns: Sequence[str] = ()) -> pd.DataFrame:
-        """As `frame`, but each row is read only once, since rows are only ever added.
+        """`frame` with a cache: the tables are append-only, so only new rows are read.
 
-        The first column must be the table's rising key, and the query must select the keys above `?`.
+        The first column must be the table's increasing key, and the query must select the keys above `?`.
         """
         known = self._frames.get(query)
         last_key = NONE if known is None or known.empty else int(known.iloc[:, 0].max())

@@ -1,4 +1,4 @@
-"""Sharing out the work, a passage at a time, so that everybody has about as many turns left."""
+"""Assigning passages to annotators, so that everybody has about as many turns left."""
 
 import random
 from collections.abc import Iterable, Mapping
@@ -12,17 +12,17 @@ from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 
-Seat = tuple[int, int]  # a passage, and a slot on its panel
+Seat = tuple[int, int]  # a passage and a slot
 
 
-def share_out(project: Project, *, level: bool = False) -> None:
-    """Give every seat that has no active holder to somebody. With `level`, also move work that is not yet begun."""
+def assign_work(project: Project, *, rebalance: bool = False) -> None:
+    """Assign every seat that has no active annotator. With `rebalance`, also move work that nobody has begun."""
     state = State(project)
     for stage in (Stage.VOTE, Stage.SPAN):
         roster = _Roster(state, stage)
         roster.fill_vacancies()
-        if level:
-            roster.level()
+        if rebalance:
+            roster.rebalance()
         changes = [(passage, stage, slot, person) for (passage, slot), person in roster.changes.items()]
         project.add_all("assignments", ("passage", "stage", "slot", "person"), changes)
 
@@ -49,23 +49,23 @@ class _Roster:
     def fill_vacancies(self) -> None:
         for seat in chain.from_iterable(sorted(panel, key=lambda seat: -self._left[seat]) for panel in self._panels):
             if self._holders[seat] not in self._loads:
-                # A former holder of another slot is the last resort: their late answers to that one would not count.
+                # Avoid whoever once held another slot here: late answers on their old sheet would not count.
                 free = self._free_for(seat, self._slots_taken, self._loads)
                 self._give(seat, self._least_busy(self._free_for(seat, self._last_slots, free) or free))
 
-    def level(self) -> None:
-        for panel in reversed(self._panels):  # the end of the queue is the least likely to be in somebody's hands
+    def rebalance(self) -> None:
+        for panel in reversed(self._panels):  # the last passages are the least likely to be in progress
             movable = [seat for seat in panel if self._holders[seat] != NONE and seat not in self._begun]
             for seat in sorted(movable, key=lambda seat: -self._loads[self._holders.item(seat)]):
                 free = self._free_for(seat, self._slots_taken, self._loads)
-                holder, relief = self._holders[seat], self._least_busy(self._free_for(seat, self._last_slots, free))
-                if self._loads[holder] - self._loads[relief] > self._left[seat] > 0:
+                holder, recipient = self._holders[seat], self._least_busy(self._free_for(seat, self._last_slots, free))
+                if self._loads[holder] - self._loads[recipient] > self._left[seat] > 0:
                     self._loads[holder] -= self._left[seat]
-                    self._give(seat, relief)
+                    self._give(seat, recipient)
 
     @staticmethod
     def _free_for(seat: Seat, slots: Mapping[tuple[int, int], int], people: Iterable[int]) -> list[int]:
-        """Those of `people` for whom `slots` has no other slot of the seat's passage."""
+        """Those of `people` who have no other slot of the seat's passage in `slots`."""
         passage, slot = seat
         return [person for person in people if slots.get((passage, person), slot) == slot]
 

@@ -1,4 +1,4 @@
-"""What a person is shown for a task. Sheets, Label Studio and the terminal all lay out the same card."""
+"""What a person is shown for a task. Every channel lays out the same card."""
 
 import reprlib
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ from sqg_data.records import Decision, Span
 
 @dataclass(frozen=True, slots=True)
 class Card:
-    """A task with its text.
+    """A task with everything needed to show it.
 
-    `proposal` is what stands unless the person changes it: the rules' span and question, or the work under audit.
-    `about` is the task's stage, or for an audit that of the audited work.
+    `proposal` is the default answer: the rules' span and question, or the work under audit. `about` is the task's
+    stage, or for an audit the stage of the audited work.
     """
 
     key: str
@@ -51,7 +51,7 @@ class Card:
 
     @property
     def history(self) -> list[str]:
-        """A line for each earlier turn. Voters are not told what became of them."""
+        """A line for each earlier turn. Deleted turns are marked, but never for voters."""
         earlier = enumerate(self.dialogue.decisions[: self.position])
         return [("DELETED: " if self.is_deleted(position) else "") + turn_line(turn) for position, turn in earlier]
 

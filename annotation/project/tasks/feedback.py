@@ -1,4 +1,4 @@
-"""What auditors have said of people's work. A verdict that was changed takes its feedback with it."""
+"""Auditors' feedback on annotators' work. Only the latest verdict on an answer supplies feedback."""
 
 from collections import defaultdict
 
@@ -8,7 +8,7 @@ from annotation.project.state.store import Project
 _SHOWN_TO_ANNOTATOR = 5
 _QUESTIONS_QUOTED = 10
 
-_STANDING_REMARKS = """
+_CURRENT_REMARKS = """
     SELECT name, day, original_question, verdicts.verdict, verdicts.feedback FROM answers AS verdicts
     JOIN tasks AS audits USING (task) JOIN turns USING (turn) JOIN answers AS work ON work.answer = audits.subject
     JOIN batches ON batches.batch = work.batch JOIN people ON people.person = batches.person
@@ -21,13 +21,13 @@ _STANDING_REMARKS = """
 
 def latest_remarks(project: Project, limit: int) -> list[list[str]]:
     """Rows of annotator, day, question, verdict and feedback."""
-    rows = project.rows(f"{_STANDING_REMARKS} ORDER BY verdicts.answer DESC LIMIT ?", limit)
+    rows = project.rows(f"{_CURRENT_REMARKS} ORDER BY verdicts.answer DESC LIMIT ?", limit)
     return [[*cells, Verdict(verdict).name.lower(), feedback] for *cells, verdict, feedback in rows]
 
 
 def feedback_for(project: Project, person: int, stage: Stage) -> list[str]:
-    """The latest remarks on this person's work, each once, with the questions that it was made on."""
-    query = f"{_STANDING_REMARKS} AND batches.person = ? AND batches.stage = ? ORDER BY verdicts.answer DESC"
+    """The latest distinct remarks on this person's work, each with the questions that it was about."""
+    query = f"{_CURRENT_REMARKS} AND batches.person = ? AND batches.stage = ? ORDER BY verdicts.answer DESC"
     questions = defaultdict(list)
     for _, _, question, _, feedback in project.rows(query, person, stage):
         questions[feedback].append(question)

@@ -1,4 +1,4 @@
-"""The instructions that travel with the work. `docs/annotator-guidelines.md` gives them at length."""
+"""The annotation instructions shown with each stage's tasks: a summary of the annotator guidelines."""
 
 from annotation.project.state.records import Stage
 from annotation.project.state.store import Project
@@ -19,7 +19,7 @@ _AUDIT_OF_RULES = (
     "errors. Only a fix changes the exported dataset: a rejected decision stays in it. Feedback goes into the report."
 )
 
-RULES_OF = {
+_INSTRUCTIONS = {
     Stage.VOTE: (_KEEP_RULE, _DELETE_RULE, "Vote alone. Do not compare your votes with anybody's."),
     Stage.SPAN: (_SPAN_RULE, _REWRITE_RULE, "If no span fits, the turn is deleted: read later questions without it."),
     Stage.ADJUDICATION: (_KEEP_RULE, _DELETE_RULE, "Your ruling overrides the votes."),
@@ -33,8 +33,8 @@ RULES_OF = {
 }
 
 
-def rules_of(project: Project, stage: Stage) -> tuple[str, ...]:
-    """In the audit of a bare dataset there is no annotator, to do work again or to read feedback."""
+def instructions_for(project: Project, stage: Stage) -> tuple[str, ...]:
+    """The audit of a dataset has its own wording, since no annotator redoes the work or reads the feedback."""
     if stage == Stage.AUDIT and project.rows("SELECT 1 FROM batches WHERE stage = ?", Stage.RULES):
-        return (_AUDIT_OF_RULES, *RULES_OF[stage][1:])
-    return RULES_OF[stage]
+        return (_AUDIT_OF_RULES, *_INSTRUCTIONS[stage][1:])
+    return _INSTRUCTIONS[stage]

@@ -1,4 +1,4 @@
-"""The work that waits, and issuing it as numbered tasks. Waiting work is a frame with a task's columns but its id."""
+"""Finding pending work, and issuing it as numbered tasks. Pending work is a frame with a row for each."""
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,12 @@ _COLUMNS = ["turn", "slot", "person", "context", "subject"]
 
 def waiting_votes(state: State) -> pd.DataFrame:
     turns, slots = state.open_votes.nonzero()
-    return _annotators_work(state, Stage.VOTE, turns, slots, [""] * len(turns))
+    return _assigned_work(state, Stage.VOTE, turns, slots, [""] * len(turns))
 
 
 def waiting_spans(state: State) -> pd.DataFrame:
     turns = np.flatnonzero(state.open_spans)
-    return _annotators_work(state, Stage.SPAN, turns, np.zeros_like(turns), [state.contexts[turn] for turn in turns])
+    return _assigned_work(state, Stage.SPAN, turns, np.zeros_like(turns), [state.contexts[turn] for turn in turns])
 
 
 def waiting_rulings(state: State, adjudicator: int, *, splits: bool = False) -> pd.DataFrame:
@@ -48,7 +48,7 @@ def with_task_ids(project: Project, stage: Stage, waiting: pd.DataFrame) -> pd.D
 
 
 def issue(project: Project, state: State, stage: Stage, waiting: pd.DataFrame, limit: int | None) -> list[Task]:
-    """The tasks for `waiting`, in its order. Those that are out already are returned again, so this can be repeated.
+    """Store and return the tasks for `waiting`, in its order. A task that was issued before is reused.
 
     Each person is topped up to `limit` tasks, and an annotator then to the end of the passage.
     """
@@ -67,7 +67,7 @@ def issue(project: Project, state: State, stage: Stage, waiting: pd.DataFrame, l
     return issued
 
 
-def _annotators_work(state: State, stage: Stage, turns: Integers, slots: Integers, contexts: list[str]) -> pd.DataFrame:
+def _assigned_work(state: State, stage: Stage, turns: Integers, slots: Integers, contexts: list[str]) -> pd.DataFrame:
     failed = state.work[state.work["failed"] & (state.work["stage"] == stage)]
     last_failed = np.full(state.ballots.shape, NONE)
     np.maximum.at(last_failed, (failed["turn"].to_numpy(), failed["slot"].to_numpy()), failed["answer"].to_numpy())
@@ -84,7 +84,7 @@ def _frame(
 
 
 def _within_limit(tasks: pd.DataFrame, bundles: Integers, limit: int) -> "pd.Series[bool]":
-    """A person's tasks of one bundle go out together or not at all."""
+    """Which tasks to issue. A person's tasks of one bundle, such as a passage, go out together or not at all."""
     is_out, people = tasks["task"].notna(), tasks["person"]
     new = (~is_out).astype(int)
     new_before = new.groupby(people).cumsum() - new

@@ -1,4 +1,4 @@
-"""Noticing rewrites that change more than they should. Most need only a name in place of a pronoun."""
+"""Flagging rewrites that change more than they should. Most need only a name in place of a pronoun."""
 
 import re
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Rewrite(NamedTuple):
 
 
 def is_over_edited(original: str, question: str | None) -> bool:
-    """Whether over half of the question's words are gone, and more than two, or more than eight are new."""
+    """Whether the rewrite adds more than eight words, or removes more than two and over half of the original's."""
     if question is None:
         return False
     before, after = (re.findall(r"\w+", text.casefold()) for text in (original, question))

@@ -1,4 +1,4 @@
-"""Making an answer of what a person typed, ticked or dragged. What makes no sense raises `Unreadable`."""
+"""Parsing what a person typed, ticked or dragged into an `Answer`. Invalid input raises `Unreadable`."""
 
 import reprlib
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from annotation.core.excerpts import locate
-from annotation.core.keywords import VOTE_WORDS, plain_word
+from annotation.core.keywords import VOTE_WORDS, normalise_keyword
 from annotation.core.records import Unreadable
 from annotation.project.state.records import Answer, Stage, Verdict
 from annotation.project.tasks.cards import Card
@@ -20,21 +20,9 @@ CONFIRMED, NO_SPAN = "ok", "no span"
 _VERDICT_WORDS = {word: verdict for verdict in Verdict for word in (verdict.name.lower(), verdict.name[0].lower())}
 _CONFIRMING = {CONFIRMED, "okay", "yes", "y", "keep", "k", "✓"}
 _REFUSING = {NO_SPAN, "no span fits"}
-_AMBIGUOUS = {"no", "none", "n", "x", "delete", "del", "d"}  # a refusal, or words of the passage?
-_NO_REWRITE = _CONFIRMING | {
-    "no",
-    "none",
-    "n",
-    "na",
-    "n/a",
-    "same",
-    "unchanged",
-    "no change",
-    "no rewrite",
-    "-",
-    "–",
-    "—",
-}
+_AMBIGUOUS = {"no", "none", "n", "x", "delete", "del", "d"}  # could mean "no span", or be words of the passage
+_DASHES = {"-", "–", "—"}
+_NO_REWRITE = _CONFIRMING | _DASHES | {"no", "none", "n", "na", "n/a", "same", "unchanged", "no change", "no rewrite"}
 
 
 @dataclass(frozen=True)
@@ -46,17 +34,17 @@ class Edit:
     question: str = ""
 
 
-def typed_vote(typed: str) -> Answer:
-    return Answer(keep=_meaning(typed, VOTE_WORDS, "keep or delete"))
+def parse_vote(typed: str) -> Answer:
+    return Answer(keep=_parse_keyword(typed, VOTE_WORDS, "keep or delete"))
 
 
-def typed_verdict(typed: str) -> Verdict:
-    return _meaning(typed, _VERDICT_WORDS, "accept, fix or reject")
+def parse_verdict(typed: str) -> Verdict:
+    return _parse_keyword(typed, _VERDICT_WORDS, "accept, fix or reject")
 
 
-def typed_edit(card: Card, span: str, question: str) -> Edit:
+def parse_edit(card: Card, span: str, question: str) -> Edit:
     """`span` is empty or `ok` to leave the span alone, `no span`, or words of the passage."""
-    word, question = plain_word(span), _typed_question(question)
+    word, question = normalise_keyword(span), _parse_rewrite(question)
     if not span or word in _CONFIRMING:
         return Edit(question=question)
     if word in _REFUSING:
@@ -69,7 +57,7 @@ def typed_edit(card: Card, span: str, question: str) -> Edit:
     return Edit(span=locate(card.text, span, [card.proposal.span, card.evidence]), question=question)
 
 
-def edited(card: Card, edit: Edit) -> Answer:
+def apply_edit(card: Card, edit: Edit) -> Answer:
     """The card's proposal after `edit`."""
     if edit.no_span:
         return Answer(keep=False)
@@ -85,12 +73,12 @@ def edited(card: Card, edit: Edit) -> Answer:
     return Answer(True, span.start, span.end, question)
 
 
-def judged(card: Card, verdict: Verdict, edit: Edit, feedback: str) -> Answer:
+def audit_answer(card: Card, verdict: Verdict, edit: Edit, feedback: str) -> Answer:
     """An auditor's answer. To fix a vote is to reverse it; other work is fixed by `edit`."""
     if card.about == Stage.VOTE:
         corrected = Answer(keep=not card.proposal.keep) if verdict == Verdict.FIX else card.proposal
     elif edit.no_span or edit.span or card.proposal.span:
-        corrected = edited(card, edit)
+        corrected = apply_edit(card, edit)
     else:
         corrected = card.proposal
     is_changed = corrected.span != card.proposal.span or corrected.keep != card.proposal.keep
@@ -103,9 +91,9 @@ def judged(card: Card, verdict: Verdict, edit: Edit, feedback: str) -> Answer:
     return fix._replace(verdict=verdict, feedback=feedback.strip() or None)
 
 
-def _typed_question(typed: str) -> str:
-    """People mark a box that they mean to leave empty, and such a mark must not become the question."""
-    word = plain_word(typed)
+def _parse_rewrite(typed: str) -> str:
+    """The rewrite, or nothing for a placeholder such as `n/a` or `-`, which must not become the question."""
+    word = normalise_keyword(typed)
     if not word or word in _NO_REWRITE:
         return ""
     if word in _REFUSING | _AMBIGUOUS or not _has_words(word):
@@ -117,7 +105,7 @@ def _has_words(text: str) -> bool:
     return any(map(str.isalnum, text))
 
 
-def _meaning(typed: str, meanings: Mapping[str, T], expected: str) -> T:
-    if (word := plain_word(typed)) not in meanings:
+def _parse_keyword(typed: str, meanings: Mapping[str, T], expected: str) -> T:
+    if (word := normalise_keyword(typed)) not in meanings:
         raise Unreadable(f"{reprlib.repr(typed)} is not understood. Write {expected}")
     return meanings[word]

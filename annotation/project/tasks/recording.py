@@ -1,4 +1,4 @@
-"""Appending submissions to a project: each once, in its batch, or set aside if it must not count."""
+"""Storing a project's returned answers: each once, either in its batch or set aside with a reason."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -55,7 +55,7 @@ class _Recorder:
         query = f"SELECT set_aside, done_at, {ANSWER_COLUMNS} FROM answers WHERE task = ? ORDER BY answer"
         stored = [(reason, time, answer_from(cells)) for reason, time, *cells in self._project.rows(query, task.id)]
         is_admitted, reason = self.receipt.admit(
-            submission.answer, done_at, stored, submission.fault, lambda: self._objection(task)
+            submission.answer, done_at, stored, submission.fault, lambda: self._reason_to_set_aside(task)
         )
         if not is_admitted:
             return
@@ -72,19 +72,19 @@ class _Recorder:
         if not reason:
             self.receipt.answers.add(number)
 
-    def _objection(self, task: Task) -> str | None:
-        """Late work is welcome, even from somebody who has left, while its seat is empty."""
+    def _reason_to_set_aside(self, task: Task) -> str | None:
+        """Why an answer to `task` cannot count. Late work counts, even a leaver's, if nobody else has done it."""
         if task.stage not in _ANNOTATORS_STAGES:
             return None
         if task.id in self._returned_tasks:
             return RETURNED
         seat = (task.stage, task.turn, task.slot, task.context)
-        if self._sitters.get(seat, task.person) != task.person:
+        if self._answered_by.get(seat, task.person) != task.person:
             return TAKEN
         panelist = (self._state.passage_of.item(task.turn), task.person)
         if task.stage == Stage.VOTE and self._slots_taken.setdefault(panelist, task.slot) != task.slot:
             return RESEATED
-        self._sitters[seat] = task.person
+        self._answered_by[seat] = task.person
         return None
 
     def _batch(self, submission: Submission) -> int | None:
@@ -107,7 +107,7 @@ class _Recorder:
         return set(work["task"][work["failed"]]) - set(work["task"][~work["failed"]])
 
     @cached_property
-    def _sitters(self) -> dict[_Seat, int]:
+    def _answered_by(self) -> dict[_Seat, int]:
         work = self._state.work[~self._state.work["failed"]]
         seats = zip(*(work[column].tolist() for column in ("stage", "turn", "slot", "context")), strict=True)
         return dict(zip(seats, work["person"].tolist(), strict=True))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import annotation
 from annotation.core.arrays import NONE
-from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, settle
+from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, aggregate_votes
 from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
@@ -202,7 +202,7 @@ def test_nobody_ever_has_two_votes_on_a_turn(tmp_path_factory, untouched_project
 )
 def test_outcomes(ballots, panel, majority, unanimous):
     arrays = np.array([ballots]), np.array([[1, 2, 3]]), np.array([panel])
-    assert [settle(*arrays, method)[0] for method in ("majority", "unanimous")] == [majority, unanimous]
+    assert [aggregate_votes(*arrays, method)[0] for method in ("majority", "unanimous")] == [majority, unanimous]
 
 
 def test_dawid_skene_trusts_the_careful_over_the_many(make_project):
@@ -210,6 +210,6 @@ def test_dawid_skene_trusts_the_careful_over_the_many(make_project):
     work_a_day(project, MONDAY, None, {"a3": 0.45, "a4": 0.45, "a5": 0.45})
     with Project.open(project) as opened:
         state = State(opened)
-    by_majority = settle(state.ballots, state.voters, state.panel, "majority")
+    by_majority = aggregate_votes(state.ballots, state.voters, state.panel, "majority")
     assert (state.outcomes == state.rules_keep).all()
     assert (by_majority != state.rules_keep).sum() > 20

@@ -12,7 +12,7 @@ from openpyxl import load_workbook
 
 import annotation
 from annotation.channels.label_studio import rating_screens as screens
-from annotation.ratings.blinding import shown
+from annotation.ratings.blinding import blinded
 from annotation.ratings.cards import Cards
 from annotation.ratings.store import Study
 from cli import sqg_data
@@ -107,7 +107,7 @@ def test_the_seed_alone_chooses_the_passages_and_each_series_is_in_order(tmp_pat
     ],
 )
 def test_capitals_and_a_tokenisers_spaces_are_levelled(question, levelled):
-    assert shown(question, verbatim=False) == levelled
+    assert blinded(question, verbatim=False) == levelled
 
 
 @pytest.mark.parametrize("via", ["csv", "xlsx"])
