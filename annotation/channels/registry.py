@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from sqg_data.errors import SqgError
 
@@ -16,6 +16,8 @@ CHANNELS = {
 }
 DEFAULT, DEFAULT_WITH_URL = "xlsx", "label-studio"
 FOR_ADJUDICATION = [name for name in CHANNELS if name != "label-studio"]  # it has no screen for rulings
+
+ChannelName = Literal["xlsx", "csv", "label-studio"] | str  # any registered name; editors suggest the literals
 
 
 def channel_named(name: str) -> type["Channel"]:

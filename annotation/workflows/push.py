@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 import pandas as pd
 
-from annotation.channels.registry import DEFAULT, channel_named, choose_channel
+from annotation.channels.registry import DEFAULT, ChannelName, channel_named, choose_channel
 from annotation.core.records import Handout, StrPath
 from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
@@ -16,7 +16,7 @@ Waiting = Callable[[State], pd.DataFrame]
 
 
 def push(
-    project: StrPath, *, via: str | None = None, url: str | None = None, limit: int | None = None
+    project: StrPath, *, via: ChannelName | None = None, url: str | None = None, limit: int | None = None
 ) -> list[Handout]:
     """Send the annotators the tasks that they do not have yet. A repeated or interrupted push sends nothing twice.
 

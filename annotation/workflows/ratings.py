@@ -7,7 +7,7 @@ from pathlib import Path
 
 from annotation.channels.inbox import Inbox, channels_to_pull, files_to_pull
 from annotation.channels.label_studio.client import checked_url
-from annotation.channels.registry import channel_named, choose_channel
+from annotation.channels.registry import ChannelName, channel_named, choose_channel
 from annotation.core.records import Handout, StrPath
 from annotation.ratings.blinding import assign_raters
 from annotation.ratings.create import NewStudy, create_study
@@ -32,7 +32,7 @@ def create_ratings(
     split: Split = "test",
     verbatim: bool = False,
     seed: int = 0,
-    via: str | None = None,
+    via: ChannelName | None = None,
     url: str | None = None,
 ) -> NewStudy:
     """Create a blind rating study of generated questions, and send it to the raters.
@@ -81,7 +81,7 @@ def create_ratings(
 
 
 def push_ratings(
-    study: StrPath, *, via: str | None = None, url: str | None = None, new_raters: Sequence[str] = ()
+    study: StrPath, *, via: ChannelName | None = None, url: str | None = None, new_raters: Sequence[str] = ()
 ) -> list[Handout]:
     """Send the raters the questions that they do not have yet. A repeated or interrupted push sends nothing twice.
 

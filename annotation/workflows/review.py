@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
-from annotation.channels.registry import DEFAULT, FOR_ADJUDICATION
+from annotation.channels.registry import DEFAULT, FOR_ADJUDICATION, ChannelName
 from annotation.channels.sheets.channel import sheets_of
 from annotation.channels.terminal import ask_in_terminal
 from annotation.core.people import person_named
@@ -78,7 +79,7 @@ def audit(
     *,
     min_sample: int = 1,
     auditor: str = MANAGER,
-    via: str | None = None,
+    via: ChannelName | Literal["terminal"] | None = None,
     url: str | None = None,
     limit: int | None = 1500,
     verdicts: Sequence[StrPath] = (),
@@ -127,7 +128,7 @@ def adjudicate(
     *,
     splits: bool = False,
     adjudicator: str = MANAGER,
-    via: str | None = None,
+    via: Literal["xlsx", "csv", "terminal"] | str | None = None,
 ) -> Adjudication:
     """Store the rulings given so far, and send the adjudicator the turns that the votes leave undecided.
 
