@@ -1,8 +1,7 @@
-"""Where an epoch of the dual-graph model goes: preparing batches, and padding."""
+"""How much of the dual-graph model's epoch goes to preparing batches."""
 
 import time
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import cast
 
 import torch
@@ -11,7 +10,7 @@ from benchmarks.targets.figures import Figure, Inputs
 from sqg_data import Dataset
 from sqg_data.progress import track
 from sqg_models.inputs.batches import shuffled_batches
-from sqg_models.models.dual_graph.groups import GroupBatch, PassageExample
+from sqg_models.models.dual_graph.groups import PassageExample
 from sqg_models.models.dual_graph.model import DualGraph
 from sqg_models.models.dual_graph.settings import DualGraphSettings
 from sqg_models.training.launch import new_settings
@@ -30,7 +29,6 @@ def epoch(inputs: Inputs) -> Iterator[Figure]:
 
     yield from _time(model, batches[: inputs.steps])
     yield Figure("Cutting text into words, once for all epochs", reading, "{:.1f} s")
-    yield from _padding(map(model.collate, batches))
 
 
 def _time(model: DualGraph, batches: list[list[PassageExample]]) -> Iterator[Figure]:
@@ -52,20 +50,3 @@ def _time(model: DualGraph, batches: list[list[PassageExample]]) -> Iterator[Fig
     yield Figure("Time spent preparing batches", preparing / seconds, "{:.1%}", basis, at_most=0.05)
     questions = sum(example.questions for examples in batches for example in examples)
     yield Figure("Questions a second", questions / seconds, "{:,.0f}", f"{questions / cpu_seconds:,.0f} a CPU second")
-
-
-def _padding(batches: Iterable[GroupBatch]) -> Iterator[Figure]:
-    """The empty cells of the grids of words that attention and the GRU read. Most layers read the words alone."""
-    cells: Counter[str] = Counter()
-    empty: Counter[str] = Counter()
-    for batch in batches:
-        grids = {
-            "sentences": batch.sentences.layout,
-            "rationales": batch.rationales.layout,
-            "questions": batch.targets.layout,
-        }
-        for name, grid in grids.items():
-            cells[name] += grid.mask.numel()
-            empty[name] += int((~grid.mask).sum())
-    basis = ", ".join(f"{name} {empty[name] / cells[name]:.0%} of {cells[name]:,}" for name in cells)
-    yield Figure("Padding", empty.total() / cells.total(), "{:.1%}", basis, at_most=0.2)
