@@ -7,7 +7,7 @@ build    build-from-coqa at CoQA's size, against json.load (needs --coqa)
 growth   ten times that size, from JSON, JSON Lines and Parquet (--coqa)
 startup  --help of both commands, against a bare Python
 scoring  BLEU and ROUGE-L, against pycocoevalcap (--pairs)
-epoch    batches and padding in training dual-graph (--dataset)
+epoch    time spent on batches in training dual-graph (--dataset)
 """
 
 import sys
