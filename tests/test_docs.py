@@ -1,10 +1,12 @@
-"""The manual's examples run, and what it names exists.
+"""The examples in the manual and in public docstrings run, and what the manual names exists.
 
 In a page, blocks marked `sh` and `python` are run, and the lines of a block marked `text` must be in what the block
 before it printed. At a comment that starts with "By hand:", simulated people fill in their sheets. Blocks marked
 `console` need a server, a GPU or data that does not ship, and are not run.
 """
 
+import doctest
+import inspect
 import json
 import re
 import shlex
@@ -33,6 +35,20 @@ TEXT = "Port Ellen lies on the island of Islay, by a wide bay. Its lighthouse wa
 
 def name_of(page):
     return str(page.relative_to(ROOT))
+
+
+def public_objects():
+    """Every exported function and class, and the public methods that those classes define, by name."""
+    for package in map(import_module, PACKAGES):
+        for name in package.__all__:
+            exported = getattr(package, name)
+            yield f"{package.__name__}.{name}", exported
+            for attribute, method in vars(exported).items() if inspect.isclass(exported) else ():
+                if inspect.isfunction(method) and not attribute.startswith("_"):
+                    yield f"{package.__name__}.{name}.{attribute}", method
+
+
+PUBLIC = dict(public_objects())
 
 
 def blocks(page):
@@ -199,3 +215,20 @@ def test_every_public_name_exists_and_is_listed(package):
     module, listed = import_module(package), (ROOT / "docs/reference/formats.md").read_text(encoding="utf-8")
     assert all(callable(getattr(module, name)) for name in module.__all__)
     assert [name for name in module.__all__ if not re.search(rf"[`.]{name}`", listed)] == []
+
+
+@pytest.mark.parametrize("name", [name for name, each in PUBLIC.items() if inspect.isfunction(each)])
+def test_a_public_function_documents_its_arguments_its_result_and_an_example(name):
+    signature, docstring = inspect.signature(PUBLIC[name]), inspect.getdoc(PUBLIC[name]) or ""
+    sections = dict(re.findall(r"^(\w+):\n((?:(?: .*)?(?:\n|$))+)", docstring, re.MULTILINE))
+    described = re.findall(r"^    \**(\w+): ", sections.get("Args", ""), re.MULTILINE)
+    assert [each for each in signature.parameters if each not in ("self", *described)] == []
+    assert "Returns" in sections or signature.return_annotation in (None, "None")
+    assert ">>> " in sections.get("Example", "")
+
+
+@pytest.mark.parametrize("name", [name for name, each in PUBLIC.items() if ">>> " in (each.__doc__ or "")])
+def test_a_public_docstrings_example_runs(name, readers_folder):
+    packages = {package: import_module(package) for package in PACKAGES}
+    example = doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, packages, name, None, None)
+    assert doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(example).failed == 0
