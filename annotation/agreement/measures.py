@@ -86,10 +86,31 @@ class Agreement:
     disputed: list[Dispute]
 
     def figures(self) -> dict[str, Any]:
+        """The agreement as plain data.
+
+        Returns:
+            What `sqg-data agreement --json` prints.
+
+        Example:
+            >>> import pandas
+            >>> votes = {"item": [1, 1, 2, 2], "annotator": ["a", "b", "a", "b"], "label": ["x", "x", "x", "y"]}
+            >>> annotation.measure_agreement(pandas.DataFrame(votes)).figures()["raw_agreement"]
+            0.5
+        """
         return vars(self) | {"pairs": list(map(vars, self.pairs)), "disputed": list(map(vars, self.disputed))}
 
     def table(self) -> list[list[str]]:
-        """The main figures as text, a row each."""
+        """The main figures as text.
+
+        Returns:
+            A name and a value for each.
+
+        Example:
+            >>> import pandas
+            >>> votes = {"item": [1, 1, 2, 2], "annotator": ["a", "b", "a", "b"], "label": ["x", "x", "x", "y"]}
+            >>> annotation.measure_agreement(pandas.DataFrame(votes)).table()[0]
+            ['Items', '2']
+        """
         interval = self.fleiss_interval
         return [
             ["Items", f"{self.items:,}"],
@@ -103,7 +124,20 @@ class Agreement:
         ]
 
     def pair_table(self, top: int) -> list[list[str]]:
-        """The `top` pairs with most items in common, under a row of headings."""
+        """The agreement of the pairs of annotators with most items in common, as text.
+
+        Args:
+            top: The most pairs to list.
+
+        Returns:
+            A row of headings, and a row for each pair.
+
+        Example:
+            >>> import pandas
+            >>> votes = {"item": [1, 1, 2, 2], "annotator": ["a", "b", "a", "b"], "label": ["x", "x", "x", "y"]}
+            >>> annotation.measure_agreement(pandas.DataFrame(votes)).pair_table(5)[1][:3]
+            ['a and b', '2', '50.0%']
+        """
         rows = [
             [
                 f"{pair.first} and {pair.second}",
@@ -116,6 +150,17 @@ class Agreement:
         return [["Pair", "Items", "Raw agreement", "Cohen's kappa"], *rows]
 
     def caveats(self) -> list[str]:
+        """What a reader must know to interpret the figures.
+
+        Returns:
+            A message for each caveat that applies.
+
+        Example:
+            >>> import pandas
+            >>> votes = {"item": [1, 2], "annotator": ["a", "b"], "label": ["x", "y"]}
+            >>> annotation.measure_agreement(pandas.DataFrame(votes)).caveats()[0]
+            'No item has two votes, so there is no agreement to measure.'
+        """
         caveats = []
         if self.raw_agreement is None:
             caveats.append("No item has two votes, so there is no agreement to measure.")

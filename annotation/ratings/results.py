@@ -103,6 +103,16 @@ class RatingsReport:
         return sum(rater.unrated for rater in self.raters)
 
     def figures(self) -> dict[str, Any]:
+        """The results as plain data.
+
+        Returns:
+            The figures that `sqg-data ratings report --json` prints.
+
+        Example:
+            >>> _ = annotation.create_ratings("new-study", "predictions.jsonl", "sqg-dataset", ["r1"], passages=1)
+            >>> annotation.report_ratings("new-study").figures()["scale"]
+            [1, 3]
+        """
         differences = [asdict(each) | {"significant": each.significant} for each in self.differences]
         scale = {"rubric": self.rubric.name, "scale": [self.rubric.lowest, self.rubric.highest]}
         return asdict(self) | scale | {"differences": differences, "unrated": self.unrated, "confidence": CONFIDENCE}

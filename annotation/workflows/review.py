@@ -61,6 +61,15 @@ class Audit:
     returned: list[Batch] = field(default_factory=list)
 
     def table(self) -> list[list[str]]:
+        """The batches as text.
+
+        Returns:
+            A row of headings, and a row for each batch.
+
+        Example:
+            >>> annotation.audit("sqg-dataset", via="csv").table()[1][0]
+            'rules'
+        """
         return batch_table(self.batches)
 
 

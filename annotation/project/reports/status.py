@@ -77,10 +77,29 @@ class Status:
     votes_awaited: dict[str, int] = field(default_factory=dict)
 
     def figures(self) -> dict[str, Any]:
+        """The status as plain data.
+
+        Returns:
+            What `sqg-data project status --json` prints.
+
+        Example:
+            >>> _ = annotation.create_project("new-project", "sqg-dataset", ["a1", "a2", "a3"])
+            >>> annotation.project_status("new-project").figures()["decided"]
+            0
+        """
         return asdict(self) | {"over_edited": [rewrite._asdict() for rewrite in self.over_edited]}
 
     def table(self) -> list[list[str]]:
-        """The annotators' figures as text, under a row of headings."""
+        """The annotators' figures as text.
+
+        Returns:
+            A row of headings, and a row for each annotator.
+
+        Example:
+            >>> _ = annotation.create_project("new-project", "sqg-dataset", ["a1", "a2", "a3"])
+            >>> annotation.project_status("new-project").table()[1][:3]
+            ['a1', '0', '222']
+        """
         rows = [["Annotator", "Votes done", "Votes left", "Spans done", "Spans left", "To redo", "Not sent"]]
         for progress in self.annotators:
             name, active, *counts = asdict(progress).values()
@@ -88,6 +107,19 @@ class Status:
         return rows
 
     def summary(self, *, in_report: bool = False) -> list[str]:
+        """The project's progress in words.
+
+        Args:
+            in_report: Word the lines for the HTML report, and not for the terminal.
+
+        Returns:
+            A line each for the turns, the spans, the batches, and anything that needs attention.
+
+        Example:
+            >>> _ = annotation.create_project("new-project", "sqg-dataset", ["a1", "a2", "a3"])
+            >>> annotation.project_status("new-project").summary()[0]
+            'Turns: 222 of 222 in review, 0 of them decided.'
+        """
         batches = ", ".join(f"{count:,} {standing}" for standing, count in self.batches.items())
         held = counted(self.spans_held, "span waits", "spans wait")
         voters = ", ".join(f"{name} ({count:,})" for name, count in self.votes_awaited.items())
