@@ -14,11 +14,17 @@ SPLITS: tuple[Split, ...] = get_args(Split)
 Reason = Literal["yes_no", "unanswerable", "scattered", "not_a_span"]
 REASONS: tuple[Reason, ...] = get_args(Reason)
 
-RULES = "rules"  # `Decision.decided_by`, where no person has decided
+RULES = "rules"  # `Decision.decided_by`, where neither a model nor a person has decided
+MODEL_PREFIX = "model:"  # before the name of a model that has
 
 UNKNOWN_SOURCE = "unknown"  # values of `Conversation.source`
 WIKIPEDIA = "wikipedia"
 MAX_TURN_ID = 2**31 - 1
+
+
+def is_automatic(decided_by: str) -> bool:
+    """Whether the rules or a model decided, and no person."""
+    return decided_by == RULES or decided_by.startswith(MODEL_PREFIX)
 
 
 def derived_id(passage: str) -> str:
@@ -118,7 +124,7 @@ class Decision:
         question: The question to store, rewritten or not.
         needs_rewrite: Whether the original question depended on a deleted turn.
         confidence: How likely the decision is to be right, from 0 to 1.
-        decided_by: "rules", or the stages of annotation that decided.
+        decided_by: "rules", "model:NAME", or the stages of annotation that decided.
     """
 
     passage_id: str

@@ -38,7 +38,7 @@ _BATCHES_LISTED = 30
 @click.option("--verdicts", multiple=True, type=PATH, metavar="FILE", help="A filled sheet that was saved elsewhere.")
 @json_option
 def audit(target: Path | None, as_json: bool, **options: Any) -> None:
-    """Examine a sample of each annotator's work for each day, or of the rules' decisions in a dataset.
+    """Examine a sample of each annotator's work for each day, or of the automatic decisions in a dataset.
 
     A batch is valid when more than 95% of its sample is right. Otherwise its annotator does it again. With no
     argument, this takes ./sqg-project if there is one, and else ./sqg-dataset.

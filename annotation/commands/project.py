@@ -45,7 +45,7 @@ def group() -> None:
     type=click.FloatRange(0, 1),
     default=1.0,
     show_default=True,
-    help="Send only this share of turns, those that the rules are least sure of, and any that needs a rewrite.",
+    help="Send only this share of turns, the least sure by rules or model, and any that needs a rewrite.",
 )
 @click.option("--votes", type=click.IntRange(1, 99), default=3, show_default=True, help="Votes on each turn.")
 @click.option(
@@ -163,7 +163,7 @@ def report(project: Path, output: Path | None) -> None:
 @click.option("--include-unaudited", is_flag=True, help="Use work that has not been audited yet, too.")
 @json_option
 def export(project: Path, output: Path, include_unaudited: bool, as_json: bool) -> None:
-    """Write the dataset, with people's valid decisions over the rules'."""
+    """Write the dataset, with people's valid decisions over the automatic ones."""
     result = annotation.export_project(project, output, include_unaudited=include_unaudited)
     if as_json:
         counts = {"by_people": result.by_people, "unaudited": result.unaudited, "without_span": result.without_span}
@@ -173,7 +173,7 @@ def export(project: Path, output: Path, include_unaudited: bool, as_json: bool) 
     print_lines([f"Wrote {output}. People decided {counted(result.by_people, 'turn')}."])
     if result.without_span:
         lacking = counted(result.without_span, "kept turn has", "kept turns have")
-        meanwhile = "The rules' span stands in; a turn without one is left out."
+        meanwhile = "The automatic span stands in; a turn without one is left out."
         print_lines([f"{lacking} no span from a person yet. {meanwhile}"])
         print_lines([f"See: sqg-data project status{argument_for(project)}"])
     if result.unaudited and not include_unaudited:

@@ -52,7 +52,7 @@ def create_project(
         project: A new or empty folder.
         dataset: The dataset's folder.
         annotators: Their names.
-        review_share: The share of turns that people see, starting with those that the rules are least sure of.
+        review_share: The share of turns that people see, starting with the least sure, by rules or model.
             A turn that needs a rewrite is always seen.
         votes: How many annotators vote on each turn.
         decide: How votes are aggregated: `majority`, `unanimous` or `dawid-skene`. Ties go to `adjudicate`.

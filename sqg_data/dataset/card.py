@@ -1,11 +1,13 @@
 """The dataset card, `README.md`. Its front matter is what tells `datasets.load_dataset` which file is which split."""
 
+import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
-from sqg_data.dataset.layout import DECISIONS_FILE, SPLIT_FILES
+from sqg_data.dataset.layout import CARD_FILE, DECISIONS_FILE, SPLIT_FILES
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.dataset.statistics import Statistics, Tally
-from sqg_data.records import RULES
+from sqg_data.records import MODEL_PREFIX, RULES, is_automatic
 from sqg_data.terminal import counted
 
 _INTRODUCTION = """\
@@ -20,6 +22,8 @@ _LEGEND = """\
 Turns are deleted when the answer is yes or no (`yes_no`), is unknown (`unanswerable`), is a list whose parts lie far
 apart (`scattered`), or is otherwise not in the passage (`not_a_span`). Words are counted between white space."""
 
+_STANDARD_SECTIONS = ("Source and licence", "Statistics", "Who decided", "Inputs")
+
 
 def render_card(manifest: Manifest, statistics: Statistics, extra_sections: Mapping[str, str]) -> str:
     sections = {
@@ -31,6 +35,13 @@ def render_card(manifest: Manifest, statistics: Statistics, extra_sections: Mapp
     }
     body = [f"## {title}\n\n{text.strip()}" for title, text in sections.items() if text]
     return "\n\n".join([_front_matter(statistics), _INTRODUCTION, *body]) + "\n"
+
+
+def added_sections(dataset: Path) -> dict[str, str]:
+    """The sections of a dataset's card that `render_card` does not write by itself, by title."""
+    card = dataset / CARD_FILE
+    _, *parts = re.split(r"^## (.+)$", card.read_text("utf-8", "replace") if card.is_file() else "", flags=re.MULTILINE)
+    return {title: text for title, text in zip(parts[::2], parts[1::2], strict=True) if title not in _STANDARD_SECTIONS}
 
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:
@@ -54,14 +65,24 @@ def _front_matter(statistics: Statistics) -> str:
 
 
 def _who_decided(total: Tally) -> str:
-    by_rules = total.decided_by[RULES]
-    by_people = total.decided_by.total() - by_rules
-    if not by_people:
-        return f"Automatic rules decided all {by_rules:,} source turns. No person's decision is in this dataset."
-    shares = f"People decided {counted(by_people, 'source turn')}, and automatic rules {by_rules:,}."
-    if unedited := sum(count for credit, count in total.decided_by.items() if credit.endswith(f" span:{RULES}")):
-        shares += f" In {unedited:,} of the turns that people kept, the span and the question are still the rules'."
+    by_rules, by_models, by_people = (total.deciders()[kind] for kind in ("rules", "models", "people"))
+    nobody = "No person's decision is in this dataset."
+    if not (by_models or by_people):
+        return f"Automatic rules decided all {by_rules:,} source turns. {nobody}"
+    if by_people:
+        models = f" a model {by_models:,}," if by_models else ""
+        shares = f"People decided {counted(by_people, 'source turn')},{models} and automatic rules {by_rules:,}."
+    else:
+        shares = f"A model decided {counted(by_models, 'source turn')}, and automatic rules {by_rules:,}. {nobody}"
+    for credited, whose in ((RULES, "the rules'"), (MODEL_PREFIX, "a model's")):
+        if unedited := sum(count for credit, count in total.decided_by.items() if _span_is_by(credited, credit)):
+            shares += f" In {unedited:,} of the turns that people kept, the span and the question are still {whose}."
     return f"{shares} See the column `decided_by`."
+
+
+def _span_is_by(credited: str, decided_by: str) -> bool:
+    span_credit = decided_by.partition(" span:")[2]
+    return is_automatic(span_credit) and span_credit.startswith(credited)
 
 
 def _inputs(manifest: Manifest) -> str:

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any
 
 from sqg_data.dataset.store import Dataset
-from sqg_data.records import REASONS, SPLITS, Decision, Passage, Reason, Split
+from sqg_data.records import REASONS, RULES, SPLITS, Decision, Passage, Reason, Split, is_automatic
 
 
 @dataclass
@@ -39,6 +39,12 @@ class Tally:
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(**{name: count + getattr(other, name) for name, count in vars(self).items()})
 
+    def deciders(self) -> dict[str, int]:
+        """How many source turns the "rules", "models" and "people" decided."""
+        automatic = sum(count for credit, count in self.decided_by.items() if is_automatic(credit))
+        by_rules = self.decided_by[RULES]
+        return {"rules": by_rules, "models": automatic - by_rules, "people": self.decided_by.total() - automatic}
+
     def figures(self) -> dict[str, Any]:
         """The counts and their averages. An average over zero items is None."""
         source_turns = self.decided_by.total()
@@ -57,6 +63,7 @@ class Tally:
                 "answer": _ratio(self.words["answer"], self.kept),
             },
             "decided_by": dict(sorted(self.decided_by.items())),
+            "deciders": self.deciders(),
         }
 
 
@@ -78,6 +85,9 @@ class Statistics:
         """The figures as text, under a row of headings: a row for each figure, a column for each split."""
         figures = self.figures()
         columns = [_labelled(column) for column in figures.values()]
+        if self.total.decided_by.keys() - {RULES}:
+            for column, each in zip(columns, figures.values(), strict=True):
+                column |= {f"Decided by {kind}": _cell(count) for kind, count in each["deciders"].items()}
         return [["", *figures], *([label, *(column[label] for column in columns)] for label in columns[0])]
 
 

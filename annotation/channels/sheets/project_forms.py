@@ -152,7 +152,7 @@ def _task_line(card: Card) -> Line:
         cells["text"] = excerpt(card.text, span) if span else "No span is suggested."
         if card.proposal.question not in (None, card.turn.original_question):
             cells["question"] = card.turn.question
-            cells["note"] = f"{card.note} The rules rewrote this from: {card.turn.original_question}".strip()
+            cells["note"] = f"{card.note} Rewritten automatically from: {card.turn.original_question}".strip()
     elif shown := span or card.evidence:
         cells["text"] = excerpt(card.text, shown)
     if _EARLIER in FIELDS[card.task.stage]:

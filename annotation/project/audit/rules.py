@@ -1,4 +1,4 @@
-"""Auditing a dataset without a project: its rule-made decisions become the work of an annotator named `rules`."""
+"""Auditing a dataset without a project: its automatic decisions become the work of an annotator named `rules`."""
 
 import hashlib
 from datetime import UTC, datetime
@@ -14,7 +14,7 @@ from annotation.project.state.store import Project
 from sqg_data.dataset.layout import DECISIONS_FILE, MANIFEST_FILE
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
-from sqg_data.records import RULES, Decision
+from sqg_data.records import RULES, Decision, is_automatic
 
 
 def project_for_rules(path: Path) -> Path:
@@ -33,8 +33,8 @@ def project_for_rules(path: Path) -> Path:
     folder = named.with_name(f"{named.name}-audit-{digest[:6]}")
     if not Project.exists_at(folder):
         decisions = list(dataset.decisions())
-        if not any(decision.decided_by == RULES for decision in decisions):
-            raise SqgError(f"{path}: the rules decided none of its turns. Audit the project that it came from.")
+        if not any(is_automatic(decision.decided_by) for decision in decisions):
+            raise SqgError(f"{path}: people decided all of its turns. Audit the project that it came from.")
         with project_from(folder, dataset, decisions, Settings(uid=digest, review_share=0), set()) as project:
             _enter_decisions(project, decisions)
     return folder
@@ -48,7 +48,7 @@ def _enter_decisions(project: Project, decisions: list[Decision]) -> None:
     for _, turns in groupby(decisions, key=attrgetter("passage_id")):
         letters = "".join(CONTEXT_LETTERS[turn.keep] for turn in turns)
         contexts += [letters[:position] for position in range(len(letters))]
-    ruled = [(turn, each) for turn, each in enumerate(decisions) if each.decided_by == RULES]
+    ruled = [(turn, each) for turn, each in enumerate(decisions) if is_automatic(each.decided_by)]
     tasks = [(turn + 1, Stage.RULES, turn, 0, person, contexts[turn]) for turn, _ in ruled]
     project.add_all("tasks", ("task", "stage", "turn", "slot", "person", "context"), tasks)
     shared = (batch, timestamp(now), RULES)

@@ -1,4 +1,4 @@
-"""Exporting a project as a dataset: people's decisions where they count, and the rules' elsewhere."""
+"""Exporting a project as a dataset: people's decisions where they count, and the automatic ones elsewhere."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ from sqg_data.dataset.store import Dataset
 from sqg_data.dataset.writer import write_dataset
 from sqg_data.errors import SqgError
 from sqg_data.progress import track
-from sqg_data.records import RULES, Decision
+from sqg_data.records import RULES, Decision, is_automatic
 from sqg_data.terminal import counted
 
 
@@ -39,7 +39,7 @@ class Export:
 
 
 def export_project(project: StrPath, output: StrPath, *, include_unaudited: bool = False) -> Export:
-    """Write the annotated dataset: people's decisions where they passed the audit, and the rules' elsewhere.
+    """Write the annotated dataset: people's decisions where they passed the audit, and the automatic ones elsewhere.
 
     Args:
         project: The project's folder.
@@ -99,7 +99,8 @@ class _Decider:
         if voted and outcome == DELETE:
             return replace(_with_answer(rules, Answer(keep=False)), confidence=confidence, decided_by=voted)
         if voted and outcome == KEEP and rules.keep:  # otherwise it has no span until a person marks one
-            return replace(rules, confidence=min(confidence, rules.confidence), decided_by=f"{voted} span:{RULES}")
+            span_by = rules.decided_by if is_automatic(rules.decided_by) else RULES
+            return replace(rules, confidence=min(confidence, rules.confidence), decided_by=f"{voted} span:{span_by}")
         return rules
 
     def _vote(self, turn: int) -> tuple[str, float]:

@@ -15,8 +15,9 @@ _REWRITE_RULE = (
 )
 
 _AUDIT_OF_RULES = (
-    "This work is that of automatic rules. Accept it if it is right; otherwise fix it, or reject it. Both count as "
-    "errors. Only a fix changes the exported dataset: a rejected decision stays in it. Feedback goes into the report."
+    "This work is that of automatic rules or a model. Accept it if it is right; otherwise fix it, or reject it. Both "
+    "count as errors. Only a fix changes the exported dataset: a rejected decision stays in it. Feedback goes into "
+    "the report."
 )
 
 _INSTRUCTIONS = {
