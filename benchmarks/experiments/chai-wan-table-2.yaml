@@ -20,5 +20,5 @@ runs:
   # Not in the paper's table.
   - {name: maxout-pointer, model: maxout-pointer, settings: *vectors}
   - {name: ass2s, model: ass2s, settings: *vectors}
-  - {name: dual-graph, model: dual-graph}
+  - {name: dual-graph-copy, model: dual-graph}  # the default
   - {name: pretrained, model: pretrained, preset: small}

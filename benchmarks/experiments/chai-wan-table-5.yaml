@@ -11,7 +11,7 @@ runs:
   - {name: uni-heads, model: dual-graph, settings: {answer_heads: 0}}
   - {name: no-coarse-to-fine, model: dual-graph, settings: {coarse_to_fine: false}}
   - {name: non-autoregressive, model: dual-graph, settings: {group_answers: false}}
-  - {name: dual-graph, model: dual-graph, settings: {copy_words: true}}
+  - {name: copy, model: dual-graph, settings: {copy_words: true}}
   - name: squad
     model: dual-graph
     dataset: squad-dataset
