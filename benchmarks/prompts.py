@@ -19,7 +19,7 @@ from sqg_data.commands.options import dataset_argument
 from sqg_data.progress import ProgressBar
 from sqg_models.generation import ask_blind
 from sqg_models.inputs.batches import shuffled_batches
-from sqg_models.metrics.overlap import overlap_scores
+from sqg_models.metrics.quick_scores import overlap_scores
 from sqg_models.models.pretrained.model import Pretrained, PretrainedSettings, PromptExample, tokenize
 from sqg_models.models.pretrained.prompts import prompts, tidy_question
 from sqg_models.training.optimization import make_optimizer

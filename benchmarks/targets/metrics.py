@@ -11,7 +11,7 @@ from pycocoevalcap.rouge.rouge import Rouge
 
 from benchmarks.targets.figures import Figure, Inputs
 from sqg_models.evaluation.significance import RESAMPLES, bootstrap, interval
-from sqg_models.metrics import corpus_scores, count_without_java
+from sqg_models.metrics import corpus_scores, quick_counts
 from sqg_models.metrics.bleu import BLEU_NAMES
 
 Lines = Sequence[str]
@@ -25,12 +25,12 @@ def theirs(hypotheses: Lines, references: Lines) -> dict[str, float]:
 
 
 def ours(hypotheses: Lines, references: Lines) -> dict[str, float]:
-    return corpus_scores(count_without_java(hypotheses, references))
+    return corpus_scores(quick_counts(hypotheses, references))
 
 
 def ours_with_intervals(hypotheses: Lines, references: Lines) -> dict[str, tuple[float, float, float]]:
     """Each pair is resampled alone, which is more work than resampling passages."""
-    counts = count_without_java(hypotheses, references)
+    counts = quick_counts(hypotheses, references)
     resampled = bootstrap(counts)
     return {name: (score, *interval(resampled[name])) for name, score in corpus_scores(counts).items()}
 

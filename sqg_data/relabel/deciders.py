@@ -20,7 +20,7 @@ def keep_given_spans(conversation: Conversation, split: Split) -> list[Decision]
     return [_decision(conversation, split, turn, None if why else turn.evidence, why, 1.0) for turn, why in reasons]
 
 
-def keep_and_repair(conversation: Conversation, split: Split, *, rewrite: bool) -> list[Decision]:
+def keep_and_repair(conversation: Conversation, split: Split, *, rewrite: bool = True) -> list[Decision]:
     """For extractive dialogues, as in QuAC: `keep_given_spans`, then repair the questions that deletions break."""
     return repair_questions(conversation.passage, keep_given_spans(conversation, split), rewrite=rewrite)
 

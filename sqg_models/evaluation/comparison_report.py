@@ -12,7 +12,7 @@ from sqg_models.evaluation.comparison import LAST_POSITION, Comparison, Estimate
 from sqg_models.metrics import LABELS
 
 # The scores of the papers' ablation tables, where there is room for intervals.
-DETAILED = ("bleu_3", "rouge_l", "meteor")
+SHOWN_WITH_INTERVALS = ("bleu_3", "rouge_l", "meteor")
 SIGNIFICANCE = 0.05
 
 
@@ -20,7 +20,7 @@ def format_comparison(comparison: Comparison) -> str:
     systems = _labelled(comparison)
     (first_name, first), *others = systems
     names = list(first.scores)
-    detailed = [name for name in DETAILED if name in names]
+    detailed = [name for name in SHOWN_WITH_INTERVALS if name in names]
 
     rows = [
         [system, *(_estimate(result.scores[name], name in detailed) for name in names), f"{result.length:.2f}"]

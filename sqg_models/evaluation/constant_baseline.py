@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sqg_models.evaluation.constant_search import ConstantSearch
 from sqg_models.metrics.meteor import meteor
-from sqg_models.metrics.overlap import score_lines
+from sqg_models.metrics.quick_scores import score_lines
 from sqg_models.metrics.tokens import scoring_line
 
 # Enough to rank strings of frequent words, and a bound on the time for a corpus of any size.

@@ -13,7 +13,7 @@ from sqg_data.predictions import Prediction, read_predictions
 from sqg_data.records import Split
 from sqg_models.evaluation.constant_baseline import ConstantBaseline, ConstantQuestion
 from sqg_models.evaluation.joining import PredictedTurn, join_predictions
-from sqg_models.metrics import Counts, count_without_java
+from sqg_models.metrics import Counts, quick_counts
 from sqg_models.metrics import meteor as meteor_metric
 from sqg_models.metrics.tokens import mean_length, scoring_line
 
@@ -42,7 +42,7 @@ def count_systems(
     joined = [_join(predictions, dataset, split) for predictions in systems]
     hypotheses = [[scoring_line(turn.hypothesis) for turn in turns] for turns in joined]
     references = [scoring_line(turn.reference) for turn in joined[0]]
-    counts = [count_without_java(lines, references) for lines in hypotheses]
+    counts = [quick_counts(lines, references) for lines in hypotheses]
 
     training_questions = [turn.question for passage in dataset.passages("train") for turn in passage.turns]
     baseline = ConstantBaseline(training_questions, references) if training_questions else None

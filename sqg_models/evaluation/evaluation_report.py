@@ -4,6 +4,8 @@ from sqg_data.terminal import aligned, printable
 from sqg_models.evaluation.evaluator import Evaluation
 from sqg_models.metrics import LABELS
 
+_LABEL_WIDTH = max(map(len, LABELS.values())) + 1
+
 
 def format_evaluation(evaluation: Evaluation) -> str:
     """Each score beside its baseline, then the aspects, the lengths, what is missing and why, and the signature."""
@@ -36,7 +38,7 @@ def _aspects(evaluation: Evaluation) -> list[str]:
 
 
 def _row(label: str, score: str, baseline: str, question: str) -> str:
-    return f"{label:<8}{score:>7}{baseline:>10}  {question}".rstrip()
+    return f"{label:<{_LABEL_WIDTH}}{score:>7}{baseline:>10}  {question}".rstrip()
 
 
 def _figure(score: float | None) -> str:

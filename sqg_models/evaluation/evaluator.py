@@ -22,7 +22,7 @@ class Evaluation:
         rouge_l: ROUGE-L, averaged over the questions.
         meteor: METEOR 1.5, or None.
         length, reference_length: Mean words in a generated question, and in a reference.
-        floor: The constant-question baseline for each score. None if the dataset has no training turns.
+        floor: The constant-question baseline of each score that has one. None if the dataset has no training turns.
         meteor_unavailable: Why `meteor` is None.
         repeated: The percentage of questions that repeat an earlier one, `generated` and `reference`.
         generic: Likewise, of questions that could be asked about any passage.

@@ -24,7 +24,7 @@ def sum_by(counts: Counts, keys: Sequence[str] | Sequence[int]) -> Counts:
 
 def bootstrap(by_passage: Counts) -> dict[str, NDArray[np.float64]]:
     """Each score on RESAMPLES resamples of the passages. They are the same for every system, so differences pair up."""
-    passages, rng = len(by_passage["rouge"]), np.random.default_rng(0)
+    passages, rng = _passage_count(by_passage), np.random.default_rng(0)
     totals: dict[str, list[NDArray[np.float64]]] = {metric: [] for metric in by_passage}
     for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE):
         drawn = rng.integers(passages, size=(_RESAMPLES_AT_ONCE, passages))
@@ -45,7 +45,7 @@ def pseudo_values(by_passage: Counts) -> dict[str, NDArray[np.float64]]:
     Corpus BLEU and METEOR are not means over passages, and one passage alone often scores a BLEU-3 of zero. So the
     t-test pairs what each passage adds to the corpus score. For a mean, that is the passage's own score.
     """
-    passages = len(by_passage["rouge"])
+    passages = _passage_count(by_passage)
     whole = scores_of({metric: rows.sum(axis=0) for metric, rows in by_passage.items()})
     without_each = scores_of({metric: rows.sum(axis=0) - rows for metric, rows in by_passage.items()})
     return {name: passages * whole[name] - (passages - 1) * without_each[name] for name in whole}
@@ -57,3 +57,7 @@ def p_greater(ours: NDArray[np.float64], theirs: NDArray[np.float64]) -> float:
     if np.allclose(differences, differences[0]):  # no spread, so no t statistic
         return float(differences[0] <= 1e-9)
     return float(stats.ttest_rel(ours, theirs, alternative="greater").pvalue)
+
+
+def _passage_count(by_passage: Counts) -> int:
+    return len(next(iter(by_passage.values())))

@@ -36,7 +36,7 @@ METRICS = {
 LABELS = {name: label for metric in METRICS.values() for name, label in metric.labels.items()}
 
 
-def count_without_java(hypotheses: Sequence[str], references: Sequence[str]) -> Counts:
+def quick_counts(hypotheses: Sequence[str], references: Sequence[str]) -> Counts:
     return {name: metric.count(hypotheses, references) for name, metric in METRICS.items() if not metric.needs_java}
 
 

@@ -1,6 +1,7 @@
 """The question generators: one module or folder for each, and `MODELS`, which names them.
 
-To add one, subclass the nearest class in `bases` and give it a line in `MODELS`. No model imports another.
+To add one, subclass the nearest class in `bases` and give it a line in `MODELS`; docs/architecture.md has the
+steps. No model imports another.
 """
 
 from importlib import import_module

@@ -10,7 +10,7 @@ from accelerate.utils import gather_object
 from sqg_data.records import Passage
 from sqg_models.generation import ask_blind
 from sqg_models.inputs.batches import sorted_batches
-from sqg_models.metrics.overlap import overlap_scores
+from sqg_models.metrics.quick_scores import overlap_scores
 from sqg_models.models.bases.generator import AnyGenerator
 from sqg_models.training.precision import mixed_precision
 

@@ -52,6 +52,7 @@ def test_a_trained_run_writes_the_released_questions_with_the_same_scores(search
 @pytest.mark.parametrize("name", sorted({*RUNS, *MODELS}))
 def test_a_run_computes_what_it_did_and_carries_on(name, tmp_path, monkeypatch):
     monkeypatch.setenv("SQG_CACHE", str(tmp_path / "cache"))
+    assert name in RUNS, "Record a run of it: python -m tests.released.runs tests/released/format-1/runs.json.gz"
     run = runs.rebuild(RUNS[name], tmp_path / "run")
     assert runs.loss(run, DATASET) == pytest.approx(RUNS[name]["loss"], rel=1e-4)
     assert sqg_models.train(DATASET, output=run, resume=True, settings={"max_steps": 2}).steps == 2

@@ -24,7 +24,7 @@ from sqg_models.layers.recurrent import BiRNN
 from sqg_models.linguistics.spacy_pipelines import DEFAULT_PIPELINE
 from sqg_models.models.ass2s.separation import ANSWER, PLACEHOLDERS, PLAIN, Separated, separate
 from sqg_models.models.bases.generator import Presets
-from sqg_models.models.bases.turn_model import TurnByTurn
+from sqg_models.models.bases.turn_model import SingleTurnBase
 from sqg_models.models.bases.word_model import WordSettings
 
 
@@ -66,7 +66,7 @@ class State(NamedTuple):
     attention: Tensor  # (B, S)
 
 
-class ASs2s(TurnByTurn[ASs2sSettings, SeparatedExample, SeparatedBatch, Memory, State]):
+class ASs2s(SingleTurnBase[ASs2sSettings, SeparatedExample, SeparatedBatch, Memory, State]):
     settings_type = ASs2sSettings
     presets: ClassVar[Presets] = {
         "default": {"epochs": 10, "learning_rate": 3e-3},

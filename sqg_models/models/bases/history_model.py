@@ -23,7 +23,7 @@ from sqg_models.models.bases.word_model import WordModel, WordSettings
 
 class HistorySettings(WordSettings):
     history_turns: PositiveInt | None = 3
-    """Earlier turns that the model reads; with none, all of them."""
+    """How many earlier turns the model reads. None reads them all."""
     gold_history: bool = False
     """In generating, read the reference questions of earlier turns instead of the model's own. Scores disclose it."""
 

@@ -22,7 +22,7 @@ from sqg_models.layers.tags import TagEmbedding
 from sqg_models.linguistics.masked_lm import DISTILBERT
 from sqg_models.linguistics.spacy_pipelines import DEFAULT_PIPELINE
 from sqg_models.linguistics.syntax import Syntax
-from sqg_models.models.bases.turn_model import TurnByTurn
+from sqg_models.models.bases.turn_model import SingleTurnBase
 from sqg_models.models.bases.word_model import WordSettings
 
 # The three models start from the same embeddings and decoding, so that comparing them compares their mechanisms.
@@ -91,7 +91,7 @@ class TeacherForced(NamedTuple):
 P = TypeVar("P", bound=ParsedSettings)
 
 
-class ParsedModel(TurnByTurn[P, ParsedExample, ParsedBatch, Memory, State]):
+class ParsedModel(SingleTurnBase[P, ParsedExample, ParsedBatch, Memory, State]):
     @abstractmethod
     def __init__(self, settings: P, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary)

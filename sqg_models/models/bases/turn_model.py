@@ -37,7 +37,7 @@ DU_2017_PRESET = {
 T = TypeVar("T", bound=TurnExample)
 
 
-class TurnByTurn(WordModel[S, T, B], Generic[S, T, B, Memory, State]):
+class SingleTurnBase(WordModel[S, T, B], Generic[S, T, B, Memory, State]):
     """For models that need more than a turn's words, and so define their own examples T and batches B."""
 
     @abstractmethod
@@ -71,7 +71,7 @@ class TurnByTurn(WordModel[S, T, B], Generic[S, T, B, Memory, State]):
         return self.detokenize(passages, [[next(in_order) for _ in passage.turns] for passage in passages])
 
 
-class TurnModel(TurnByTurn[S, TurnExample, TurnBatch, Memory, State]):
+class TurnModel(SingleTurnBase[S, TurnExample, TurnBatch, Memory, State]):
     """For models that read a turn's words and no more."""
 
     def examples(self, passages: Sequence[Passage]) -> list[TurnExample]:

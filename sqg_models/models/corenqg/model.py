@@ -20,7 +20,7 @@ from sqg_models.layers.fused_decoder import FusedDecoder
 from sqg_models.layers.recurrent import BiRNN, LSTMState
 from sqg_models.linguistics.antecedents import ResolverSettings
 from sqg_models.models.bases.generator import Presets
-from sqg_models.models.bases.turn_model import DU_2017_PRESET, TurnByTurn
+from sqg_models.models.bases.turn_model import DU_2017_PRESET, SingleTurnBase
 from sqg_models.models.bases.word_model import WordSettings
 from sqg_models.models.corenqg.insertions import COREFERENCE_TAGS, Coreference, insert_antecedents
 
@@ -47,7 +47,7 @@ class ResolvedBatch(NamedTuple):
     coreference_scores: Tensor  # (B, S)
 
 
-class CoreNQG(TurnByTurn[CoreNQGSettings, ResolvedExample, ResolvedBatch, Source, LSTMState]):
+class CoreNQG(SingleTurnBase[CoreNQGSettings, ResolvedExample, ResolvedBatch, Source, LSTMState]):
     settings_type = CoreNQGSettings
     presets: ClassVar[Presets] = {
         "default": {"epochs": 10, "learning_rate": 3e-3},

@@ -10,7 +10,7 @@ from sqg_data import Prediction
 from sqg_data.predictions import write_predictions
 from sqg_models import compare, evaluate, metrics
 from sqg_models.evaluation.comparison_report import format_comparison
-from sqg_models.metrics.overlap import overlap_scores
+from sqg_models.metrics.quick_scores import overlap_scores
 from tests.helpers import make_dataset, make_passage, refusal, run
 
 TURNS = [("Who fed the old goat?", "Ana"), ("What did she feed it?", "hay"), ("When did she do that?", "at noon")]

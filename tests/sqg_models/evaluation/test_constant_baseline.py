@@ -10,7 +10,7 @@ from sqg_models.evaluation import constant_baseline as module
 from sqg_models.evaluation.constant_baseline import ConstantBaseline
 from sqg_models.evaluation.constant_search import _ConstantBleu, _ConstantRouge
 from sqg_models.metrics.bleu import BLEU_NAMES
-from sqg_models.metrics.overlap import overlap_scores, score_lines
+from sqg_models.metrics.quick_scores import overlap_scores, score_lines
 from sqg_models.metrics.tokens import scoring_line
 
 tokens = st.lists(st.sampled_from(["who", "is", "it", "?"]), min_size=1, max_size=7).map(tuple)

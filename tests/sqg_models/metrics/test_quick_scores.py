@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sqg_models.metrics.bleu import BLEU_NAMES, bleu, bleu_counts
-from sqg_models.metrics.overlap import overlap_scores, score_lines
+from sqg_models.metrics.quick_scores import overlap_scores, score_lines
 from sqg_models.metrics.rouge import rouge_counts, rouge_l
 
 NAMES = [*BLEU_NAMES, "rouge_l"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqg_models.metrics import corpus_scores, count_without_java
+from sqg_models.metrics import corpus_scores, quick_counts
 from sqg_models.metrics.tokens import mean_length, scoring_line
 
 
@@ -15,4 +15,4 @@ def score_lines(hypotheses: Sequence[str], references: Sequence[str]) -> dict[st
     """`overlap_scores` for lines that are already tokenised."""
     if not references:
         raise ValueError("There are no questions to score.")
-    return corpus_scores(count_without_java(hypotheses, references)) | {"length": mean_length(hypotheses)}
+    return corpus_scores(quick_counts(hypotheses, references)) | {"length": mean_length(hypotheses)}
