@@ -34,7 +34,7 @@ demo: install
 	$(BIN)/sqg ask demo/run sqg_data/demo/lighthouse.txt --count 6
 
 test: spacy-model
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

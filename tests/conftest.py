@@ -9,6 +9,14 @@ settings.load_profile("quick")
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the marks
+def pytest_collection_modifyitems(items):
+    """Under `--dist loadgroup`, a file's tests share a worker and so their fixtures, unless marked `any_worker`."""
+    for item in items:
+        if not item.get_closest_marker("any_worker"):
+            item.add_marker(pytest.mark.xdist_group(item.nodeid.partition("::")[0]))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real data beside the project, which is not ours to ship."""

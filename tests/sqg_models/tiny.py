@@ -58,23 +58,30 @@ _OWN = {
 }
 
 
+def tiny_t5(**changes):
+    from transformers import T5Config, T5ForConditionalGeneration
+
+    torch.manual_seed(0)
+    sizes = {"d_model": 32, "d_kv": 8, "d_ff": 64, "num_layers": 1, "num_heads": 4} | changes
+    return T5ForConditionalGeneration(T5Config(decoder_start_token_id=0, **sizes))
+
+
 @cache
 def tiny_backbone():
     """The folder of an untrained T5 of a few features, with the real tokeniser."""
-    from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
+    from transformers import AutoTokenizer
 
     folder = tempfile.mkdtemp()
     atexit.register(shutil.rmtree, folder)
-    torch.manual_seed(0)
-    config = T5Config(d_model=32, d_kv=8, d_ff=64, num_layers=1, num_heads=4, decoder_start_token_id=0)
-    T5ForConditionalGeneration(config).save_pretrained(folder)
+    tiny_t5().save_pretrained(folder)
     AutoTokenizer.from_pretrained("google/flan-t5-small").save_pretrained(folder)
     return folder
 
 
 def tiny_settings(name, **changes):
     if name == "pretrained":
-        sizes = {"backbone": tiny_backbone(), "freeze_embeddings": False, "learning_rate": 0.03}
+        backbone = changes.get("backbone") or tiny_backbone()
+        sizes = {"backbone": backbone, "freeze_embeddings": False, "learning_rate": 0.03}
     else:
         known = model_class(name).settings_type.model_fields
         sizes = {key: value for key, value in _WORD_MODEL.items() if key in known} | _OWN.get(name, {})

@@ -1,31 +1,16 @@
-"""What every model in `sqg models` must do."""
+"""What every model in `sqg models` must do. `test_learning.py` has each of them learn a task."""
 
 import pytest
 import torch
 
-import sqg_models
-from sqg_data.predictions import read_predictions
 from sqg_models.generation import ask_blind
 from sqg_models.models import MODELS, model_class
 from sqg_models.settings.base import resolve
 from sqg_models.training.precision import mixed_precision
 from tests.helpers import make_passage
-from tests.sqg_models.tiny import PASSAGES, loss_of, questions_of, tiny_model, tiny_settings, with_questions
+from tests.sqg_models.tiny import PASSAGES, loss_of, tiny_model, with_questions
 
 pytestmark = pytest.mark.parametrize("name", MODELS)
-
-
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def test_learns_a_tiny_corpus_and_reloads(name, device, tiny_dataset, tmp_path):
-    if torch.cuda.is_available() != (device == "cuda"):
-        pytest.skip(f"training does not choose the {device} device on this machine")
-    settings = tiny_settings(name, epochs=120, validate_every=120)
-    sqg_models.train(tiny_dataset, model=name, output=tmp_path / "run", settings=settings)
-    for beam_size in (1, 3):
-        output = tmp_path / "asked.jsonl"
-        sqg_models.generate(tmp_path / "run", tiny_dataset, output=output, settings={"beam_size": beam_size})
-        asked = [prediction.question for prediction in read_predictions(output)]
-        assert asked == [question for questions in questions_of(PASSAGES) for question in questions]
 
 
 def test_padding_and_batch_mates_change_nothing(name):
@@ -49,9 +34,28 @@ def test_even_untrained_it_gives_one_question_for_each_answer(name):
         assert not any(special in question for special in ("[unk]", "[sep]", "[pad]", "[p]", "<"))
 
 
-def test_reference_questions_change_no_prediction(name):
-    model = tiny_model(name)
-    assert ask_blind(model, PASSAGES) == ask_blind(model, [with_questions(p, "Who else?") for p in PASSAGES])
+def trace_of_asking(model, passages):
+    """The questions, and the norm of each linear layer's every output: a small leak changes no untrained question."""
+    norms = []
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.Linear):
+            layer.register_forward_hook(lambda _layer, _inputs, output: norms.append(output.norm().item()))
+    with torch.inference_mode():
+        return model.ask(passages), norms
+
+
+def reads_references(name, **changes):
+    """The model is handed them here. `generate` blanks them, which would hide a leak from this test."""
+    others = [with_questions(passage, "Who else?") for passage in PASSAGES]
+    questions, norms = trace_of_asking(tiny_model(name, **changes), PASSAGES)
+    other_questions, other_norms = trace_of_asking(tiny_model(name, **changes), others)
+    return questions != other_questions or norms != pytest.approx(other_norms, rel=1e-5)  # rows may be sorted otherwise
+
+
+def test_reference_questions_reach_predictions_only_with_gold_history(name):
+    assert not reads_references(name)
+    if "gold_history" in model_class(name).settings_type.model_fields:
+        assert reads_references(name, gold_history=True)
 
 
 def test_mixed_precision_gives_nearly_the_same_loss(name):

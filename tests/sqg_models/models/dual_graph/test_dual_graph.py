@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 import torch
 
@@ -35,6 +33,17 @@ VARIANTS = [
     {"copy_words": False},
     {"answer_cue": False},
 ]
+# Only their last sentence, which holds no answer, tells these two apart.
+TWINS = [
+    make_passage(
+        f"Mira keeps bees. Tom sells honey. {ending}",
+        [(f"What does Mira {feeling}?", "bees"), ("Who sells honey?", "Tom")],
+        feeling,
+    )
+    for ending, feeling in (("All is calm.", "like"), ("They often sting!", "fear"))
+]
+# Rounding leaves about 1e-7 on a parameter that the loss does not depend on.
+LEAST_GRADIENT = 2e-5
 
 
 def model_of(**changes):
@@ -86,28 +95,46 @@ def test_batch_mates_change_nothing_and_every_parameter_learns(changes):
     together = loss_of(model, [RETURNING, *PASSAGES])
     torch.testing.assert_close(together, loss_of(model, [RETURNING]) + loss_of(model, PASSAGES), rtol=1e-5, atol=0)
     together.backward()
-    assert [name for name, weights in model.named_parameters() if not weights.grad.any()] == []
+    assert [name for name, weights in model.named_parameters() if weights.grad.abs().max() < LEAST_GRADIENT] == []
 
 
-@pytest.mark.parametrize(
-    ("changes", "reaches_u", "reaches_v"), [({}, True, True), ({"interaction": False}, False, True)], ids=str
-)
-def test_a_sentence_without_answers_reaches_the_answer_graph_only_by_interaction(changes, reaches_u, reaches_v):
-    model = model_of(**changes)
-    other_ending = replace(RETURNING, passage=RETURNING.passage.replace("short", "honey"))
-    one, other = (
-        model.encode(model.collate(model.examples([p]))).nodes.chunk(2, -1) for p in (RETURNING, other_ending)
+def trained_on(passages, folder, **changes):
+    settings = tiny_settings("dual-graph", epochs=150, validate_every=150, **changes)
+    sqg_models.train(
+        make_dataset(folder / "data", passages), model="dual-graph", output=folder / "run", settings=settings
     )
-    assert [not torch.equal(a, b) for a, b in zip(one, other, strict=True)] == [reaches_u, reaches_v]
+    return Run(folder / "run").load_model()
+
+
+def distances_between_twins(model):
+    """For u and for v, how far apart the twins' nodes are, as a share of their length."""
+    one, other = (model.encode(model.collate(model.examples([twin]))).nodes.chunk(2, -1) for twin in TWINS)
+    return [((a - b).norm() / a.norm()).item() for a, b in zip(one, other, strict=True)]
+
+
+def test_a_sentence_without_answers_moves_both_graphs_and_decides_the_question(tmp_path):
+    model = trained_on(TWINS, tmp_path)
+    assert ask_blind(model, TWINS) == questions_of(TWINS)
+    u, v = distances_between_twins(model)
+    assert u > 0.1
+    assert v > 0.3
+
+
+def test_without_interaction_it_moves_the_passage_graph_alone(tmp_path):
+    u, v = distances_between_twins(trained_on(TWINS, tmp_path, interaction=False))
+    assert u == 0
+    assert v > 0.3
+
+
+def test_without_the_passage_graph_it_moves_nothing():
+    model = tiny_model("dual-graph", TWINS, passage_graph=False)
+    tame, wild = (model.encode(model.collate(model.examples([twin]))) for twin in TWINS)
+    torch.testing.assert_close(tame, wild, rtol=0, atol=0)
 
 
 def test_it_memorises_groups_and_returns_their_questions_in_turn_order(tmp_path):
     passages = [RETURNING, *PASSAGES]
-    settings = tiny_settings("dual-graph", epochs=150, validate_every=150, answer_cue=False)
-    sqg_models.train(
-        make_dataset(tmp_path / "data", passages), model="dual-graph", output=tmp_path / "run", settings=settings
-    )
-    assert ask_blind(Run(tmp_path / "run").load_model(), passages) == questions_of(passages)
+    assert ask_blind(trained_on(passages, tmp_path, answer_cue=False), passages) == questions_of(passages)
 
 
 def test_the_paper_preset_has_the_papers_sizes():
