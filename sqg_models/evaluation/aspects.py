@@ -62,6 +62,10 @@ def with_pronoun(turns: Sequence[PredictedTurn]) -> Share:
     return _share(turns, lambda question: bool(_pronouns(question)))
 
 
+def opening_with_pronoun(turns: Sequence[PredictedTurn]) -> Share:
+    return with_pronoun(list({turn.passage_id: turn for turn in reversed(turns)}.values()))
+
+
 def pronoun_accuracy(turns: Sequence[PredictedTurn]) -> PronounAccuracy:
     """A question agrees if the reference has each of its pronouns, in whatever case: "his" agrees with "he"."""
     pairs = ((_pronouns(turn.hypothesis), _pronouns(turn.reference)) for turn in turns)

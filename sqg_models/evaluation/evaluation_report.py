@@ -28,6 +28,8 @@ def format_evaluation(evaluation: Evaluation) -> str:
 
 def _aspects(evaluation: Evaluation) -> list[str]:
     shares = {"Repeated": evaluation.repeated, "Generic": evaluation.generic, "With a pronoun": evaluation.with_pronoun}
+    if openings := evaluation.opening_with_pronoun:
+        shares["Openings with a pronoun"] = openings
     accuracy = evaluation.pronoun_accuracy
     notes = [f"Pronoun accuracy: {_figure(accuracy.score)} (turns where both questions have one: {accuracy.turns:,})"]
     if recovery := evaluation.recovery:

@@ -31,6 +31,8 @@ class Evaluation:
         recovery: How often a QA model finds the intended answer. None without `qa`.
         gold_history: Whether the model read the reference questions of earlier turns.
         signature: How the scores were computed. Scores with equal signatures are comparable.
+        opening_with_pronoun: As `with_pronoun`, of each passage's first question, where a pronoun has nothing
+            earlier to refer to.
     """
 
     bleu_1: float
@@ -50,6 +52,7 @@ class Evaluation:
     recovery: Recovery | None
     gold_history: bool
     signature: str
+    opening_with_pronoun: aspects.Share | None = None
 
 
 def evaluate(
@@ -92,6 +95,7 @@ def evaluate(
         repeated=aspects.repeated(turns),
         generic=aspects.generic(turns),
         with_pronoun=aspects.with_pronoun(turns),
+        opening_with_pronoun=aspects.opening_with_pronoun(turns),
         pronoun_accuracy=aspects.pronoun_accuracy(turns),
         recovery=measure_recovery(turns, _places(dataset, split), qa_settings or {}) if qa else None,
         gold_history=counted.gold_history[0],

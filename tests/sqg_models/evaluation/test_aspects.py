@@ -66,6 +66,12 @@ def test_pronouns_are_judged_where_both_questions_have_one():
     assert aspects.with_pronoun(judged + unjudged) == Share(62.5, 75)
 
 
+def test_only_each_passages_first_question_is_an_opening():
+    asked = [("a", "Who is he?", "Who is Tom?"), ("a", "Why?", "Why is he?"), ("b", "What fell?", "What fell?")]
+    series = [PredictedTurn(passage, number, *pair) for number, (passage, *pair) in enumerate(asked)]
+    assert aspects.opening_with_pronoun(series) == Share(50, 0)
+
+
 def test_the_shares_are_always_reported_and_recovery_on_request(files):
     result = json.loads(run(sqg, "evaluate", *files, "--no-meteor", "--json").stdout)
     assert result["generic"] == {"generated": pytest.approx(100 / 3), "reference": 0}
