@@ -42,7 +42,8 @@ MODEL_COMMANDS = {
 }
 
 EXTRA_OF_MODULE = dict.fromkeys(
-    ["accelerate", "safetensors", "spacy", "tensorboard", "torch", "transformers", "yaml"], "models"
+    ["accelerate", "huggingface_hub", "peft", "safetensors", "spacy", "tensorboard", "torch", "transformers", "yaml"],
+    "models",
 )
 
 LONGEST_ERROR = 900  # characters

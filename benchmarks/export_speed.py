@@ -1,7 +1,8 @@
-"""A run's int8 export beside the usual way to ask: the whole passage for each question, through transformers."""
+"""Each way to generate from a `pretrained` run, beside the usual one: the whole passage for each question."""
 
 import time
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -9,7 +10,7 @@ import click
 from sqg_data import Dataset, Passage
 from sqg_data.commands.options import PATH, dataset_argument
 from sqg_data.terminal import aligned
-from sqg_models.exporting.int8 import Int8Generator
+from sqg_models.exporting.converted import ConvertedGenerator
 from sqg_models.generation import ask_blind, load_for_asking
 from sqg_models.models.bases.generator import Asks
 from sqg_models.runs.run import Run
@@ -20,25 +21,33 @@ WHOLE_PASSAGE = {"window_words": 10_000, "whole_sentences": False, "max_prompt_t
 @click.command(help=__doc__)
 @click.argument("run", type=PATH)
 @dataset_argument
-@click.option("--passages", default=10, show_default=True, help="Test passages to time.")
+@click.option("--passages", default=30, show_default=True, help="Test passages to time.")
 @click.option("--beam-size", type=click.IntRange(1, 100), default=1, show_default=True)
 def main(run: Path, dataset: Path, passages: int, beam_size: int) -> None:
-    exported = load_for_asking(run, settings={"beam_size": beam_size})
-    if not isinstance(exported, Int8Generator):
-        raise click.ClickException(f"{run} has no int8 model in use. Run `sqg export` first, on a CPU.")
-    windows = Run(run).load_model(settings=exported.settings)
-    usual = Run(run).load_model(settings=windows.settings.model_copy(update=WHOLE_PASSAGE))
-    timed = list(Dataset(dataset).passages("test"))[:passages]
-
-    ways: dict[str, Asks] = {
-        "Whole passage, transformers": usual,
-        "Window, transformers": windows,
-        "Window, int8": exported,
+    timed = list(islice(Dataset(dataset).passages("test"), passages))
+    one_pass = {"beam_size": beam_size, "ground_pronouns": False}
+    rates = {
+        "Whole passage, transformers": _questions_a_second(_plain(run, one_pass | WHOLE_PASSAGE), timed),
+        "Window, transformers": _questions_a_second(_plain(run, one_pass), timed),
     }
-    rates = {name: _questions_a_second(model, timed) for name, model in ways.items()}
-    slowest = rates["Whole passage, transformers"]
-    rows = [[name, f"{rate:.1f}", f"{rate / slowest:.1f}"] for name, rate in rates.items()]
+    for int8 in (False, True):
+        converted = load_for_asking(run, settings=one_pass | {"int8": int8})
+        if not isinstance(converted, ConvertedGenerator):
+            raise click.ClickException(f"{run} does not generate through CTranslate2 here.")
+        rates[f"Window, CTranslate2 {'int8' if converted.model.is_int8 else 'float32'}"] = _questions_a_second(
+            converted, timed
+        )
+    rates["The run's defaults"] = _questions_a_second(load_for_asking(run), timed)
+    usual = rates["Whole passage, transformers"]
+    rows = [[name, f"{rate:.1f}", f"{rate / usual:.1f}"] for name, rate in rates.items()]
     click.echo(aligned([["Way", "Questions a second", "Ratio"], *rows]))
+
+
+def _plain(run: Path, changes: dict[str, object]) -> Asks:
+    """The model in transformers at its fastest: with any adapter merged, and with fused attention."""
+    model = Run(run).load_model(settings=Run(run).settings.model_copy(update=changes))
+    model.merged().model.set_attn_implementation("sdpa")
+    return model
 
 
 def _questions_a_second(model: Asks, passages: Sequence[Passage]) -> float:

@@ -20,8 +20,10 @@ from sqg_data.progress import ProgressBar
 from sqg_models.generation import ask_blind
 from sqg_models.inputs.batches import shuffled_batches
 from sqg_models.metrics.quick_scores import overlap_scores
-from sqg_models.models.pretrained.model import Pretrained, PretrainedSettings, PromptExample, tokenize
+from sqg_models.models.pretrained.model import Pretrained, PromptExample
+from sqg_models.models.pretrained.passes import tokenize_prompts
 from sqg_models.models.pretrained.prompts import prompts, tidy_question
+from sqg_models.models.pretrained.settings import PretrainedSettings
 from sqg_models.training.optimization import make_optimizer
 
 START = PretrainedSettings.model_validate(
@@ -105,7 +107,8 @@ def _examples(
     model: Pretrained, passage: Passage, settings: PretrainedSettings, *, drafted: bool
 ) -> list[PromptExample]:
     questions = [tidy_question(turn.question) for turn in passage.turns]
-    return tokenize(prompts(passage, settings, questions if drafted else ()), questions, model.tokenizer, settings)
+    inputs = tokenize_prompts(prompts(passage, settings, questions if drafted else ()), model.tokenizer, settings)
+    return list(map(PromptExample, inputs, model.tokenizer(text_target=questions).input_ids))
 
 
 if __name__ == "__main__":

@@ -17,12 +17,14 @@ class Prediction:
         passage_id, turn_id: Which turn it is.
         question: The generated text.
         gold_history: Whether the model read the reference questions of earlier turns, instead of its own.
+        seen_in_training: Whether the model is known to have learned from this passage.
     """
 
     passage_id: str
     turn_id: int
     question: str
     gold_history: bool = False
+    seen_in_training: bool = False
 
 
 def write_predictions(path: str | Path, predictions: Iterable[Prediction]) -> int:
@@ -30,9 +32,7 @@ def write_predictions(path: str | Path, predictions: Iterable[Prediction]) -> in
     count = 0
     with atomic_file(Path(path)) as draft, draft.open("w", encoding="utf-8", newline="\n") as stream:
         for prediction in predictions:
-            line = asdict(prediction)
-            if not prediction.gold_history:
-                del line["gold_history"]
+            line = {key: value for key, value in asdict(prediction).items() if value is not False}
             stream.write(json.dumps(line, ensure_ascii=False) + "\n")
             count += 1
     return count

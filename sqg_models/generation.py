@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import torch
 from accelerate import Accelerator
@@ -13,14 +13,18 @@ from sqg_data.dataset.layout import require_outside
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
 from sqg_data.predictions import Prediction, write_predictions
-from sqg_data.progress import ProgressBar
+from sqg_data.progress import ProgressBar, note
 from sqg_data.records import Passage, Split
 from sqg_models.hardware import make_accelerator
 from sqg_models.models.bases.generator import Asks
-from sqg_models.runs.run import EXPORT_FOLDER, Checkpoint, Run
+from sqg_models.runs.builtins import LearnedText
+from sqg_models.runs.run import Checkpoint, Run
 
-# Enough passages to batch examples of similar length, and few enough to keep in memory.
-PASSAGES_AT_ONCE = 128
+if TYPE_CHECKING:
+    from sqg_models.models.pretrained.settings import PretrainedSettings
+
+# Enough to batch examples of similar length, and few enough to show progress.
+BATCHES_AT_ONCE = 4
 
 
 def generate(
@@ -35,7 +39,7 @@ def generate(
     """Generate a question for each answer in a split of a dataset.
 
     Args:
-        run: The trained run's folder.
+        run: The trained run's folder, or a builtin's name.
         dataset: The dataset's folder.
         split: "train", "validation" or "test".
         output: The JSON Lines file of predictions to write.
@@ -49,14 +53,14 @@ def generate(
         >>> import sqg_models
         >>> count = sqg_models.generate("sqg-run", "sqg-dataset", output="greedy.jsonl", settings={"beam_size": 1})
     """
-    data = Dataset(dataset)
+    data, stored = Dataset(dataset), Run(run)
     require_outside(Path(output), data.path)
-    Run(run).require_outside(Path(output))
+    stored.require_outside(Path(output))
     total = data.count(split)
     if not total:
         raise SqgError(f"{data.path} has no passages in its {split} split. Choose another with --split.")
     model, accelerator = load_for_asking(run, checkpoint, settings), make_accelerator()
-    predictions = _predictions(model, data.passages(split), total, accelerator)
+    predictions = _predictions(model, data.passages(split), total, LearnedText(stored.path), accelerator)
     count = write_predictions(output, predictions) if accelerator.is_main_process else sum(1 for _ in predictions)
     accelerator.wait_for_everyone()
     return count
@@ -65,14 +69,14 @@ def generate(
 def load_for_asking(
     run: str | Path, checkpoint: Checkpoint = "best", settings: Mapping[str, object] | None = None
 ) -> Asks:
-    """A run's model on the best device, or on a CPU its int8 export if it has one. `settings` are for decoding."""
+    """A run's model on the best device, through CTranslate2 where that is faster. `settings` are for decoding."""
     stored, device = Run(run), make_accelerator().device
     resolved = stored.decoding_settings(settings or {})
-    if checkpoint == "best" and device.type == "cpu" and (stored.path / EXPORT_FOLDER).exists():
-        from sqg_models.exporting.int8 import load_int8  # slow to import
+    if stored.record.model == "pretrained" and device.type == "cpu":
+        from sqg_models.exporting.converted import load_converted  # slow to import
 
-        if exported := load_int8(stored, resolved):
-            return exported
+        if converted := load_converted(stored, checkpoint, cast("PretrainedSettings", resolved)):
+            return converted
     return stored.load_model(checkpoint, resolved).to(device)
 
 
@@ -89,17 +93,36 @@ def _ask(model: Asks, passages: Sequence[Passage]) -> list[list[str]]:
 
 
 def _predictions(
-    model: Asks, passages: Iterable[Passage], total: int, accelerator: Accelerator
+    model: Asks, passages: Iterable[Passage], total: int, learned: LearnedText, accelerator: Accelerator
 ) -> Iterator[Prediction]:
     gold_history = model.settings.reads_references
     ask = _ask if gold_history else ask_blind
-    remaining, done = iter(passages), 0
+    chunk_size = BATCHES_AT_ONCE * model.settings.generation_batch_size * accelerator.num_processes
+    done = seen = 0
     with ProgressBar("Generating", total, visible=accelerator.is_main_process) as bar:
-        while chunk := list(islice(remaining, PASSAGES_AT_ONCE)):
+        for chunk in _chunks(passages, chunk_size):
             with accelerator.split_between_processes(chunk) as share:
                 asked = gather_object(ask(model, share))
             for passage, questions in zip(chunk, asked, strict=True):
+                is_seen = passage in learned
+                seen += is_seen
                 for turn, question in zip(passage.turns, questions, strict=True):
-                    yield Prediction(passage.id, turn.turn_id, question, gold_history)
+                    yield Prediction(passage.id, turn.turn_id, question, gold_history, is_seen)
             done += len(chunk)
             bar.update(done)
+    if seen and accelerator.is_main_process:
+        note(f"Warning: the model learned from {seen:,} of these {total:,} passages, so scores on them are too high.")
+
+
+def _chunks(passages: Iterable[Passage], turns: int) -> Iterator[list[Passage]]:
+    """Consecutive passages with about that many turns in all."""
+    chunk: list[Passage] = []
+    room = turns
+    for passage in passages:
+        chunk.append(passage)
+        room -= max(len(passage.turns), 1)
+        if room <= 0:
+            yield chunk
+            chunk, room = [], turns
+    if chunk:
+        yield chunk

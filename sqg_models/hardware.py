@@ -1,10 +1,21 @@
 """Where models run: a CPU, a GPU, or several processes under `accelerate launch`."""
 
+import os
+
+import joblib
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
 
+def cpu_threads() -> int:
+    """As many as torch would use, but within a container's CPU limit, which it overlooks. OMP_NUM_THREADS decides."""
+    threads = torch.get_num_threads()
+    return threads if "OMP_NUM_THREADS" in os.environ else min(threads, joblib.cpu_count())
+
+
 def make_accelerator() -> Accelerator:
+    if (threads := cpu_threads()) < torch.get_num_threads():
+        torch.set_num_threads(threads)
     # Settings such as ablations leave some parameters out of the loss.
     distributed = DistributedDataParallelKwargs(find_unused_parameters=True)
     return Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[distributed])

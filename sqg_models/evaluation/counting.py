@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from sqg_data.dataset.store import Dataset
 from sqg_data.predictions import Prediction, read_predictions
+from sqg_data.progress import note
 from sqg_data.records import Split
 from sqg_models.evaluation.constant_baseline import ConstantBaseline, ConstantQuestion
 from sqg_models.evaluation.joining import PredictedTurn, join_predictions
@@ -74,8 +75,13 @@ def count_systems(
 
 def _join(predictions: Predictions, dataset: Dataset, split: Split) -> list[PredictedTurn]:
     if isinstance(predictions, str | Path):
-        return join_predictions(read_predictions(predictions), dataset, split, origin=str(predictions))
-    return join_predictions(list(predictions), dataset, split, origin="The predictions")
+        records, origin = read_predictions(predictions), str(predictions)
+    else:
+        records, origin = list(predictions), "The predictions"
+    turns = join_predictions(records, dataset, split, origin)
+    if seen := sum(record.seen_in_training for record in records):
+        note(f"Warning: {origin}: {seen:,} questions are on passages that the model learned from, which flatters it.")
+    return turns
 
 
 def _meteor_counts(

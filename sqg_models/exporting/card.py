@@ -4,8 +4,8 @@ import yaml
 
 from sqg_data.records import Passage, Turn
 from sqg_data.text import split_sentences
-from sqg_models.models.pretrained.model import PretrainedSettings
 from sqg_models.models.pretrained.prompts import MARK, PromptSettings, prompts
+from sqg_models.models.pretrained.settings import PretrainedSettings
 from sqg_models.runs.run import Run
 from sqg_models.runs.state import selection_score
 

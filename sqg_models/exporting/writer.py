@@ -1,27 +1,29 @@
 """`export`: writing a run's `export` folder."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 from sqg_data.errors import SqgError, missing_extra
 from sqg_data.io.atomic import atomic_folder, write_text
 from sqg_data.progress import note
+from sqg_models.backbones.conversion import has_ctranslate2
 from sqg_models.exporting.card import model_card
-from sqg_models.exporting.int8 import INT8_FOLDER, write_int8
+from sqg_models.exporting.converted import INT8_FOLDER, write_int8
 from sqg_models.models.pretrained.model import Pretrained
 from sqg_models.runs.run import EXPORT_FOLDER, Run
 
 
-def export(run: str | Path) -> Path:
+def export(run: str | Path, *, output: str | Path | None = None) -> Path:
     """Export the best weights of a `pretrained` run as a Hugging Face model with a card.
 
     With the `fast` extra, the folder also holds an int8 CTranslate2 model, which `Asker` and `generate` then use.
 
     Args:
-        run: The run's folder.
+        run: The run's folder, or a builtin's name. An adapter is merged into its backbone.
+        output: A new folder to write. By default it is `export` inside the run, the only place where `Asker` and
+            `generate` look for it; or, for a builtin, NAME-export.
 
     Returns:
-        The `export` folder inside the run.
+        The folder that was written.
 
     Example:
         >>> import sqg_models
@@ -30,17 +32,29 @@ def export(run: str | Path) -> Path:
         'export'
     """
     stored = Run(run)
-    model = stored.load_model()
-    if not isinstance(model, Pretrained):
+    if stored.record.model != "pretrained":
         raise SqgError(f"{stored.path} is a run of {stored.record.model}. Only `pretrained` runs can be exported.")
-    folder = stored.path / EXPORT_FOLDER
+    folder = _folder(stored, output)
+    model = stored.load_model()
+    assert isinstance(model, Pretrained)
+    backbone = model.merged()
     with atomic_folder(folder, owned=[INT8_FOLDER]) as draft:
-        model.backbone.generation_config = model.generation_config()
-        model.backbone.save_pretrained(draft)
-        model.tokenizer.save_pretrained(draft)
+        backbone.model.generation_config = model.generation_config()
+        backbone.model.save_pretrained(draft)
+        backbone.tokenizer.save_pretrained(draft)
         write_text(draft / "README.md", model_card(stored, model.settings))
-        if find_spec("ctranslate2"):
-            write_int8(draft, stored.state.step)
+        if has_ctranslate2():
+            write_int8(backbone, model.settings, draft, stored.state.step)
         else:
             note(str(missing_extra("The int8 model", "fast")))
+    return folder
+
+
+def _folder(run: Run, output: str | Path | None) -> Path:
+    if output is None and not run.is_builtin:
+        return run.path / EXPORT_FOLDER
+    folder = Path(output or f"{run.name}-export")
+    run.require_outside(folder)
+    if folder.is_dir() and any(folder.iterdir()):
+        raise SqgError(f"{folder} is not empty, so it is left alone. Name a new folder with -o.")
     return folder

@@ -1,5 +1,6 @@
 """Weights and resumable state as safetensors files, which hold no code. Each file is replaced atomically."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,23 +10,24 @@ from typing import Any
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
-from torch import Tensor, nn
+from torch import Tensor
 
 from sqg_data.errors import SqgError
 from sqg_data.io.atomic import atomic_file
+from sqg_models.models.bases.generator import AnyGenerator
 from sqg_models.runs.state import TrainingState
 
 _OPTIMIZER = "optimizer/"
 
 
-def save_weights(path: Path, model: nn.Module) -> None:
-    _write(path, dict(model.named_parameters()), {})
+def save_weights(path: Path, model: AnyGenerator) -> None:
+    _write(path, model.stored_parameters(), {})
 
 
-def load_weights(path: Path, model: nn.Module) -> None:
+def load_weights(path: Path, model: AnyGenerator) -> None:
     """Load from a file of `save_weights` or of `save_checkpoint`."""
     with _opened(path) as file, torch.no_grad():
-        for name, parameter in model.named_parameters():
+        for name, parameter in model.stored_parameters().items():
             stored = file.get_tensor(name)
             if stored.shape != parameter.shape:
                 raise SqgError(f"{path} does not fit the run's settings: '{name}' has another size. Restore them.")
@@ -33,10 +35,10 @@ def load_weights(path: Path, model: nn.Module) -> None:
 
 
 def save_checkpoint(
-    path: Path, model: nn.Module, optimizer: torch.optim.Optimizer | None, state: TrainingState
+    path: Path, model: AnyGenerator, optimizer: torch.optim.Optimizer | None, state: TrainingState
 ) -> None:
     """Weights, optimiser state and training state share one file, so that they always belong to the same step."""
-    tensors: dict[str, Tensor] = dict(model.named_parameters())
+    tensors = model.stored_parameters()
     for index, moments in (optimizer.state_dict()["state"] if optimizer else {}).items():
         tensors |= {f"{_OPTIMIZER}{index}/{name}": tensor for name, tensor in moments.items()}
     _write(path, tensors, {"state": state.model_dump_json()})
@@ -55,6 +57,11 @@ def load_optimizer(path: Path, optimizer: torch.optim.Optimizer) -> None:
 def load_state(path: Path) -> TrainingState:
     with _opened(path) as file:
         return TrainingState.model_validate_json((file.metadata() or {}).get("state", ""))
+
+
+def checkpoint_sha256(path: Path) -> str:
+    with _opened(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _write(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:

@@ -1,6 +1,5 @@
 """A run's folder: resolved settings, the model's assets, weights, resumable state and a log of scores."""
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -12,7 +11,8 @@ from sqg_data.io.atomic import atomic_folder, write_text
 from sqg_data.io.json_files import read_json
 from sqg_models.models import model_class
 from sqg_models.models.bases.generator import AnyGenerator, Settings
-from sqg_models.runs.checkpoints import load_state, load_weights, save_checkpoint
+from sqg_models.runs.builtins import BUILTINS, builtin_folder
+from sqg_models.runs.checkpoints import checkpoint_sha256, load_state, load_weights, save_checkpoint
 from sqg_models.runs.state import TrainingState
 from sqg_models.settings.base import resolve
 
@@ -47,14 +47,16 @@ class RunRecord(_Versioned):
 
 
 class Run:
-    """An existing run."""
+    """An existing run, by its folder or as a builtin's name."""
 
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+        shipped = builtin_folder(Path(path))
+        self.name, self.path, self.is_builtin = str(path), shipped or Path(path), shipped is not None
         file = self.path / RECORD_FILE
         if not is_run(self.path):
             problem = f"is not a folder with a {RECORD_FILE}" if self.path.exists() else "does not exist"
-            raise SqgError(f"{self.path} {problem}. Name a run's folder, or make one: sqg train")
+            choices = " or ".join(["a run's folder", *BUILTINS])
+            raise SqgError(f"{self.path} {problem}. Name {choices}, or make a run: sqg train")
         require_readable_version(file, "run", read_json(file, _Versioned).format_version, FORMAT_VERSION)
         self.record = read_json(file, RunRecord)
 
@@ -84,7 +86,7 @@ class Run:
 
     @property
     def state(self) -> TrainingState:
-        return load_state(self.path / LAST_FILE)
+        return load_state(self._weights_file("last"))
 
     def store_settings(self, settings: Settings) -> None:
         self.record = self.record.model_copy(update={"settings": settings.model_dump()})
@@ -115,8 +117,7 @@ class Run:
         return model.eval()
 
     def weights_sha256(self, checkpoint: Checkpoint = "best") -> str:
-        with self._weights_file(checkpoint).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return checkpoint_sha256(self._weights_file(checkpoint))
 
     def require_outside(self, output: Path) -> None:
         """Refuse to write over one of the run's own files."""
@@ -124,9 +125,9 @@ class Run:
             raise SqgError(f"{output} is part of the run {self.path}. Name another file.")
 
     def _weights_file(self, checkpoint: Checkpoint) -> Path:
-        """Until the first validation, the last weights are the best."""
+        """Until the first validation, the last weights are the best. A builtin has only its best."""
         best = self.path / BEST_FILE
-        return best if checkpoint == "best" and best.exists() else self.path / LAST_FILE
+        return best if self.is_builtin or (checkpoint == "best" and best.exists()) else self.path / LAST_FILE
 
 
 def is_run(path: Path) -> bool:

@@ -99,6 +99,10 @@ class QuestionGenerator(nn.Module, ABC, Generic[S, E, B]):
     def save_assets(self, folder: Path) -> None:
         """Write what the model needs besides settings and weights, such as its vocabulary."""
 
+    def stored_parameters(self) -> dict[str, Tensor]:
+        """The weights that a checkpoint holds. `restore` provides any others."""
+        return dict(self.named_parameters())
+
     @abstractmethod
     def examples(self, passages: Sequence[Passage]) -> list[E]: ...
 

@@ -1,13 +1,13 @@
 """Any Hugging Face sequence-to-sequence model, fine-tuned to ask about a marked answer in a window of its passage."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import torch
-from pydantic import BaseModel, Field, PositiveInt
+from pydantic import BaseModel
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
@@ -17,37 +17,25 @@ from sqg_data.errors import SqgError
 from sqg_data.io.atomic import write_text
 from sqg_data.io.json_files import read_json
 from sqg_data.records import Passage
+from sqg_models.backbones.adapters import add_adapter, merge_adapter
+from sqg_models.backbones.loading import Backbone, Source, load_backbone, source_of
 from sqg_models.hub import from_pretrained
 from sqg_models.inputs.batches import sorted_batches
-from sqg_models.models.bases.generator import Presets, QuestionGenerator, Settings
-from sqg_models.models.pretrained.prompts import PromptSettings, prompts, tidy_question
+from sqg_models.models.bases.generator import QuestionGenerator
+from sqg_models.models.pretrained.passes import ask_by_prompts, tokenize_prompts
+from sqg_models.models.pretrained.prompts import prompts, tidy_question
+from sqg_models.models.pretrained.pronouns import has_pronoun
+from sqg_models.models.pretrained.settings import PRESETS, PretrainedSettings
 
 IGNORE_INDEX = -100  # the label that transformers leaves out of the loss
-
-
-class PretrainedSettings(Settings, PromptSettings):
-    backbone: str = "google/flan-t5-base"
-    """A Hugging Face sequence-to-sequence model, by name or folder."""
-    max_prompt_tokens: PositiveInt = 256
-    """Longer prompts are truncated to this many tokens."""
-    dropout: float = Field(default=0.0, ge=0, lt=1)
-    """Dropout rate, in place of each of the backbone's own."""
-    freeze_embeddings: bool = True
-    """Do not train the input and output embeddings, which saves time and memory."""
-    draft_share: float = Field(default=0.0, ge=0, lt=1)
-    """Share of training prompts that hold the neighbouring questions, which teaches the model to revise."""
-    revise: bool = True
-    """If trained with draft_share, rewrite every question in a second pass that reads its neighbours' drafts."""
-    use_export: bool = True
-    """Generate with the int8 model of `sqg export`, if the run has one."""
-
-    generation_only: ClassVar[tuple[str, ...]] = ("revise", "use_export")
 
 
 class StoredBackbone(BaseModel):
     """A run's backbone.json: what the backbone's own config.json does not reliably say."""
 
     tied_embeddings: bool
+    source: Source | None = None
+    """Where an adapter's backbone is, since its run holds no copy."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,124 +59,104 @@ class PromptBatch(NamedTuple):
     targets: Tensor  # (B, T)
 
 
-Decode = Callable[[list[PromptExample]], list[list[int]]]
-"""Generates the token ids of a batch's questions."""
-
-
-def ask_by_prompts(
-    passages: Sequence[Passage], tokenizer: Any, settings: PretrainedSettings, decode: Decode
-) -> list[list[str]]:
-    """Each passage's questions, after one parallel pass or two."""
-    drafts: list[list[str]] = [[] for _ in passages]
-    for _ in range(2 if settings.draft_share and settings.revise else 1):
-        texts = [text for each, own in zip(passages, drafts, strict=True) for text in prompts(each, settings, own)]
-        questions = iter(_decode_all(texts, tokenizer, settings, decode))
-        drafts = [[next(questions) for _ in passage.turns] for passage in passages]
-    return drafts
-
-
-def _decode_all(texts: list[str], tokenizer: Any, settings: PretrainedSettings, decode: Decode) -> list[str]:
-    examples = tokenize(texts, [""] * len(texts), tokenizer, settings)
-    generated: dict[int, list[int]] = {}
-    for indices in sorted_batches(examples, settings.generation_batch_size):
-        generated.update(zip(indices, decode([examples[index] for index in indices]), strict=True))
-    return [tidy_question(tokenizer.decode(generated[index], skip_special_tokens=True)) for index in range(len(texts))]
-
-
-def tokenize(
-    texts: list[str], questions: list[str], tokenizer: Any, settings: PretrainedSettings
-) -> list[PromptExample]:
-    if not texts:
-        return []
-    inputs = tokenizer(texts, truncation=True, max_length=settings.max_prompt_tokens).input_ids
-    targets = tokenizer(text_target=questions, truncation=True, max_length=settings.max_question_length).input_ids
-    return list(map(PromptExample, inputs, targets))
-
-
 class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatch]):
     settings_type = PretrainedSettings
-    presets: ClassVar[Presets] = {
-        "default": {
-            "mark_previous": True,
-            "epochs": 1,
-            "batch_size": 16,
-            "learning_rate": 3e-4,
-            "max_gradient_norm": 1.0,
-            "select_by": "loss",  # generating enough questions to tell checkpoints apart would take minutes
-            "validation_questions": 100,
-            "checkpoint_minutes": 15.0,
-            "length_penalty": 1.5,
-            "no_repeat_ngram": 3,
-        },
-        "small": {
-            "backbone": "google/flan-t5-small",
-            "learning_rate": 4e-4,
-            "select_by": "bleu_3+rouge_l",
-            "validation_questions": 400,
-            "checkpoint_minutes": 5.0,
-        },
-        "gpu": {
-            "backbone": "google/flan-t5-large",
-            "window_words": 200,
-            "previous_answers": 3,
-            "max_prompt_tokens": 512,
-            "batch_size": 32,
-            "learning_rate": 1e-4,
-            "dropout": 0.1,
-            "validation_questions": 2000,
-            "select_by": "bleu_3+rouge_l",
-            "epochs": 3,
-        },
-    }
+    presets = PRESETS
     large_matrices = True
     BACKBONE_FILE = "backbone.json"
 
-    def __init__(self, settings: PretrainedSettings, backbone: Any, tokenizer: Any) -> None:
+    def __init__(self, settings: PretrainedSettings, backbone: Backbone, source: Source | None = None) -> None:
+        """With a `source`, the backbone has an adapter, and is otherwise as it was loaded from there."""
         super().__init__(settings)
-        self.backbone, self.tokenizer = backbone, tokenizer
-        for embeddings in (backbone.get_input_embeddings(), backbone.get_output_embeddings()):
-            embeddings.requires_grad_(not settings.freeze_embeddings)
-        _fuse_activations(backbone)
+        self.backbone, self.tokenizer, self.source = backbone.model, backbone.tokenizer, source
+        if source is None:
+            self.backbone.requires_grad_(True)
+            for embeddings in (self.backbone.get_input_embeddings(), self.backbone.get_output_embeddings()):
+                embeddings.requires_grad_(not settings.freeze_embeddings)
+        _fuse_activations(self.backbone)
 
     @classmethod
     def create(cls, settings: PretrainedSettings, passages: Sequence[Passage], parent: Self | None = None) -> Self:
-        if parent is None:
-            backbone = from_pretrained(AutoModelForSeq2SeqLM, settings.backbone, "backbone", dtype=torch.float32)
-            return cls(settings, backbone, from_pretrained(AutoTokenizer, settings.backbone, "backbone"))
-        if settings.backbone != parent.settings.backbone:
-            raise SqgError(f"--init: that run's backbone is {parent.settings.backbone}. Leave out the setting.")
-        return cls(settings, parent.backbone, parent.tokenizer)
+        if parent is not None:
+            return cls._continuing(settings, parent)
+        backbone = load_backbone(settings.backbone, settings.backbone_revision)
+        if settings.adapter_rank is None:
+            return cls(settings, backbone)
+        add_adapter(backbone.model, settings.adapter_rank)
+        return cls(settings, backbone, source_of(settings.backbone, settings.backbone_revision))
+
+    @classmethod
+    def _continuing(cls, settings: PretrainedSettings, parent: Self) -> Self:
+        """A whole model can start from an adapter, but an adapter only from one of its rank."""
+        for key in ("backbone", "backbone_revision", *(["adapter_rank"] if settings.adapter_rank else [])):
+            if getattr(settings, key) != getattr(parent.settings, key):
+                raise SqgError(f"--init: that run's {key} is {getattr(parent.settings, key)}. Leave out the setting.")
+        if settings.adapter_rank is None:
+            return cls(settings, parent.merged())
+        return cls(settings, Backbone(parent.backbone, parent.tokenizer), parent.source)
 
     @classmethod
     def restore(cls, settings: PretrainedSettings, folder: Path) -> Self:
         stored = read_json(folder / cls.BACKBONE_FILE, StoredBackbone)
+        if stored.source and settings.adapter_rank:
+            return cls._restore_adapter(settings, stored.source, settings.adapter_rank)
         config = from_pretrained(AutoConfig, str(folder), "backbone")
-        rates = [key for key, value in config.to_dict().items() if "dropout" in key and isinstance(value, float)]
-        config.update(dict.fromkeys(rates, settings.dropout))
-        backbone = AutoModelForSeq2SeqLM.from_config(config, dtype=torch.float32, trust_remote_code=False)
+        config.update(_dropout_rates(config, settings.dropout))
+        model = AutoModelForSeq2SeqLM.from_config(config, dtype=torch.float32, trust_remote_code=False)
         if not stored.tied_embeddings:
-            output = backbone.get_output_embeddings()
+            output = model.get_output_embeddings()
             output.weight = nn.Parameter(torch.empty_like(output.weight))
-        return cls(settings, backbone, from_pretrained(AutoTokenizer, str(folder), "backbone"))
+        return cls(settings, Backbone(model, from_pretrained(AutoTokenizer, str(folder), "backbone")))
+
+    @classmethod
+    def _restore_adapter(cls, settings: PretrainedSettings, source: Source, rank: int) -> Self:
+        name, revision = Source(settings.backbone_copy) if settings.backbone_copy else source
+        changes: dict[str, object] = {
+            **_dropout_rates(from_pretrained(AutoConfig, name, "backbone_copy", revision), settings.dropout),
+            # In bf16 on a CPU, the fused kernel's backward pass takes four times as long.
+            "_attn_implementation": None if torch.cuda.is_available() else "eager",
+        }
+        backbone = load_backbone(name, revision, setting="backbone_copy", **changes)
+        add_adapter(backbone.model, rank)
+        return cls(settings, backbone, source)
 
     def save_assets(self, folder: Path) -> None:
-        self.backbone.config.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
+        if self.source is None:
+            self.backbone.config.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
         tied = self.backbone.get_output_embeddings().weight is self.backbone.get_input_embeddings().weight
-        write_text(folder / self.BACKBONE_FILE, StoredBackbone(tied_embeddings=tied).model_dump_json())
+        stored = StoredBackbone(tied_embeddings=tied, source=self.source)
+        write_text(folder / self.BACKBONE_FILE, stored.model_dump_json(exclude_none=True))
+
+    def stored_parameters(self) -> dict[str, Tensor]:
+        parameters = super().stored_parameters().items()
+        return {name: weights for name, weights in parameters if weights.requires_grad or self.source is None}
 
     def examples(self, passages: Sequence[Passage]) -> list[PromptExample]:
-        settings, texts, questions = self.settings, [], []
+        texts, questions = [], []
         for passage in passages:
-            # The reference questions stand in for drafts, which the untrained model could not write.
             references = [tidy_question(turn.question) for turn in passage.turns]
-            plain = prompts(passage, settings)
-            drafted = prompts(passage, settings, references) if settings.draft_share else plain
-            draw = random.Random(f"{settings.seed}:{passage.id}")
-            for without, with_drafts in zip(plain, drafted, strict=True):
-                texts.append(with_drafts if draw.random() < settings.draft_share else without)
+            texts += self._training_prompts(passage, references)
             questions += references
-        return tokenize(texts, questions, self.tokenizer, settings)
+        if not texts:
+            return []
+        targets = self.tokenizer(text_target=questions, truncation=True, max_length=self.settings.max_question_length)
+        return list(map(PromptExample, tokenize_prompts(texts, self.tokenizer, self.settings), targets.input_ids))
+
+    def _training_prompts(self, passage: Passage, references: Sequence[str]) -> list[str]:
+        settings, draw = self.settings, random.Random(f"{self.settings.seed}:{passage.id}")
+        is_drafted = [draw.random() < settings.draft_share for _ in references]
+        explicit = {
+            index
+            for index, question in enumerate(references)
+            if settings.explicit_share
+            and not has_pronoun(question)
+            and (index == 0 or draw.random() < settings.explicit_share)
+        }
+        plain = prompts(passage, settings, explicit=explicit)
+        # The reference questions stand in for drafts, which the untrained model could not write.
+        drafted = prompts(passage, settings, references, explicit) if any(is_drafted) else plain
+        return [(drafted if chosen else plain)[index] for index, chosen in enumerate(is_drafted)]
 
     def collate(self, examples: Sequence[PromptExample]) -> PromptBatch:
         inputs = _pad([example.prompt for example in examples], IGNORE_INDEX)
@@ -217,15 +185,28 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
             pad_token_id=config.pad_token_id,
         )
 
-    def _decode(self, examples: list[PromptExample]) -> list[list[int]]:
-        batch = self.batch(examples)
+    def merged(self) -> Backbone:
+        """The backbone as a plain transformers model. Any adapter is folded into it, and can train no further."""
+        merge_adapter(self.backbone)
+        return Backbone(self.backbone, self.tokenizer)
+
+    def _decode(self, prompts: list[list[int]]) -> list[list[int]]:
         self.backbone.generation_config = self.generation_config()
-        generated: list[list[int]] = self.backbone.generate(batch.prompts, attention_mask=batch.mask).tolist()
-        return generated
+        examples = [PromptExample(prompt, []) for prompt in prompts]
+        generated: dict[int, list[int]] = {}
+        for indices in sorted_batches(examples, self.settings.generation_batch_size):
+            batch = self.batch([examples[index] for index in indices])
+            outputs = self.backbone.generate(batch.prompts, attention_mask=batch.mask)
+            generated.update(zip(indices, outputs.tolist(), strict=True))
+        return [generated[index] for index in range(len(prompts))]
+
+
+def _dropout_rates(config: Any, rate: float) -> dict[str, float]:
+    return {key: rate for key, value in config.to_dict().items() if "dropout" in key and isinstance(value, float)}
 
 
 def _pad(rows: Sequence[list[int]], value: int) -> Tensor:
-    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=value)
+    return pad_sequence([torch.tensor(row, dtype=torch.long) for row in rows], batch_first=True, padding_value=value)
 
 
 def _fuse_activations(backbone: nn.Module) -> None:

@@ -5,7 +5,7 @@ An optional second pass adds the draft questions of the neighbouring turns.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -39,29 +39,40 @@ class PromptSettings(BaseSettings):
     """Later answers that the prompt lists."""
     mark_previous: bool = False
     """Put the previous answer in brackets, where the window holds it."""
+    standalone: bool = False
+    """Ask questions that stand alone, as SQuAD's do, in place of a conversation."""
+    standalone_source: str | None = None
+    """Passages of this source have stand-alone questions in any case, so that one run can learn both styles."""
+
+    def asks_alone(self, passage: Passage) -> bool:
+        return self.standalone or passage.source == self.standalone_source
 
 
-def prompts(passage: Passage, settings: PromptSettings, drafts: Sequence[str] = ()) -> list[str]:
+def prompts(
+    passage: Passage, settings: PromptSettings, drafts: Sequence[str] = (), explicit: Collection[int] = ()
+) -> list[str]:
     """One for each turn, as in `previous: Mira answer: bees text: Mira keeps ** bees **.`
 
     With a draft question for each turn, a prompt also holds those of the turns before and after it, never its own.
+    The turns whose indices are in `explicit` ask for a question without a pronoun.
     """
+    if settings.asks_alone(passage):
+        return [_standalone_prompt(passage, turn, settings) for turn in passage.turns]
     opening = _first_words(passage.passage, settings.opening_words)
     neighbours = [_first_words(turn.answer, MAX_NEIGHBOUR_WORDS) for turn in passage.turns]
     built = []
     for index, turn in enumerate(passage.turns):
-        answer = _first_words(turn.answer, MAX_ANSWER_WORDS)
         previous = passage.turns[index - 1] if index and settings.mark_previous else None
-        before, after = _window(passage, turn, settings, previous)
         earlier = [UNSEEN] if index == 0 and turn.turn_id > 1 else neighbours[:index]
         fields = {
+            "style": "explicit" if index in explicit else "",
             "opening": opening,
             "asked": " ".join(drafts[max(index - 1, 0) : index]),
             "previous": " | ".join(earlier[max(len(earlier) - settings.previous_answers, 0) :]),
-            "answer": answer,
+            "answer": _first_words(turn.answer, MAX_ANSWER_WORDS),
             "then": " ".join(drafts[index + 1 : index + 2]),
             "next": " | ".join(neighbours[index + 1 : index + 1 + settings.next_answers]),
-            "text": f"{before} {MARK} {answer} {MARK} {after}".strip(),
+            "text": _marked_window(passage, turn, settings, previous),
         }
         built.append(" ".join(f"{name}: {value}" for name, value in fields.items() if value))
     return built
@@ -73,7 +84,17 @@ def tidy_question(question: str) -> str:
     return f"{text[:1].upper()}{text[1:]}?"
 
 
-def _window(passage: Passage, turn: Turn, settings: PromptSettings, marked: Turn | None) -> tuple[str, str]:
+def _standalone_prompt(passage: Passage, turn: Turn, settings: PromptSettings) -> str:
+    answer = _first_words(turn.answer, MAX_ANSWER_WORDS)
+    return f"style: standalone answer: {answer} text: {_marked_window(passage, turn, settings, None)}"
+
+
+def _marked_window(passage: Passage, turn: Turn, settings: PromptSettings, bracketed: Turn | None) -> str:
+    before, after = window(passage, turn, settings, bracketed)
+    return f"{before} {MARK} {_first_words(turn.answer, MAX_ANSWER_WORDS)} {MARK} {after}".strip()
+
+
+def window(passage: Passage, turn: Turn, settings: PromptSettings, marked: Turn | None = None) -> tuple[str, str]:
     """The text before the answer and after it. If one side is short of words, the other gets more."""
     text, size = passage.passage, settings.window_words
     reach = size * _CHARACTERS_PER_WORD

@@ -9,7 +9,7 @@ from transformers import AutoModelForSeq2SeqLM
 
 import cli
 import sqg_models
-from sqg_models.exporting.int8 import Int8Generator
+from sqg_models.exporting.converted import ConvertedGenerator
 from sqg_models.generation import ask_blind, load_for_asking
 from sqg_models.runs.run import Run
 from tests.helpers import make_dataset, refusal, run
@@ -41,9 +41,25 @@ def test_a_run_holds_the_backbone_as_published_with_its_separate_output_layer(ex
 
 def test_the_int8_model_is_used_and_asks_the_same(exported):
     fast, plain = load_for_asking(exported), load_for_asking(exported, settings={"use_export": False})
-    assert isinstance(fast, Int8Generator)
-    assert not isinstance(plain, Int8Generator)
+    assert fast.model.is_int8
+    assert not isinstance(plain, ConvertedGenerator)
     assert ask_blind(fast, PASSAGES[:1]) == ask_blind(plain, PASSAGES[:1]) == questions_of(PASSAGES[:1])
+
+
+@pytest.mark.parametrize("beam_size", [1, 4])
+def test_without_an_export_ctranslate2_writes_what_transformers_does_on_unseen_passages(exported, beam_size):
+    fast, plain = (
+        load_for_asking(exported, "last", {"beam_size": beam_size, "use_export": wanted}) for wanted in (True, False)
+    )
+    assert not fast.model.is_int8
+    assert ask_blind(fast, PASSAGES[1:]) == ask_blind(plain, PASSAGES[1:])
+
+
+def test_transformers_generates_where_the_cache_cannot_be_written(exported, tmp_path, monkeypatch, capsys):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("SQG_CACHE", str(tmp_path / "file"))
+    assert not isinstance(load_for_asking(exported, "last"), ConvertedGenerator)
+    assert "Set SQG_CACHE" in capsys.readouterr().err
 
 
 def test_the_cards_example_runs(exported, capsys):
@@ -55,9 +71,9 @@ def test_the_cards_example_runs(exported, capsys):
 def test_an_export_is_not_used_once_the_run_has_trained_further(tiny_dataset, tmp_path):
     sqg_models.train(tiny_dataset, output=tmp_path / "run", settings=tiny_settings("pretrained", epochs=1))
     sqg_models.export(tmp_path / "run")
-    assert isinstance(load_for_asking(tmp_path / "run"), Int8Generator)
+    assert load_for_asking(tmp_path / "run").model.is_int8
     sqg_models.train(tiny_dataset, output=tmp_path / "run", resume=True, settings={"epochs": 2})
-    assert not isinstance(load_for_asking(tmp_path / "run"), Int8Generator)
+    assert not load_for_asking(tmp_path / "run").model.is_int8
 
 
 def test_other_models_are_refused(tiny_dataset, tmp_path):

@@ -21,9 +21,14 @@ for version in itertools.cycle(sys.argv[1:]):
 """
 
 
+class Model(nn.Linear):
+    def stored_parameters(self):
+        return dict(self.named_parameters())
+
+
 def model_at(step):
     torch.manual_seed(step)
-    return nn.Linear(8, 8)
+    return Model(8, 8)
 
 
 @pytest.fixture

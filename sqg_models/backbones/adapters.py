@@ -1,0 +1,31 @@
+"""LoRA (Hu et al. 2022): a frozen linear layer W learns the update B·A, of a low rank."""
+
+from typing import Any
+
+from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import LoraLayer
+from torch import nn
+
+# The update is scaled by this at every rank, so that one learning rate suits them all.
+SCALE = 2
+
+
+def add_adapter(model: Any, rank: int) -> None:
+    """Freeze `model`, and give each linear layer but the output layer an adapter that changes nothing yet."""
+    output_layer = model.get_output_embeddings()
+    layers = [
+        name for name, layer in model.named_modules() if isinstance(layer, nn.Linear) and layer is not output_layer
+    ]
+    inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=SCALE * rank, target_modules=layers), model)
+    for layer in model.modules():
+        if isinstance(layer, LoraLayer):
+            layer.cast_input_dtype_enabled = False  # under autocast, each input would go to float32 and back
+
+
+def merge_adapter(model: nn.Module) -> None:
+    """Fold any adapters into their layers, which leaves a plain model that computes the same."""
+    for name, layer in list(model.named_modules()):
+        if isinstance(layer, LoraLayer):
+            layer.merge()
+            model.set_submodule(name, layer.get_base_layer())
+    vars(model).pop("peft_config", None)
