@@ -16,6 +16,7 @@ from sqg_data.terminal import printable
 
 DATA_COMMANDS = {
     "build-from-coqa": "sqg_data.commands.build:build_from_coqa",
+    "build-from-table": "sqg_data.commands.build:build_from_table",
     "build-from-squad": "sqg_data.commands.build:build_from_squad",
     "build-from-quac": "sqg_data.commands.build:build_from_quac",
     "build-from-marco": "sqg_data.commands.build:build_from_marco",

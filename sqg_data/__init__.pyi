@@ -11,6 +11,7 @@ from .records import SourceTurn as SourceTurn
 from .records import Span as Span
 from .records import Turn as Turn
 from .reports.checks import validate as validate
+from .reports.diagnosis import diagnose as diagnose
 from .reports.statistics_page import write_statistics_page as write_statistics_page
 from .sources.coqa.builder import build_from_coqa as build_from_coqa
 from .sources.coqa.download import official_coqa as official_coqa
@@ -18,3 +19,4 @@ from .sources.coqa.reader import read_coqa as read_coqa
 from .sources.marco import build_from_marco as build_from_marco
 from .sources.quac import build_from_quac as build_from_quac
 from .sources.squad.builder import build_from_squad as build_from_squad
+from .sources.table.builder import build_from_table as build_from_table

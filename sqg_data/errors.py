@@ -1,4 +1,4 @@
-"""The toolkit's one exception type, and helpers for its messages."""
+"""The toolkit's exception type, and helpers for its messages."""
 
 import difflib
 import errno
@@ -15,6 +15,14 @@ class SqgError(Exception):
         Traceback (most recent call last):
         sqg_data.errors.SqgError: absent does not exist. Name a dataset's folder, or make one: sqg-data build-from-coqa
     """
+
+
+class LayoutError(SqgError):
+    """A file's keys, titles or syntax are not those expected. It may be meant for another command."""
+
+
+class TooLargeError(SqgError):
+    """A file is past a limit of size, or does not fit in the memory."""
 
 
 def missing_extra(feature: str, extra: str) -> SqgError:

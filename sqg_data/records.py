@@ -100,6 +100,7 @@ class Conversation:
         article: A title. The passages of one article share a split.
         is_one_sentence: Whether to skip sentence splitting.
         answers_are_spans: Whether each turn's evidence is exactly its answer, so that no search is needed.
+        split: The split that the source names for it, if any.
     """
 
     id: str
@@ -109,6 +110,7 @@ class Conversation:
     article: str | None = field(default=None, kw_only=True)
     is_one_sentence: bool = field(default=False, kw_only=True)
     answers_are_spans: bool = field(default=False, kw_only=True)
+    split: Split | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,11 +1,15 @@
 """What tests of every package share."""
 
+from pathlib import Path
+
 from click.testing import CliRunner
 
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.dataset.writer import write_dataset
 from sqg_data.records import RULES, Decision, Passage, Turn
 from sqg_data.text import sentence_at, split_sentences
+
+CASES = Path(__file__).parent / "cases"  # small files of the kinds that people really have
 
 
 def run(group, *arguments, stdin=None):

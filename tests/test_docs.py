@@ -181,6 +181,11 @@ def test_the_guide_for_your_own_text_ends_with_checked_questions(fresh_clone):
     assert '"dropped"' in run_examples(ROOT / "docs/guides/your-own-text.md")
 
 
+def test_the_guide_for_your_own_table_ends_with_a_scored_model(fresh_clone):
+    assert "ROUGE-L" in run_examples(ROOT / "docs/guides/your-own-table.md")
+    assert [len(passage.turns) for passage in sqg_data.Dataset("helpdesk").passages("test")] == [2]
+
+
 @pytest.mark.parametrize("page", list(filter(blocks, sorted(ROOT.glob("docs/reference/*.md")))), ids=name_of)
 def test_the_references_examples_run(page, readers_folder):
     run_examples(page)

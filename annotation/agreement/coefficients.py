@@ -14,6 +14,7 @@ from annotation.core.arrays import Integers
 Level = Literal["nominal", "ordinal", "interval"]
 
 _RESAMPLES = 1000
+_AT_ONCE = 100  # resamples, which bounds the memory
 
 
 def raw_agreement(counts: Integers) -> float | None:
@@ -36,33 +37,42 @@ def fleiss_interval(counts: Integers, seed: int) -> tuple[float, float] | None:
         return None
     recurrences = pd.DataFrame(counts).value_counts().sort_index()
     patterns = recurrences.index.to_frame().to_numpy()
-    weights = np.random.default_rng(seed).multinomial(len(counts), recurrences / len(counts), _RESAMPLES)
-    kappas = _weighted_kappa(patterns, weights)
+    random, shares = np.random.default_rng(seed), recurrences / len(counts)
+    draws = (random.multinomial(len(counts), shares, _AT_ONCE) for _ in range(_RESAMPLES // _AT_ONCE))
+    kappas = np.concatenate([_weighted_kappa(patterns, weights) for weights in draws])
     if np.isnan(kappas).all():
         return None
     low, high = np.nanpercentile(kappas, [2.5, 97.5])
     return float(low), float(high)
 
 
-def krippendorff_alpha(counts: Integers, level: Level = "nominal") -> float | None:
+def krippendorff_alpha(counts: Integers, level: Level = "nominal", points: NDArray[Any] | None = None) -> float | None:
     """Krippendorff's alpha, which uses every item with two votes or more.
 
-    At the ordinal and interval levels the labels are the points of a scale, in order and evenly spaced.
+    At the ordinal and interval levels the labels are a scale, in order. Its `points` are evenly spaced by default.
     """
     pairable = counts[counts.sum(axis=1) > 1]
     totals = pairable.sum(axis=0)
     if np.count_nonzero(totals) < 2:
         return None
-    observed = np.average(_mean_distance(pairable, totals, level), weights=pairable.sum(axis=1))
-    return float(1 - observed / _mean_distance(totals, totals, level))
-
-
-def cohen_kappa(confusion: Integers) -> float | None:
-    """Cohen (1960), from two people's (labels, labels) table."""
-    from statsmodels.stats.inter_rater import cohens_kappa  # slow to import
-
+    places = {
+        "nominal": None,
+        "ordinal": np.cumsum(totals) - totals / 2,  # mid-ranks
+        "interval": np.arange(len(totals)) if points is None else points,
+    }[level]
+    observed = np.average(_mean_distance(pairable, places), weights=pairable.sum(axis=1))
     with np.errstate(all="ignore"):
-        return _none_if_undefined(cohens_kappa(confusion, return_results=False))
+        return _none_if_undefined(1 - observed / _mean_distance(totals, places))
+
+
+def gwet_ac1(counts: Integers) -> float | None:
+    """Gwet (2008). Unlike kappa, it does not collapse when one label dominates. It uses every item."""
+    observed, labels = raw_agreement(counts), counts.shape[1]
+    if observed is None or labels < 2:
+        return None
+    shares = (counts / counts.sum(axis=1, keepdims=True)).mean(axis=0)
+    by_chance = shares @ (1 - shares) / (labels - 1)
+    return float((observed - by_chance) / (1 - by_chance))
 
 
 def _agreeing_share(counts: Integers) -> Any:
@@ -70,11 +80,10 @@ def _agreeing_share(counts: Integers) -> Any:
     return (counts * (counts - 1)).sum(axis=-1) / (votes * (votes - 1))
 
 
-def _mean_distance(counts: Integers, totals: Integers, level: Level) -> Any:
-    """The squared distance between two different votes of an item, on average."""
-    if level == "nominal":
+def _mean_distance(counts: Integers, places: NDArray[Any] | None) -> Any:
+    """The squared distance between two different votes of an item, on average. Nominal labels have no `places`."""
+    if places is None:
         return 1 - _agreeing_share(counts)
-    places = np.cumsum(totals) - totals / 2 if level == "ordinal" else np.arange(len(totals))  # mid-ranks, or points
     votes = counts.sum(axis=-1)
     return (counts @ np.subtract.outer(places, places) ** 2 * counts).sum(axis=-1) / (votes * (votes - 1))
 

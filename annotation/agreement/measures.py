@@ -1,29 +1,26 @@
 """The agreement in a table of votes: overall, for each pair of annotators, and the disputed items."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from statistics import multimode
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from annotation.agreement import coefficients
 from annotation.agreement.dawid_skene import infer_labels
+from annotation.agreement.pairs import Pair, measure_pairs
 from annotation.core.arrays import Integers
+from sqg_data.errors import SqgError
+from sqg_data.notices import quoted
 
+DOMINANT_SHARE = 0.7  # of the votes, from which one label visibly lowers kappa
 
-@dataclass(frozen=True)
-class Pair:
-    """Two annotators, on the `items` that both labelled."""
-
-    first: str
-    second: str
-    items: int
-    raw_agreement: float
-    cohen_kappa: float | None
+_NUMBER = re.compile(r"[-+]?\d{1,9}(?:\.\d{1,9}|,\d{1,2})?")
 
 
 @dataclass(frozen=True)
@@ -63,6 +60,10 @@ class Agreement:
         hard_turns_only: Whether people saw only the turns that the rules were least sure of.
         pairs: Raw agreement and Cohen's kappa for each pair of annotators with an item in common.
         disputed: The items whose votes differ.
+        gwet_ac1: Gwet's AC1, which stays meaningful where one label dominates.
+        ordinal_alpha, interval_alpha: Alpha for labels on a scale. None unless they are numbers, or have an `order`.
+        unpaired: The number of annotators, the least active, left out of `pairs` because there would be too many.
+        by: The agreement within each group, if the votes were divided.
 
     Example:
         >>> import annotation, pandas
@@ -84,6 +85,16 @@ class Agreement:
     hard_turns_only: bool
     pairs: list[Pair]
     disputed: list[Dispute]
+    gwet_ac1: float | None = None
+    ordinal_alpha: float | None = None
+    interval_alpha: float | None = None
+    unpaired: int = 0
+    by: dict[str, "Agreement"] = field(default_factory=dict)
+
+    @property
+    def _dominant_label(self) -> str | None:
+        dominant = (label for label, count in self.labels.items() if DOMINANT_SHARE * self.votes <= count < self.votes)
+        return next(dominant, None)
 
     def figures(self) -> dict[str, Any]:
         """The agreement as plain data.
@@ -97,7 +108,8 @@ class Agreement:
             >>> annotation.measure_agreement(pandas.DataFrame(votes)).figures()["raw_agreement"]
             0.5
         """
-        return vars(self) | {"pairs": list(map(vars, self.pairs)), "disputed": list(map(vars, self.disputed))}
+        lists = {"pairs": list(map(vars, self.pairs)), "disputed": list(map(vars, self.disputed))}
+        return vars(self) | lists | {"by": {name: group.figures() for name, group in self.by.items()}}
 
     def table(self) -> list[list[str]]:
         """The main figures as text.
@@ -112,6 +124,8 @@ class Agreement:
             ['Items', '2']
         """
         interval = self.fleiss_interval
+        scales = {"Alpha, ordinal": self.ordinal_alpha, "Alpha, interval": self.interval_alpha}
+        on_scale = {name: alpha for name, alpha in scales.items() if alpha is not None and len(self.labels) > 2}
         return [
             ["Items", f"{self.items:,}"],
             ["Annotators", f"{self.annotators:,}"],
@@ -119,7 +133,9 @@ class Agreement:
             ["Raw agreement", format_figure(self.raw_agreement, ".1%")],
             ["Fleiss' kappa", format_figure(self.fleiss_kappa)],
             ["Its 95% interval", f"{interval[0]:.3f} to {interval[1]:.3f}" if interval else format_figure(None)],
+            *([["Gwet's AC1", format_figure(self.gwet_ac1)]] if self._dominant_label else []),
             ["Krippendorff's alpha", format_figure(self.krippendorff_alpha)],
+            *([name, format_figure(alpha)] for name, alpha in on_scale.items()),
             ["Disputed items", f"{len(self.disputed):,}"],
         ]
 
@@ -171,6 +187,15 @@ class Agreement:
             )
         if self.raw_agreement is not None and self.fleiss_kappa is None:
             caveats.append("Kappa is undefined when only one label is used. See the raw agreement.")
+        if self.gwet_ac1 is not None and (label := self._dominant_label):
+            caveats.append(
+                f"{self.labels[label] / self.votes:.0%} of the votes are {quoted(label)}, which lowers kappa and alpha "
+                "even where people agree. Gwet's AC1 allows for that."
+            )
+        if self.unpaired:
+            caveats.append(
+                f"There are too many pairs to list, so the {self.unpaired:,} least active people are in none."
+            )
         if self.hard_turns_only:
             caveats.append(
                 "People voted only on the hard turns, those that the rules were least sure of, so this kappa "
@@ -183,11 +208,21 @@ def format_figure(figure: float | None, style: str = ".3f") -> str:
     return "undefined" if figure is None else format(figure, style)
 
 
+def measure_groups(votes: pd.DataFrame, *, dawid_skene: bool, seed: int, order: Sequence[str]) -> Agreement:
+    """Each `group` apart, and all together, where an item counts once in each of its groups."""
+    measure = partial(measure_votes, dawid_skene=dawid_skene, seed=seed, order=order)
+    if not any(votes["group"]):
+        return measure(votes)
+    together = measure(votes.assign(item=votes["item"].astype(str) + " (" + votes["group"].astype(str) + ")"))
+    return replace(together, by={str(name): measure(group) for name, group in votes.groupby("group", sort=False)})
+
+
 def measure_votes(
     votes: pd.DataFrame,
     *,
     dawid_skene: bool,
     seed: int,
+    order: Sequence[str] = (),
     panel: int | None = None,
     hard_turns_only: bool = False,
     name_and_question: Callable[[Any], tuple[str, str | None]] = lambda item: (str(item), None),
@@ -206,6 +241,8 @@ def measure_votes(
     for item, ballots in _ballots(votes[is_disputed[items]]).items():
         name, question = name_and_question(item)
         disputed.append(Dispute(name, ballots, _majority(ballots), likeliest.get(item), question))
+    ordinal_alpha, interval_alpha = _scale_alphas(counts, list(map(str, label_names)), order)
+    pairs, unpaired = measure_pairs(votes["annotator"], items, labels)
     return Agreement(
         items=len(counts),
         annotators=votes["annotator"].nunique(),
@@ -218,8 +255,12 @@ def measure_votes(
         fleiss_interval=coefficients.fleiss_interval(complete, seed),
         krippendorff_alpha=coefficients.krippendorff_alpha(counts),
         hard_turns_only=hard_turns_only,
-        pairs=_pairs(votes["annotator"], items, labels, counts.shape),
+        pairs=pairs,
         disputed=disputed,
+        gwet_ac1=coefficients.gwet_ac1(counts),
+        ordinal_alpha=ordinal_alpha,
+        interval_alpha=interval_alpha,
+        unpaired=unpaired,
     )
 
 
@@ -231,26 +272,19 @@ def _panel_size(per_item: Integers, panel: int | None) -> int:
     return int(np.flatnonzero(frequency == frequency.max())[-1])
 
 
-def _pairs(annotators: "pd.Series[Any]", items: Integers, labels: Integers, shape: tuple[int, ...]) -> list[Pair]:
-    """Every pair's agreement. One sparse matrix product gives all their confusion matrices."""
-    if not len(items):
-        return []
-    people, names = pd.factorize(annotators, sort=True)
-    width = shape[1]
-    chose = sparse.csr_array((np.ones_like(items), (items, people * width + labels)))
-    together = (chose.T @ chose).tocoo()
-    confusions: defaultdict[tuple[int, int], Integers] = defaultdict(lambda: np.zeros((width, width), dtype=np.int64))
-    for row, column, count in zip(together.row.tolist(), together.col.tolist(), together.data.tolist(), strict=True):
-        if row // width < column // width:
-            confusions[row // width, column // width][row % width, column % width] = count
-    return [
-        Pair(
-            *(str(names[first]), str(names[second]), int(table.sum())),
-            raw_agreement=float(table.trace() / table.sum()),
-            cohen_kappa=coefficients.cohen_kappa(table),
-        )
-        for (first, second), table in sorted(confusions.items())
-    ]
+def _scale_alphas(counts: Integers, labels: Sequence[str], order: Sequence[str]) -> tuple[float | None, float | None]:
+    """Ordinal and interval alpha. Numbers have both, and words in a given `order` only the first."""
+    if order:
+        if unplaced := [label for label in labels if label not in order]:
+            raise SqgError(f"--order lacks {quoted(*unplaced)}. List every label, from lowest to highest.")
+        points = np.array([order.index(label) for label in labels])
+    elif all(map(_NUMBER.fullmatch, labels)):
+        points = np.array([float(label.replace(",", ".")) for label in labels])
+    else:
+        return None, None
+    ascending = counts[:, np.argsort(points)]
+    interval = None if order else coefficients.krippendorff_alpha(ascending, "interval", np.sort(points))
+    return coefficients.krippendorff_alpha(ascending, "ordinal"), interval
 
 
 def _ballots(votes: pd.DataFrame) -> dict[Any, dict[str, str]]:

@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Sequence
 
 from annotation.core.records import Unreadable
+from sqg_data.quotes import EDGE_PUNCTUATION, occurrences
 from sqg_data.records import Span
 
 _CONTEXT_CHARACTERS = 60
@@ -25,10 +26,13 @@ def excerpt(text: str, span: Span) -> str:
 
 
 def locate(text: str, typed: str, hints: Sequence[Span | None]) -> Span:
-    """Find `typed` in `text`, as whole words. If it occurs more than once, `hints` must single out one place."""
-    marked = _BRACKETED.fullmatch(typed.strip("… "))
-    places = _places(text, *marked.groups()) if marked else []
-    places = places or _places(text, "", typed, "")
+    """Find `typed` in `text`, as whole words. If it occurs more than once, `hints` must single out one place.
+
+    Quotation marks or a full stop that were typed around the words are no part of them, unless the text has them too.
+    """
+    forms = map(_BRACKETED.fullmatch, (typed.strip("… "), typed.strip(f"…{EDGE_PUNCTUATION}")))
+    places = next(filter(None, (_places(text, *marked.groups()) for marked in forms if marked)), [])
+    places = places or _places(text, "", typed, "") or occurrences(text, typed)
     if not places:
         raise Unreadable(f"{reprlib.repr(typed)} is not in the passage. Copy whole words from it")
     for hint in hints:

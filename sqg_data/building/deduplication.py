@@ -17,34 +17,60 @@ class Deduplicator:
         self.excluded: list[str] = []
         self.excluded_but_in_test: list[str] = []
         self.also_in_test: list[str] = []
+        self.also_in_validation: list[str] = []
+        self.joined_test: list[str] = []
+        self.named_splits: set[Split] = set()
         self.repeated: list[str] = []
         self.renamed: list[str] = []
         self._splitter = splitter
         self._excluded_texts = excluded_texts
         self._split_of_text: dict[bytes, Split] = {}
+        self._test_texts: set[bytes] = set()
         self._id_uses: Counter[str] = Counter()
         self._digests: set[bytes] = set()
 
     def admit(self, main: Iterable[Conversation], test: Iterable[Conversation]) -> Iterator[tuple[Conversation, Split]]:
-        """The conversations to store. Those of `test` come first, so they win when ids or texts collide."""
-        test_texts = set()
-        for conversation in test:
-            test_texts.add(fingerprint(conversation.passage))
-            if self._excluded_texts.overlaps(conversation.passage):  # it stays, or scores would not be comparable
-                self.excluded_but_in_test.append(conversation.id)
-            yield from self._unless_repeated(conversation, "test")
-        for conversation in main:
-            text = fingerprint(conversation.passage)
-            if text in test_texts:
-                self.also_in_test.append(conversation.id)
-            elif self._excluded_texts.overlaps(conversation.passage):
-                self.excluded.append(conversation.id)
-            else:
-                yield from self._unless_repeated(conversation, self._split(text, conversation.article))
+        """The conversations to store. Those of `test` come first, so they win when ids or texts collide.
 
-    def _split(self, text: bytes, article: str | None) -> Split:
-        """Split by article if there is one. A text that occurs in two articles stays in its first split."""
-        return self._split_of_text.setdefault(text, self._splitter.split_of(fingerprint(article) if article else text))
+        In `main`, those that name their split must come first too, from test to train.
+        """
+        for conversation in test:
+            yield from self._as_test(conversation)
+        has_test_files = bool(self._test_texts)
+        for conversation in main:
+            if conversation.split:
+                self.named_splits.add(conversation.split)
+            if conversation.split != "test":
+                yield from self._unless_held_out(conversation)
+                continue
+            if has_test_files:
+                self.joined_test.append(conversation.id)
+            yield from self._as_test(conversation)
+
+    def _as_test(self, conversation: Conversation) -> Iterator[tuple[Conversation, Split]]:
+        self._test_texts.add(fingerprint(conversation.passage))
+        if self._excluded_texts.overlaps(conversation.passage):  # it stays, or scores would not be comparable
+            self.excluded_but_in_test.append(conversation.id)
+        return self._unless_repeated(conversation, "test")
+
+    def _unless_held_out(self, conversation: Conversation) -> Iterator[tuple[Conversation, Split]]:
+        """A text that occurs twice, as in two articles, stays in its first split."""
+        text = fingerprint(conversation.passage)
+        if text in self._test_texts:
+            self.also_in_test.append(conversation.id)
+        elif self._excluded_texts.overlaps(conversation.passage):
+            self.excluded.append(conversation.id)
+        else:
+            split = self._split_of_text.setdefault(text, conversation.split or self._hashed(text, conversation.article))
+            if conversation.split in (None, split):
+                yield from self._unless_repeated(conversation, split)
+            else:
+                self.also_in_validation.append(conversation.id)
+
+    def _hashed(self, text: bytes, article: str | None) -> Split:
+        """Split by article if there is one. No passage is added to a split that a table has named for others."""
+        split = self._splitter.split_of(fingerprint(article) if article else text)
+        return "train" if split in self.named_splits else split
 
     def _unless_repeated(self, conversation: Conversation, split: Split) -> Iterator[tuple[Conversation, Split]]:
         turns = [(turn.turn_id, turn.question, turn.answer) for turn in conversation.turns]

@@ -1,21 +1,21 @@
 """Building a dataset from the files of any source: read, deduplicate, decide, write."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Literal, TypedDict
 
-from pydantic import JsonValue
-
 from sqg_data.building.deduplication import Deduplicator
+from sqg_data.building.losses import Losses
 from sqg_data.building.overlap import OverlapIndex, passage_texts
 from sqg_data.building.parallel import parallel_map
+from sqg_data.building.reading import Source, read_files, read_held_out_first
 from sqg_data.building.splits import DEFAULT_SHARE, Splitter
-from sqg_data.building.worker import Decide, prepare
+from sqg_data.building.worker import prepare
 from sqg_data.dataset.card import plain_markdown
 from sqg_data.dataset.manifest import InputFile, Manifest
 from sqg_data.dataset.statistics import Statistics
@@ -23,9 +23,9 @@ from sqg_data.dataset.store import Dataset
 from sqg_data.dataset.writer import write_dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.files import portable_name
-from sqg_data.progress import ProgressBar, note
-from sqg_data.records import Conversation, Split
-from sqg_data.terminal import printable
+from sqg_data.notices import listed, warn
+from sqg_data.progress import ProgressBar
+from sqg_data.records import Split
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -43,21 +43,6 @@ class BuildOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Source:
-    """A source format: how to `read` a file and `decide` its turns, and the card's paragraph on its `origin`.
-
-    The manifest records `settings`, and a checksum of the `files_read` for each named file.
-    """
-
-    name: str
-    read: Callable[[Path], Iterable[Conversation]]
-    decide: Decide
-    origin: str
-    settings: Mapping[str, JsonValue] = field(default_factory=dict)
-    files_read: Callable[[Path], Sequence[Path]] = field(default=lambda path: [path])
-
-
-@dataclass(frozen=True)
 class BuildReport:
     """What a `build_from_*` function returns.
 
@@ -65,7 +50,7 @@ class BuildReport:
         dataset: The new dataset.
         statistics: Its counts, as `measure` gives them.
         also_in_test: The ids of the passages left out because the test split has the same text.
-        warnings: The warnings about left-out and renamed passages and empty splits.
+        warnings: The warnings about left-out and renamed passages, empty splits, and a build that lost too much.
         excluded: The ids of the passages left out because they overlap a dataset in `exclude`.
 
     Example:
@@ -101,7 +86,8 @@ def build_dataset(
     splitter = Splitter(float(validation_share), _test_share(test_share, test_files), seed)
     manifest = _manifest(source, files, test_files, splitter, others)
     deduplicator = Deduplicator(splitter, OverlapIndex(passage_texts(others)))
-    admitted = deduplicator.admit(_conversations(source, files), _conversations(source, test_files))
+    admitted = deduplicator.admit(read_held_out_first(source, files), read_files(source, test_files))
+    losses = Losses()
     with (
         write_dataset(Path(output), manifest) as writer,
         ProgressBar("Relabeling passages") as bar,
@@ -109,28 +95,22 @@ def build_dataset(
     ):
         for done, (passage, split, decisions) in enumerate(prepared, 1):
             writer.add(passage, split, decisions)
+            losses.add(passage.passage, decisions)
             bar.update(done, f"({sum(tally.kept for tally in writer.statistics.splits.values()):,} turns kept)")
         if not writer.statistics.total.passages:
             raise SqgError(f"{', '.join(map(str, files))}: --exclude leaves no passage. Check the dataset it names.")
         notices = _deduplication_notices(deduplicator)
         writer.card_sections["Left out or renamed"] = "\n".join(f"- {plain_markdown(line)}" for line in notices)
-    warnings = notices + (_empty_split_warnings(writer.statistics, splitter) if files else [])
+    empty = _empty_split_warnings(writer.statistics, splitter, are_named=bool(deduplicator.named_splits))
+    warnings = [*notices, *(empty if files else ()), *losses.warnings()]
     for warning in warnings:
-        note(f"Warning: {printable(warning)}")
+        warn(warning)
     also_in_test, excluded = tuple(deduplicator.also_in_test), tuple(deduplicator.excluded)
     return BuildReport(Dataset(output), writer.statistics, also_in_test, tuple(warnings), excluded)
 
 
 def path_list(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
-
-
-def _conversations(source: Source, files: Sequence[Path]) -> Iterator[Conversation]:
-    for path in files:
-        conversations = iter(source.read(path))
-        if (first := next(conversations, None)) is None:
-            raise SqgError(f"{path} holds no passages. Check that it is the right file.")
-        yield from chain([first], conversations)
 
 
 def _test_share(asked: float | None, test_files: Sequence[Path]) -> float:
@@ -160,25 +140,24 @@ def _inputs(source: Source, files: Sequence[Path], role: Literal["train", "test"
 
 
 def _deduplication_notices(deduplicator: Deduplicator) -> list[str]:
+    tests = "the test rows" if "test" in deduplicator.named_splits else "--test"
     groups = {
         "Left out of train and validation, because the test split has the same text": deduplicator.also_in_test,
+        "Left out of train, because the validation split has the same text": deduplicator.also_in_validation,
+        "In the test split beside the --test files, because their rows say so": deduplicator.joined_test,
         "Left out, because they overlap a dataset named by --exclude": deduplicator.excluded,
-        "Overlap a dataset named by --exclude, but stay, since they are from --test": deduplicator.excluded_but_in_test,
+        f"Overlap a dataset named by --exclude, but stay, being from {tests}": deduplicator.excluded_but_in_test,
         "Stored once, though given more than once with the same turns": deduplicator.repeated,
         "Renamed, because another passage had the id": deduplicator.renamed,
     }
-    return [f"{what}: {_some_of(ids)}." for what, ids in groups.items() if ids]
+    return [f"{what}: {listed(ids, _MAX_IDS_SHOWN)}." for what, ids in groups.items() if ids]
 
 
-def _some_of(ids: Sequence[str]) -> str:
-    named = ", ".join(ids[:_MAX_IDS_SHOWN])
-    return named if len(ids) <= _MAX_IDS_SHOWN else f"{named} and {len(ids) - _MAX_IDS_SHOWN:,} more"
-
-
-def _empty_split_warnings(statistics: Statistics, splitter: Splitter) -> list[str]:
+def _empty_split_warnings(statistics: Statistics, splitter: Splitter, *, are_named: bool) -> list[str]:
     wanted: dict[Split, float] = {"train": 1, "validation": splitter.validation_share, "test": splitter.test_share}
+    remedy = "Name it in some rows' split column." if are_named else "Add passages, or change --seed or the shares."
     return [
-        f"The {split} split is empty. Add passages, or change --seed or the shares."
+        f"The {split} split is empty. {remedy}"
         for split, share in wanted.items()
         if share and not statistics.splits[split].passages
     ]

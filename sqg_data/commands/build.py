@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import sqg_data
-from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
+from sqg_data.commands.options import DEFAULT_DATASET, PATH, column_option, json_option, print_json
 from sqg_data.terminal import aligned
 
 _SHARE = click.FloatRange(0, 1, max_open=True)
@@ -56,6 +56,22 @@ def build_from_coqa(files: tuple[Path, ...], as_json: bool, **options: Any) -> N
     XLSX). With no FILE and no --test, official CoQA is downloaded.
     """
     _print_report(sqg_data.build_from_coqa(files, **options), as_json)
+
+
+@_build_command
+@column_option("passage, question, answer, id, turn, split, source, evidence, start, end")
+@click.option("--keep-spans", is_flag=True, help="Keep every answer that the passage quotes, as it stands.")
+@_rewrite_option
+@click.option(
+    "--quoting/--no-quoting", default=True, show_default=True, help="Whether quotes in CSV or TSV can enclose a cell."
+)
+def build_from_table(files: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Build a dataset from your own table, with a row per turn.
+
+    A FILE is CSV, TSV, XLSX, JSON, JSON Lines or Parquet, with the columns passage, question and answer. A split column
+    is obeyed. The usual titles are recognised, and --column names any other.
+    """
+    _print_report(sqg_data.build_from_table(files, **options), as_json)
 
 
 @_build_command

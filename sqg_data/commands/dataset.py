@@ -55,10 +55,21 @@ def show(dataset: Path, passage_id: str | None, split: Split | None, as_json: bo
 @dataset_argument
 @json_option
 def validate(dataset: Path, as_json: bool) -> None:
-    """Check a dataset's spans, ids, splits and decisions."""
+    """Check a dataset's spans, ids, splits and decisions, and warn of what would mislead training.
+
+    Warnings do not change the exit status.
+    """
+    from sqg_data.notices import warn
+
     faults = sqg_data.validate(dataset)
+    try:
+        warnings = sqg_data.diagnose(dataset)
+    except SqgError:  # a value that cannot be used, which is among the faults
+        warnings = []
+    for warning in warnings:
+        warn(warning)
     if as_json:
-        print_json({"valid": not faults, "faults": faults})
+        print_json({"valid": not faults, "faults": faults, "warnings": warnings})
     else:
         click.echo("\n".join(faults[:_FAULTS_SHOWN]) or f"{click.format_filename(dataset)} is valid.")
     if faults:

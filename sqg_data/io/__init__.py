@@ -1,1 +1,1 @@
-"""File formats, size limits and atomic writes, whatever the files hold. Uses only `errors`."""
+"""File formats, size limits and atomic writes, whatever the files hold. Uses only `errors` and `notices`."""

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from sqg_data.errors import SqgError
+from sqg_data.errors import SqgError, TooLargeError
 
 MEBIBYTE = 2**20
 MAX_LINE_CHARACTERS = 64 * MEBIBYTE
@@ -93,14 +93,23 @@ def bounded_lines(
     limit = limit or MAX_LINE_CHARACTERS
     for number, line in enumerate(iter(lambda: text.readline(limit + 1), ""), first_number):
         if len(line) > limit:
-            raise SqgError(
+            raise TooLargeError(
                 f"{path}, line {number}: longer than the limit of {limit:,} characters. Put one record on each line."
             )
         yield number, line
 
 
 def too_large_for_memory(path: Path) -> SqgError:
-    return SqgError(f"{path} does not fit in the memory. Check that it is the right file, or divide it.")
+    return TooLargeError(f"{path} does not fit in the memory. Check that it is the right file, or divide it.")
+
+
+@contextmanager
+def within_memory(path: Path) -> Iterator[None]:
+    """For a block that gathers the content of `path`."""
+    try:
+        yield
+    except MemoryError as error:
+        raise too_large_for_memory(path) from error
 
 
 def refuse_bomb(path: Path, packed_bytes: int, unpacked_bytes: int, allowance: int = ALWAYS_UNPACKED_BYTES) -> None:

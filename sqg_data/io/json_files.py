@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pydantic_core import from_json
 
-from sqg_data.errors import SqgError
+from sqg_data.errors import LayoutError, SqgError, TooLargeError
 from sqg_data.io.files import MEBIBYTE, bounded_lines, open_text
 from sqg_data.io.validation import validate
 
@@ -45,7 +45,8 @@ def read_numbered_json_lines(path: Path, record_type: type[T], expected: str | N
 
 def read_json_items(path: Path, key: str, expected: str) -> Iterator[tuple[str, object]]:
     """The items of JSON Lines, of an array, or of an object's array under `key`, each with its location."""
-    for place, value in _top_level_values(path, expected):
+    for line, value in read_json_values(path, expected):
+        place = f"{path}, line {line}" if line else str(path)
         if isinstance(value, dict) and isinstance(value.get(key), list):
             yield from ((f"{place}, {key}[{index}]", item) for index, item in enumerate(value[key]))
         elif isinstance(value, list):
@@ -54,15 +55,16 @@ def read_json_items(path: Path, key: str, expected: str) -> Iterator[tuple[str, 
             yield place, value
 
 
-def _top_level_values(path: Path, expected: str) -> Iterator[tuple[str, object]]:
+def read_json_values(path: Path, expected: str) -> Iterator[tuple[int | None, object]]:
+    """The value on each line, with the line's number; or the one value of a document on several lines."""
     if not _is_json_lines(path):
-        yield str(path), _parse_document(path, expected)
+        yield None, _parse_document(path, expected)
         return
     with open_text(path) as text:
         # The first line may be a whole document, so it has a document's limit.
         number, first = next(_parse_lines(path, bounded_lines(path, text, limit=MAX_DOCUMENT_CHARACTERS), expected))
         later = _parse_lines(path, bounded_lines(path, text, number + 1), expected)
-        yield from ((f"{path}, line {line}", value) for line, value in chain([(number, first)], later))
+        yield from chain([(number, first)], later)
 
 
 def _is_json_lines(path: Path) -> bool:
@@ -83,7 +85,7 @@ def _parse_document(path: Path, expected: str) -> object:
         while part := text.read(MEBIBYTE):
             parts.append(part)
             if (size := size + len(part)) > MAX_DOCUMENT_CHARACTERS:
-                raise SqgError(
+                raise TooLargeError(
                     f"{path}: longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters for one JSON document. "
                     "Divide it, or save it as JSON Lines."
                 )
@@ -108,7 +110,7 @@ def _parse(text: str, place: str, expected: str) -> object:
         if text[:100].lstrip().startswith("<"):
             cause = "HTML or XML, perhaps the error page of a failed download"
         detail = str(error) if "\n" in text else str(error).replace("line 1 column", "column")
-        raise SqgError(f"{place}: {cause} ({detail}). Expected {expected}.") from error
+        raise LayoutError(f"{place}: {cause} ({detail}). Expected {expected}.") from error
 
 
 def _replace_lone_surrogates(text: str) -> str:

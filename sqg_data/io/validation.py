@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from sqg_data.errors import SqgError
+from sqg_data.errors import LayoutError
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ def validate(value: object, record_type: type[T], place: str, expected: str | No
         record: T = _adapter(record_type).validate_python(value)
     except ValidationError as error:
         fault = _describe(error.errors(include_url=False)[0])
-        raise SqgError(f"{place}: {fault}. Expected {expected or _keys_of(record_type)}.") from error
+        raise LayoutError(f"{place}: {fault}. Expected {expected or _keys_of(record_type)}.") from error
     return record
 
 

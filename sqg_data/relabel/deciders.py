@@ -6,11 +6,16 @@ from sqg_data.relabel.rules import judge_turns
 from sqg_data.text import is_yes_or_no
 
 
-def relabel(conversation: Conversation, split: Split, *, rewrite: bool = True) -> list[Decision]:
-    """For free-form answers, as in CoQA: search for each span. Without `rewrite`, broken questions are only flagged."""
+def relabel(
+    conversation: Conversation, split: Split, *, rewrite: bool = True, keep_spans: bool = False
+) -> list[Decision]:
+    """For free-form answers, as in CoQA: search for each span. Without `rewrite`, broken questions are only flagged.
+
+    With `keep_spans`, an answer that the passage quotes is kept as it stands, before any other rule.
+    """
     if conversation.answers_are_spans:  # an export: searching again could undo what people decided
         return keep_given_spans(conversation, split)
-    decisions = [_decision(conversation, split, *judged) for judged in judge_turns(conversation)]
+    decisions = [_decision(conversation, split, *judged) for judged in judge_turns(conversation, keep_spans=keep_spans)]
     return repair_questions(conversation.passage, decisions, rewrite=rewrite)
 
 

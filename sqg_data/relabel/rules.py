@@ -6,17 +6,23 @@ from sqg_data.records import Conversation, Reason, SourceTurn, Span
 from sqg_data.relabel import turn_types
 from sqg_data.relabel.spans.boundaries import with_signs
 from sqg_data.relabel.spans.exact_match import exact_matches
+from sqg_data.relabel.spans.quoted import quoted_answer
 from sqg_data.relabel.spans.search import search
 from sqg_data.relabel.spans.words import read_words
 from sqg_data.relabel.turn_types import QuestionType
 from sqg_data.relabel.verdicts import Category, Verdict
 
 
-def judge_turns(conversation: Conversation) -> Iterator[tuple[SourceTurn, Span | None, Reason | None, float]]:
+def judge_turns(
+    conversation: Conversation, *, keep_spans: bool = False
+) -> Iterator[tuple[SourceTurn, Span | None, Reason | None, float]]:
     """Each turn with its span or its reason for deletion, and the confidence."""
     passage = conversation.passage
     words = None  # tokenized only if some turn needs a search
     for turn in conversation.turns:
+        if keep_spans and (quoted := quoted_answer(passage, turn)):
+            yield turn, quoted.span, None, quoted.category.confidence
+            continue
         asked = turn_types.question_type(turn.question)
         verdict = _by_type(passage, turn, asked) or _by_exact_match(passage, turn)
         if verdict is None:

@@ -7,8 +7,10 @@ from typing import Any, Unpack
 
 from pydantic import field_validator
 
-from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, Source, build_dataset
-from sqg_data.errors import SqgError
+from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, build_dataset
+from sqg_data.building.reading import Source
+from sqg_data.errors import SqgError, TooLargeError
+from sqg_data.file_kinds import Kind
 from sqg_data.io.record_files import read_records
 from sqg_data.io.validation import Record, validate
 from sqg_data.records import Conversation, SourceTurn, Span, derived_id
@@ -33,6 +35,12 @@ class MarcoPassage(Record):
 
     passage_text: str
     is_selected: bool = False
+
+    @field_validator("is_selected", mode="before")
+    @classmethod
+    def _unless_withheld(cls, mark: object) -> object:
+        """Hugging Face's copy has -1 where the selection is not published."""
+        return False if mark in (-1, None) else mark
 
 
 class MarcoQuery(Record):
@@ -75,11 +83,12 @@ def build_from_marco(
     Example:
         >>> sqg_data.build_from_marco("train_v2.1.json", test="dev_v2.1.json")  # doctest: +SKIP
     """
-    return build_dataset(Source("marco", read_marco, keep_given_spans, _ORIGIN), files, test, output, **options)
+    source = Source("marco", read_marco, keep_given_spans, _ORIGIN, kind=Kind.MARCO)
+    return build_dataset(source, files, test, output, **options)
 
 
 def read_marco(path: Path) -> Iterator[Conversation]:
-    for place, value in read_records(path, EXPECTED):
+    for place, value in _records(path):
         for row_place, row in _rows(place, value):
             query = validate(row, MarcoQuery, row_place, EXPECTED)
             if not query.texts():
@@ -87,6 +96,16 @@ def read_marco(path: Path) -> Iterator[Conversation]:
             text, turn = _best_turn(query)
             whole = Conversation(query.query_id or derived_id(query.query), _SOURCE, text, (turn,))
             yield answer_sentence(whole, turn, whole.id)
+
+
+def _records(path: Path) -> Iterator[tuple[str, object]]:
+    try:
+        yield from read_records(path, EXPECTED)
+    except TooLargeError as error:
+        raise SqgError(
+            f"{error} The training file of v2.1 is one document of 3.5 GB. In its place, name the Parquet files of "
+            "Hugging Face's microsoft/ms_marco, which are streamed."
+        ) from error
 
 
 def _rows(place: str, value: Any) -> Iterator[tuple[str, object]]:

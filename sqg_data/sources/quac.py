@@ -8,13 +8,15 @@ from typing import Literal, Unpack
 
 from pydantic import field_validator
 
-from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, Source, build_dataset
+from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, build_dataset
+from sqg_data.building.reading import Source
 from sqg_data.errors import SqgError
-from sqg_data.io.record_files import read_records
+from sqg_data.file_kinds import QUAC_NO_ANSWER, Kind
 from sqg_data.io.validation import Record, validate
 from sqg_data.records import Conversation, SourceTurn
 from sqg_data.relabel import keep_and_repair
 from sqg_data.sources.shared.evidence import EvidenceLocator
+from sqg_data.sources.shared.records import read_own_records
 from sqg_data.sources.squad.layout import Answer, Paragraph, Question
 
 _ORIGIN = """\
@@ -24,7 +26,6 @@ CC BY-SA 4.0."""
 
 EXPECTED = "QuAC's official layout: data, each item with paragraphs, each with context and qas"
 
-_NO_ANSWER = "CANNOTANSWER"
 _YES_OR_NO = {"y": "yes", "n": "no"}
 
 
@@ -36,8 +37,7 @@ class QuacQuestion(Question):
 
     def to_turn(self, turn_id: int, context: str, locator: EvidenceLocator, place: str) -> SourceTurn:
         given = [self.orig_answer] if self.orig_answer else self.answers[:1]
-        spans = [answer for answer in given if answer.text.strip() != _NO_ANSWER]
-        plain = Question(question=self.question, answers=spans, is_impossible=self.is_impossible)
+        plain = Question(question=self.question, answers=given, is_impossible=self.is_impossible)
         turn = plain.to_turn(turn_id, context, locator, place)
         return replace(turn, answer=_YES_OR_NO.get(self.yesno, turn.answer)) if turn.answer else turn
 
@@ -52,7 +52,7 @@ class Dialogue(Paragraph):
     @classmethod
     def _without_marker(cls, context: str) -> str:
         """QuAC ends every context with a word for unanswerable turns to point at. It is not part of the text."""
-        text, marker, rest = context.rpartition(_NO_ANSWER)
+        text, marker, rest = context.rpartition(QUAC_NO_ANSWER)
         return text.rstrip() if marker and not rest.strip() else context
 
 
@@ -92,13 +92,14 @@ def build_from_quac(
     Example:
         >>> sqg_data.build_from_quac("train_v0.2.json", test="val_v0.2.json")  # doctest: +SKIP
     """
-    source = Source("quac", read_quac, partial(keep_and_repair, rewrite=rewrite), _ORIGIN, {"rewrite": rewrite})
+    decide = partial(keep_and_repair, rewrite=rewrite)
+    source = Source("quac", read_quac, decide, _ORIGIN, {"rewrite": rewrite}, kind=Kind.QUAC)
     return build_dataset(source, files, test, output, **options)
 
 
 def read_quac(path: Path) -> Iterator[Conversation]:
-    locator = EvidenceLocator("answer")
-    for place, value in read_records(path, EXPECTED):
+    locator = EvidenceLocator()
+    for place, value in read_own_records(path, EXPECTED, Kind.QUAC):
         if isinstance(value, dict) and "QuAC_dialog_id" in value:
             raise SqgError(
                 f"{path} is CANARD, which holds rewrites of QuAC's questions but no passages, so no answer can be a "

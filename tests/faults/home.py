@@ -15,6 +15,8 @@ _FILES = {
     "coqa.parquet": samples.as_parquet([samples.COQA_ROW]),
     "turns.csv": samples.as_csv(samples.TURNS),
     "turns.xlsx": samples.as_xlsx(samples.TURNS),
+    "turns.jsonl": samples.as_json(samples.TURN),
+    "turns.parquet": samples.as_parquet([samples.TURN]),
     "squad.json": samples.as_json({"data": [samples.SQUAD]}),
     "quac.json": samples.as_json({"data": [samples.QUAC]}),
     "marco.jsonl": samples.as_json(samples.MARCO),

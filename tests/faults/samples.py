@@ -41,6 +41,7 @@ MARCO_ROW = MARCO | {"passages": {"passage_text": [STORY], "is_selected": [1]}}
 MARCO_COLUMNS = {name: {"0": value} for name, value in MARCO.items()}
 
 TURNS = [("passage", "question", "answer", "turn_id"), (STORY, QUESTION, "bees", 1)]
+TURN = dict(zip(*TURNS, strict=True))
 VOTES = [("item", "annotator", "label"), *((item, name, "keep") for item in (1, 2) for name in ("a1", "a2"))]
 ZHOU = {".source.txt": b"mira keeps bees .\n", ".target.txt": b"what does mira keep ?\n", ".bio": b"O O B O\n"}
 GLOVE = b"mira 0.1 0.2 0.3\nbees 0.4 0.5 0.6\n"

@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -18,6 +19,8 @@ READERS = {
     "coqa.parquet": "sqg-data build-from-coqa coqa.parquet",
     "turns.csv": "sqg-data build-from-coqa turns.csv",
     "turns.xlsx": "sqg-data build-from-coqa turns.xlsx",
+    "turns.jsonl": "sqg-data build-from-table turns.jsonl",
+    "turns.parquet": "sqg-data build-from-table turns.parquet",
     "squad.json": "sqg-data build-from-squad squad.json",
     "zhou.bio": "sqg-data build-from-squad zhou.source.txt",
     "quac.json": "sqg-data build-from-quac quac.json",
@@ -91,7 +94,7 @@ def test_a_backbone_of_impossible_sizes(home):
     assert not faults(feed(home, "sqg generate t5-run", file, contents), "t5-run/")
 
 
-@pytest.mark.parametrize("file", ["coqa.parquet", "sqg-dataset/train.parquet"])
+@pytest.mark.parametrize("file", ["coqa.parquet", "turns.parquet", "sqg-dataset/train.parquet"])
 def test_parquet_bombs(home, file):
     bombs = damage.of_parquet(pq.read_table(home / file).slice(0, 1).to_pydict())
     assert not faults(feed(home, READERS[file], file, bombs), f"{file} unpacks to")
@@ -100,6 +103,22 @@ def test_parquet_bombs(home, file):
 def test_hostile_workbooks(home):
     contents = damage.of_workbook((home / "turns.xlsx").read_bytes())
     assert not faults(feed(home, READERS["turns.xlsx"], "turns.xlsx", contents), "turns.xlsx")
+
+
+def test_tables_past_the_limit_of_columns(home):
+    keys = b"\n".join(samples.as_json({str(number): 1}) for number in range(200_000))
+    wide = b"passage,question,answer" + b",x" * 5_000_000
+    for file, content in {"turns.jsonl": keys, "turns.csv": wide, "votes.csv": wide}.items():
+        assert not faults(feed(home, READERS[file], file, {file: content}), "limit of 16,384 columns")
+
+
+@pytest.mark.parametrize("items", [12, 8000], ids=["all vote on each", "three vote on each"])
+def test_a_large_crowd_with_many_labels_fits_in_memory(home, items):
+    draw = random.Random(0)
+    voters = (draw.sample(range(2000), 24_000 // items) for _ in range(items))
+    votes = [(item, person, draw.randrange(100)) for item, people in enumerate(voters) for person in people]
+    (home / "votes.csv").write_bytes(samples.as_csv([samples.VOTES[0], *votes]))
+    succeed(home, READERS["votes.csv"])
 
 
 def test_hostile_yaml(home):

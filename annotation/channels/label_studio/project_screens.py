@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from annotation.channels.label_studio.layout import highlight, read_config
+from annotation.channels.label_studio.offsets import checked_span
 from annotation.channels.label_studio.results import Annotation, ServerTask
 from annotation.core.records import Unreadable
 from annotation.project.state.records import Answer, Stage
@@ -52,7 +53,7 @@ def read_annotation(card: Card, annotation: Annotation) -> Answer:
         if not annotation.choices("done"):  # or an empty result would keep every turn
             raise Unreadable("the turns were not confirmed as read")
         return Answer(keep=card.key not in annotation.choices("delete"))
-    no_span, spans = bool(annotation.choices("flag")), _spans(annotation)
+    no_span, spans = bool(annotation.choices("flag")), _spans(card.text, annotation)
     if len(spans) > 1 and not no_span:
         raise Unreadable("several spans were marked")
     edit = parsing.Edit(no_span, spans[0] if spans else None, annotation.text("rewrite"))
@@ -64,11 +65,12 @@ def read_annotation(card: Card, annotation: Annotation) -> Answer:
     return parsing.apply_edit(card, edit)
 
 
-def _spans(annotation: Annotation) -> list[Span]:
+def _spans(passage: str, annotation: Annotation) -> list[Span]:
     """Dragging adds a span beside the suggested one, which it is meant to replace."""
     regions = annotation.regions("span")
     values = [region.value for region in regions if region.origin == "manual"] or [region.value for region in regions]
-    return sorted({Span(value.start, value.end) for value in values if value.start is not None and value.end})
+    marked = [(Span(value.start, value.end), value.text) for value in values if value.start is not None and value.end]
+    return sorted({checked_span(passage, *each) for each in marked})
 
 
 def _vote_screen(cards: Sequence[Card]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ Account = Annotated[int | None, BeforeValidator(lambda value: value.get("id") if
 
 
 class Value(BaseModel):
-    """What a control holds. The `text` of a span is not the passage's slice, so only offsets are used."""
+    """What a control holds. The `text` of a span is not quite the passage's slice, so it only checks the offsets."""
 
     choices: list[str] = []
     start: int | None = None

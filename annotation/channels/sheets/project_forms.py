@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from annotation.channels.base import RowProblem
+from annotation.channels.sheets import misplaced
 from annotation.channels.sheets.reading import last_saved, rows_of
 from annotation.channels.sheets.writing import KEY, Field, Line, read_only_lines, unescaped
 from annotation.core.excerpts import excerpt
@@ -84,7 +85,8 @@ def read_sheet(cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator
     for row in rows_of(path, _COLUMNS):
         key, is_filled = row.text(KEY), _is_filled(row)
         may_hide_rewrite = Stage.SPAN in checked_stages and cards.is_key(key)
-        if key in _READ_ONLY_KEYS or not (is_filled or may_hide_rewrite or (key and not checked_stages)):
+        strays = [] if is_filled or not cards.is_key(key) else list(misplaced.stray_keywords(row))
+        if key in _READ_ONLY_KEYS or not (is_filled or strays or may_hide_rewrite or (key and not checked_stages)):
             continue
         try:
             card = cards.by_key(key)
@@ -98,7 +100,9 @@ def read_sheet(cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator
                     raise Unreadable(f"row {number} answers the same task otherwise. Keep one of them")
                 yield submission
             else:
+                _require_no_stray(card, strays)
                 _require_question_intact(card, row)
+                _require_span_intact(card, row)
         except Unreadable as error:
             problems.append(RowProblem(row.place, str(error)))
 
@@ -126,7 +130,20 @@ def _read_row(card: Card, row: Row) -> Answer:
         return parsing.audit_answer(card, parsing.parse_verdict(typed["verdict"]), edit, typed["feedback"])
     if not (edit.no_span or edit.question):
         _require_question_intact(card, row)
+    if not (edit.no_span or edit.span):
+        _require_span_intact(card, row)
     return parsing.apply_edit(card, edit)
+
+
+def _require_no_stray(card: Card, strays: Sequence[tuple[str, str]]) -> None:
+    if strays:
+        first_editable = next(field for field in FIELDS[card.task.stage] if field.editable)
+        misplaced.require_no_stray(strays, _task_line(card).cells, first_editable.title)
+
+
+def _require_span_intact(card: Card, row: Row) -> None:
+    if card.task.stage == Stage.SPAN:
+        misplaced.require_span_intact(row, _task_line(card).cells, card.text)
 
 
 def _require_question_intact(card: Card, row: Row) -> None:

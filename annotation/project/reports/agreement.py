@@ -1,24 +1,43 @@
 """Inter-annotator agreement in a project, or in a table of votes that the user brings."""
 
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from annotation.agreement.measures import Agreement, measure_votes
-from annotation.agreement.vote_table import VOTE_LABELS, read_votes
+from annotation.agreement.measures import Agreement, measure_groups, measure_votes
+from annotation.agreement.vote_layouts import VoteOptions
+from annotation.agreement.vote_table import VOTE_LABELS, as_label, read_votes, votes_in_frame
 from annotation.core.records import StrPath
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from sqg_data.errors import SqgError
 
 
-def measure_agreement(source: StrPath | pd.DataFrame, *, dawid_skene: bool = False, seed: int = 0) -> Agreement:
-    """Measure inter-annotator agreement. If a person voted twice on an item, the last vote counts.
+def measure_agreement(
+    source: StrPath | Sequence[StrPath] | pd.DataFrame,
+    *,
+    dawid_skene: bool = False,
+    seed: int = 0,
+    columns: Mapping[str, str] | None = None,
+    by: str | Sequence[str] = (),
+    annotators: Sequence[str] = (),
+    order: Sequence[str] = (),
+    no_vote: Sequence[str] = (),
+) -> Agreement:
+    """Measure inter-annotator agreement. If a person voted twice on an item, the last vote counts, with a warning.
 
     Args:
-        source: A project's folder; or a CSV, TSV or XLSX file or a data frame, with `item`, `annotator` and `label`.
+        source: A project's folder, a data frame, or one table or several (CSV, TSV, XLSX, JSON, JSON Lines, Parquet).
+            Tables have `item`, `annotator` and `label`; or a column, or a file, for each annotator.
         dawid_skene: Also give each disputed item's label by the Dawid-Skene model. Needs the `dawid-skene` extra.
         seed: For the bootstrap interval of Fleiss' kappa.
+        columns: Titles by role: `item`, `annotator` and `label`. The usual titles need no naming.
+        by: A title or several, such as "aspect". Each group of votes is also measured apart, in the result's `by`.
+        annotators: The titles of the annotators' columns, if each has one and they are not recognised.
+        order: The labels from lowest to highest, for ordinal alpha. Numbers need none.
+        no_vote: Labels that mean that there is no vote, besides an empty cell, NA and the like.
 
     Returns:
         Fleiss' kappa, Krippendorff's alpha, Cohen's kappa for each pair, and the disputed items.
@@ -29,13 +48,20 @@ def measure_agreement(source: StrPath | pd.DataFrame, *, dawid_skene: bool = Fal
         >>> annotation.measure_agreement(pandas.DataFrame(votes)).raw_agreement
         0.5
     """
+    groups = [by] if isinstance(by, str) else list(by)
+    options = VoteOptions(columns=dict(columns or {}), by=groups, annotators=annotators, no_vote=no_vote)
     if isinstance(source, pd.DataFrame):
-        if missing := [name for name in ("item", "annotator", "label") if name not in source]:
-            raise SqgError(f"The votes have no column {missing[0]!r}. Give item, annotator and label.")
-        return measure_votes(source[["item", "annotator", "label"]].dropna(), dawid_skene=dawid_skene, seed=seed)
-    if (Path(source).suffix and not Path(source).is_dir()) or Path(source).is_file():
-        return measure_votes(read_votes(Path(source)), dawid_skene=dawid_skene, seed=seed)
-    with Project.open(source) as project:
+        votes = votes_in_frame(source, options)
+        return measure_groups(votes, dawid_skene=dawid_skene, seed=seed, order=list(map(str, order)))
+    paths = [Path(source)] if isinstance(source, str | PathLike) else list(map(Path, source))
+    if not paths:
+        raise SqgError("There are no votes to measure. Name a project or a table.")
+    if len(paths) > 1 or (paths[0].suffix and not paths[0].is_dir()) or paths[0].is_file():
+        votes = read_votes(paths, options)
+        return measure_groups(votes, dawid_skene=dawid_skene, seed=seed, order=list(map(as_label, order)))
+    if order or any(vars(options).values()):
+        raise SqgError(f"{paths[0]} is not a table, so it has no columns or labels to name. Leave out those options.")
+    with Project.open(paths[0]) as project:
         return project_agreement(project, State(project), dawid_skene=dawid_skene, seed=seed)
 
 

@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import Unpack
 
 from sqg_data import demo as sample
-from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, Source, build_dataset, path_list
+from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, build_dataset, path_list
+from sqg_data.building.reading import Source
 from sqg_data.dataset.writer import require_replaceable
 from sqg_data.errors import SqgError
+from sqg_data.file_kinds import Kind
+from sqg_data.io.record_files import holds_records
 from sqg_data.relabel import relabel
 from sqg_data.sources.coqa.download import official_coqa
 from sqg_data.sources.coqa.reader import read_coqa
@@ -56,5 +59,13 @@ def build_from_coqa(
         train, dev = official_coqa()
         main_files, test_files = [train], [dev]
     origin = sample.ORIGIN if demo else _ORIGIN
-    source = Source("coqa", read_coqa, partial(relabel, rewrite=rewrite), origin, {"rewrite": rewrite})
+    source = Source(
+        "coqa",
+        read_coqa,
+        partial(relabel, rewrite=rewrite),
+        origin,
+        {"rewrite": rewrite},
+        kind=Kind.COQA,
+        may_name_splits=lambda path: not holds_records(path),
+    )
     return build_dataset(source, main_files, test_files, output, **options)

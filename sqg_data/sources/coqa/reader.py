@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sqg_data.errors import SqgError
-from sqg_data.io.files import format_suffix, sniff
-from sqg_data.io.record_files import read_records
+from sqg_data.io.record_files import holds_records, read_records
 from sqg_data.io.validation import validate
 from sqg_data.records import Conversation
 from sqg_data.sources.coqa.layout import HubConversation, OfficialConversation
 from sqg_data.sources.export_lines import read_passage_line
 from sqg_data.sources.shared.evidence import EvidenceLocator
-from sqg_data.sources.turn_table import read_turn_table
+from sqg_data.sources.table.reader import read_turn_table
 
 EXPECTED = "CoQA's official or Hugging Face layout: records with story, questions and answers"
 
@@ -29,30 +28,21 @@ def read_coqa(path: Path) -> Iterator[Conversation]:
         >>> next(sqg_data.read_coqa(sqg_data.export("sqg-dataset", splits="test"))).turns[0].answer
         'a wallet'
     """
-    locator, conversation = EvidenceLocator(), None
-    for conversation in (_read_records if _holds_records(path) else read_turn_table)(path, locator):
+    conversation = None
+    for conversation in (_read_records if holds_records(path) else read_turn_table)(path):
         yield conversation
     if conversation is None:
         raise SqgError(f"{path} holds no conversations. Check that it is the right file.")
-    locator.report()
 
 
-def _holds_records(path: Path) -> bool:
-    """Whether the file is JSON or Parquet, rather than a table."""
-    content, suffix = sniff(path), format_suffix(path)
-    if content == "parquet" or suffix == ".parquet":
-        return True
-    if content == "zip" or suffix in (".csv", ".tsv"):
-        return False
-    return content == "json" or suffix in (".json", ".jsonl", ".ndjson")
-
-
-def _read_records(path: Path, locator: EvidenceLocator) -> Iterator[Conversation]:
+def _read_records(path: Path) -> Iterator[Conversation]:
+    locator = EvidenceLocator()
     for place, value in read_records(path, EXPECTED):
         conversation = _conversation(value, locator, place)
         if not conversation.passage.strip():
             raise SqgError(f"{place}: the story is empty. Give its text, or remove the record.")
         yield conversation
+    locator.report()
 
 
 def _conversation(value: object, locator: EvidenceLocator, place: str) -> Conversation:

@@ -1,1 +1,1 @@
-"""What several readers need: locating evidence, and cutting out an answer's sentence. Uses no source."""
+"""What several readers need: locating evidence, cutting out a sentence, and telling layouts apart. Uses no source."""

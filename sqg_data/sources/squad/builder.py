@@ -4,8 +4,10 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack, get_args
 
-from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, Source, build_dataset
+from sqg_data.building.pipeline import BuildOptions, BuildReport, Paths, build_dataset
+from sqg_data.building.reading import Source
 from sqg_data.errors import SqgError
+from sqg_data.file_kinds import Kind
 from sqg_data.relabel import keep_given_spans
 from sqg_data.sources.squad.reader import Level, read_squad
 from sqg_data.sources.squad.zhou import files_read, is_zhou_file
@@ -59,5 +61,6 @@ def build_from_squad(
         _ORIGIN,
         settings={"level": level, "restore_capitals": restore_capitals},
         files_read=inputs,
+        kind=Kind.SQUAD,
     )
     return build_dataset(source, files, test, output, **options)

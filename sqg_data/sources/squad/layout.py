@@ -1,10 +1,11 @@
 """The records of SQuAD's files, which QuAC's extend. Keys that are not named here are ignored."""
 
 from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from sqg_data.file_kinds import QUAC_NO_ANSWER
 from sqg_data.io.validation import Record
 from sqg_data.records import MAX_TURN_ID, WIKIPEDIA, Conversation, SourceTurn, derived_id
 from sqg_data.sources.shared.evidence import EvidenceLocator
@@ -26,13 +27,30 @@ class Question(Record):
     answers: list[Answer]
     is_impossible: bool = False
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_near_layouts(cls, question: Any) -> Any:
+        """Other tools write one answer without a list, answers as bare text, or none at all if there is none."""
+        match question:
+            case {"answers": {"text": list(texts), **rest}}:
+                starts = rest.get("answer_start") or [None]
+                start = starts[0] if isinstance(starts, list) else starts
+                return {**question, "answers": [{"text": text, "answer_start": start} for text in texts[:1]]}
+            case {"answers": dict(answer)}:
+                return {**question, "answers": [answer]}
+            case {"answers": [str(text), *_]}:
+                return {**question, "answers": [{"text": text}]}
+            case {"is_impossible": True}:
+                return {**question, "answers": question.get("answers") or []}
+        return question
+
     def to_turn(self, turn_id: int, context: str, locator: EvidenceLocator, place: str) -> SourceTurn:
         """The turn, whose evidence is exactly its answer."""
-        if self.is_impossible or not self.answers or not self.answers[0].text.strip():
+        if self.is_impossible or not self.answers or self.answers[0].text.strip() in ("", QUAC_NO_ANSWER):
             return SourceTurn(turn_id, self.question.strip(), "")
         text, start = self.answers[0].text, self.answers[0].answer_start
         start, end = (None, None) if start is None or start < 0 else (start, start + len(text))
-        span = locator.locate(context, start, end, text, place)
+        span = locator.locate(context, start, end, text, place, is_answer=True)
         return SourceTurn(turn_id, self.question.strip(), text.strip(), span)
 
 
@@ -77,6 +95,13 @@ class SquadFile(Record):
     data: list[Article]
 
 
+class FlatQuestion(Question):
+    """A question beside its paragraph's text, as in a row of the Hugging Face layout."""
+
+    title: str | None = None
+    context: str
+
+
 class HubAnswers(Record):
     text: list[str]
     answer_start: list[int | None]
@@ -91,7 +116,5 @@ class HubQuestion(Record):
     question: str
     answers: HubAnswers
 
-    def to_question(self) -> Question:
-        starts = self.answers.answer_start or [None]
-        answers = [Answer(text=text, answer_start=starts[0]) for text in self.answers.text[:1]]
-        return Question(id=self.id, question=self.question, answers=answers)
+    def to_question(self) -> FlatQuestion:
+        return FlatQuestion.model_validate(self.model_dump())

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from sqg_data.io.record_files import read_records
+from sqg_data.file_kinds import Kind
 from sqg_data.io.validation import validate
-from sqg_data.progress import note
+from sqg_data.notices import warn
 from sqg_data.records import Conversation
 from sqg_data.sources.shared.evidence import EvidenceLocator
+from sqg_data.sources.shared.records import read_own_records
 from sqg_data.sources.shared.sentence_level import answer_sentence
-from sqg_data.sources.squad.layout import Article, HubQuestion, Paragraph, Question
+from sqg_data.sources.squad.layout import Article, FlatQuestion, HubQuestion, Paragraph, Question
 from sqg_data.sources.squad.original_text import OriginalText
 from sqg_data.sources.squad.zhou import is_zhou_file, read_zhou
 
@@ -27,7 +28,7 @@ def read_squad(
         sentences = read_zhou(path, restore_capitals=restore_capitals)
         yield from _restored(sentences, path, restore_from) if restore_from else sentences
         return
-    locator = EvidenceLocator("answer")
+    locator = EvidenceLocator()
     for place, title, paragraph in _paragraphs(path):
         conversation = paragraph.to_conversation(title, locator, place)
         if level == "paragraph":
@@ -46,19 +47,29 @@ def _restored(sentences: Iterator[Conversation], path: Path, squad: Path) -> Ite
         missing += restored is None
         yield restored or sentence
     if missing:
-        note(f"Warning: {path}: {missing:,} of its sentences are not in {squad}, and stay tokenised.")
+        warn(f"{path}: {missing:,} of its sentences are not in {squad}, and stay tokenised.")
 
 
 def _paragraphs(path: Path) -> Iterator[tuple[str, str | None, Paragraph]]:
     """Each paragraph with its place and its article's title. Hugging Face rows are grouped, in any order."""
     grouped: dict[tuple[str | None, str], tuple[str, list[Question]]] = {}
-    for place, value in read_records(path, EXPECTED):
+    for place, value in read_own_records(path, EXPECTED, Kind.SQUAD):
         if isinstance(value, dict) and "question" in value:
-            row = validate(value, HubQuestion, place, EXPECTED)
-            grouped.setdefault((row.title, row.context), (place, []))[1].append(row.to_question())
+            row = _flat_question(value, place)
+            grouped.setdefault((row.title, row.context), (place, []))[1].append(row)
+        elif isinstance(value, dict) and "qas" in value:
+            title = value.get("title")
+            yield place, title if isinstance(title, str) else None, validate(value, Paragraph, place, EXPECTED)
         else:
             article = validate(value, Article, place, EXPECTED)
             for index, paragraph in enumerate(article.paragraphs):
                 yield f"{place}.paragraphs[{index}]", article.title, paragraph
     for (title, context), (place, questions) in grouped.items():
         yield place, title, validate({"context": context, "qas": questions}, Paragraph, place, EXPECTED)
+
+
+def _flat_question(value: object, place: str) -> FlatQuestion:
+    match value:
+        case {"answers": {"text": list(), "answer_start": list()}}:
+            return validate(value, HubQuestion, place, EXPECTED).to_question()
+    return validate(value, FlatQuestion, place, EXPECTED)

@@ -95,7 +95,7 @@ def test_a_persons_last_vote_counts_once(tmp_path):
         ("item,annotator,label\n", "holds no votes"),
         ("item,a1,a2\n1,x,y\n", "no column is titled 'annotator'"),
         ("item,annotator,label\n1,a1,x\n,a2,x\n", "row 3: the item is empty"),
-        ("item,annotator,label\n" + "".join(f"1,a1,{n}\n" for n in range(200)), "200 different labels"),
+        ("item,annotator,label\n" + "".join(f"1,a1,{n}\n" for n in range(200)), "more than 100 different labels"),
     ],
     ids=["empty", "wide", "gap", "free text"],
 )

@@ -67,3 +67,14 @@ def test_the_real_sample(whole, shared):
     passages, decisions = whole(build_from_marco, shared / "data" / "marco" / "sample.json")
     assert len(passages) == 200
     assert sum(decision.keep for decision in decisions) >= 120
+
+
+def test_a_withheld_selection_means_that_every_passage_is_searched(whole, save):
+    hub = query("Peru") | {"passages": {"is_selected": [-1, -1], "passage_text": [OTHER, SELECTED]}}
+    assert whole(build_from_marco, save([hub]))[0][0].passage == OTHER
+
+
+def test_a_document_past_the_limit_is_told_of_the_parquet_files(whole, save, monkeypatch):
+    monkeypatch.setattr("sqg_data.io.json_files.MAX_DOCUMENT_CHARACTERS", 100)
+    with pytest.raises(SqgError, match=r"limit of 100 characters.*Parquet files of Hugging Face's microsoft/ms_marco"):
+        whole(build_from_marco, save({name: {"0": value} for name, value in query("5").items()}))

@@ -37,7 +37,7 @@ def submitted(*regions, minute=0, **fields):
 
 
 def span(start, end, origin="manual"):
-    return {"from_name": "span", "origin": origin, "value": {"start": start, "end": end, "text": "not the slice"}}
+    return {"from_name": "span", "origin": origin, "value": {"start": start, "end": end}}
 
 
 def export_file(project, *tasks):

@@ -6,7 +6,7 @@ import pytest
 from cli import sqg_data
 from sqg_data import Dataset, SqgError, build_from_squad, validate
 from sqg_data.records import SPLITS
-from tests.helpers import refusal, run
+from tests.helpers import CASES, refusal, run
 
 TEXT = "Mia keeps 🐝 bees. Her bees live in Leeds. They make no honey."
 
@@ -104,3 +104,33 @@ def test_the_command(save, tmp_path):
 def test_squad_dev(whole, shared):
     passages, _ = whole(build_from_squad, shared / "data" / "squad" / "dev-v1.1.json.gz")
     assert (len(passages), sum(len(passage.turns) for passage in passages)) == (2067, 10570)
+
+
+@pytest.mark.parametrize(
+    ("name", "outcomes"),
+    [
+        ("squad-near-layouts.json", ["Mara Lind", "Oxford", "Theo"]),
+        ("squad-answer-typography.json", ["Mara’s", "ﬂour", "Notting-\nham"]),
+        ("answer-placed-inside-a-word.json", ["not_a_span"]),
+        ("quac-layout-in-squad-command.json", ["Mara Lind", "unanswerable"]),
+    ],
+)
+def test_files_that_other_tools_write(whole, name, outcomes):
+    (passage,), decisions = whole(build_from_squad, CASES / name)
+    assert [each.reason or passage.passage[each.start : each.end] for each in decisions] == outcomes
+
+
+@pytest.mark.parametrize(
+    "answers", [[{"text": "Mia", "answer_start": 0}], {"text": "Mia", "answer_start": 0}, {"text": ["Mia"]}, ["Mia"]]
+)
+def test_answers_in_near_layouts(whole, save, answers):
+    questions = [{"question": "Who?", "answers": answers}, {"question": "Why?", "is_impossible": True}]
+    for content in (squad(*questions), [each | {"context": TEXT} for each in questions]):
+        _, decisions = whole(build_from_squad, save(content))
+        assert [(each.end, each.reason) for each in decisions] == [(3, None), (None, "unanswerable")]
+
+
+def test_an_empty_question_is_left_out_by_place(whole, capsys):
+    (passage,), _ = whole(build_from_squad, CASES / "empty-question-kept.json")
+    assert [turn.question for turn in passage.turns] == ["Where?"]
+    assert f"kept.json, passage 1 ({passage.id}), turn 1: the question is empty" in capsys.readouterr().err
