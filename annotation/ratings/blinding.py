@@ -1,25 +1,20 @@
 """Blinding: raters must not be able to tell the systems apart by typography or by order."""
 
 import random
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from annotation.core.people import person_named
 from annotation.ratings.store import Study
+from annotation.ratings.typography import levelled
 from sqg_data.errors import SqgError
 
 NO_QUESTION = "(no question)"
 
-_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
-_TOKENISERS_SPACE = re.compile(r" (?=[?!,;:%)]|\.(?!\w)|(?:n't|'(?:s|d|m|ll|re|ve))\b)|(?<=[($]) ")
-
 
 def blinded(question: str, verbatim: bool) -> str:
     """`question` as raters see it: lower-cased and detokenised, so that no system stands out by its typography."""
-    if not verbatim:
-        question = _TOKENISERS_SPACE.sub("", " ".join(question.lower().translate(_STRAIGHT_QUOTES).split()))
-    return question.strip() or NO_QUESTION
+    return (question.strip() if verbatim else levelled(question)) or NO_QUESTION
 
 
 def assign_raters(study: Study, raters: Sequence[str]) -> None:
