@@ -25,7 +25,7 @@ WHOLE_PASSAGE = {"window_words": 10_000, "whole_sentences": False, "max_prompt_t
 @click.option("--beam-size", type=click.IntRange(1, 100), default=1, show_default=True)
 def main(run: Path, dataset: Path, passages: int, beam_size: int) -> None:
     timed = list(islice(Dataset(dataset).passages("test"), passages))
-    one_pass = {"beam_size": beam_size, "ground_pronouns": False}
+    one_pass = {"beam_size": beam_size, "ground_pronouns": None}
     rates = {
         "Whole passage, transformers": _questions_a_second(_plain(run, one_pass | WHOLE_PASSAGE), timed),
         "Window, transformers": _questions_a_second(_plain(run, one_pass), timed),

@@ -28,7 +28,7 @@ WAYS = {"CTranslate2 float32": (False, False), "int8, unsmoothed": (True, False)
 @click.option("--transformers", is_flag=True, help="Compare with transformers' questions, which is slow.")
 def main(run: Path, dataset: Path, beam_size: int | None, transformers: bool) -> None:
     stored, passages = Run(run), list(Dataset(dataset).passages("validation"))
-    settings = stored.decoding_settings({"ground_pronouns": False} | ({"beam_size": beam_size} if beam_size else {}))
+    settings = stored.decoding_settings({"ground_pronouns": None} | ({"beam_size": beam_size} if beam_size else {}))
     models = {"transformers": stored.load_model(settings=settings)} if transformers else {}
     for name, (int8, smoothed) in WAYS.items():
         backbone = stored.load_model().merged()

@@ -18,7 +18,7 @@ SHARED_SETTINGS = {
     "adapter_rank": 8,
     "learning_rate": 2e-3,
     "window_words": 70,
-    "explicit_share": 0.2,
+    "ground_pronouns": "opening",
     "standalone_source": STANDALONE_SOURCE,
     "validation_questions": 1000,
     "checkpoint_minutes": 2,

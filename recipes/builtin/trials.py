@@ -14,7 +14,6 @@ SETTINGS = {
     "backbone": "google/flan-t5-small",
     "adapter_rank": 8,
     "learning_rate": 3e-3,
-    "explicit_share": 0.2,
     "standalone_source": STANDALONE_SOURCE,
     "validation_questions": 1000,
 }

@@ -41,13 +41,14 @@ class ConvertedGenerator:
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
         return ask_by_prompts(passages, self.model.tokenizer, self.settings, self._decode)
 
-    def _decode(self, prompts: list[list[int]]) -> list[list[int]]:
+    def _decode(self, prompts: list[list[int]], banned: list[list[int]]) -> list[list[int]]:
         return self.model.generate(
             prompts,
             beam_size=self.settings.beam_size,
             length_penalty=self.settings.length_penalty,
             no_repeat_ngram_size=self.settings.no_repeat_ngram,
             max_decoding_length=self.settings.max_question_length,
+            suppress_sequences=[self.model.tokenizer.convert_ids_to_tokens(ids) for ids in banned],
         )
 
 

@@ -24,7 +24,6 @@ from sqg_models.inputs.batches import sorted_batches
 from sqg_models.models.bases.generator import QuestionGenerator
 from sqg_models.models.pretrained.passes import ask_by_prompts, tokenize_prompts
 from sqg_models.models.pretrained.prompts import prompts, tidy_question
-from sqg_models.models.pretrained.pronouns import has_pronoun
 from sqg_models.models.pretrained.settings import PRESETS, PretrainedSettings
 
 IGNORE_INDEX = -100  # the label that transformers leaves out of the loss
@@ -145,18 +144,12 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
 
     def _training_prompts(self, passage: Passage, references: Sequence[str]) -> list[str]:
         settings, draw = self.settings, random.Random(f"{self.settings.seed}:{passage.id}")
-        is_drafted = [draw.random() < settings.draft_share for _ in references]
-        explicit = {
-            index
-            for index, question in enumerate(references)
-            if settings.explicit_share
-            and not has_pronoun(question)
-            and (index == 0 or draw.random() < settings.explicit_share)
-        }
-        plain = prompts(passage, settings, explicit=explicit)
+        plain = prompts(passage, settings)
         # The reference questions stand in for drafts, which the untrained model could not write.
-        drafted = prompts(passage, settings, references, explicit) if any(is_drafted) else plain
-        return [(drafted if chosen else plain)[index] for index, chosen in enumerate(is_drafted)]
+        drafted = prompts(passage, settings, references) if settings.draft_share else plain
+        return [
+            one if draw.random() < settings.draft_share else other for one, other in zip(drafted, plain, strict=True)
+        ]
 
     def collate(self, examples: Sequence[PromptExample]) -> PromptBatch:
         inputs = _pad([example.prompt for example in examples], IGNORE_INDEX)
@@ -190,13 +183,13 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         merge_adapter(self.backbone)
         return Backbone(self.backbone, self.tokenizer)
 
-    def _decode(self, prompts: list[list[int]]) -> list[list[int]]:
+    def _decode(self, prompts: list[list[int]], banned: list[list[int]]) -> list[list[int]]:
         self.backbone.generation_config = self.generation_config()
         examples = [PromptExample(prompt, []) for prompt in prompts]
         generated: dict[int, list[int]] = {}
         for indices in sorted_batches(examples, self.settings.generation_batch_size):
             batch = self.batch([examples[index] for index in indices])
-            outputs = self.backbone.generate(batch.prompts, attention_mask=batch.mask)
+            outputs = self.backbone.generate(batch.prompts, attention_mask=batch.mask, bad_words_ids=banned or None)
             generated.update(zip(indices, outputs.tolist(), strict=True))
         return [generated[index] for index in range(len(prompts))]
 

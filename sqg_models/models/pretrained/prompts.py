@@ -5,7 +5,7 @@ An optional second pass adds the draft questions of the neighbouring turns.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -48,13 +48,10 @@ class PromptSettings(BaseSettings):
         return self.standalone or passage.source == self.standalone_source
 
 
-def prompts(
-    passage: Passage, settings: PromptSettings, drafts: Sequence[str] = (), explicit: Collection[int] = ()
-) -> list[str]:
+def prompts(passage: Passage, settings: PromptSettings, drafts: Sequence[str] = ()) -> list[str]:
     """One for each turn, as in `previous: Mira answer: bees text: Mira keeps ** bees **.`
 
     With a draft question for each turn, a prompt also holds those of the turns before and after it, never its own.
-    The turns whose indices are in `explicit` ask for a question without a pronoun.
     """
     if settings.asks_alone(passage):
         return [_standalone_prompt(passage, turn, settings) for turn in passage.turns]
@@ -65,7 +62,6 @@ def prompts(
         previous = passage.turns[index - 1] if index and settings.mark_previous else None
         earlier = [UNSEEN] if index == 0 and turn.turn_id > 1 else neighbours[:index]
         fields = {
-            "style": "explicit" if index in explicit else "",
             "opening": opening,
             "asked": " ".join(drafts[max(index - 1, 0) : index]),
             "previous": " | ".join(earlier[max(len(earlier) - settings.previous_answers, 0) :]),

@@ -1,6 +1,6 @@
 """Settings and presets of the `pretrained` model."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pydantic import Field, PositiveInt
 
@@ -27,10 +27,8 @@ class PretrainedSettings(Settings, PromptSettings):
     """Share of training prompts that hold the neighbouring questions, which teaches the model to revise."""
     revise: bool = True
     """If trained with draft_share, rewrite every question in a second pass that reads its neighbours' drafts."""
-    explicit_share: float = Field(default=0.0, ge=0, lt=1)
-    """Share of pronoun-free training questions whose prompt asks for that. Above 0, so does each opening's."""
-    ground_pronouns: bool = True
-    """If trained with explicit_share, ask again for no pronoun where one would have nobody to refer to."""
+    ground_pronouns: Literal["opening", "all"] | None = None
+    """Ask again, without pronouns, where one has nothing to refer to: in a passage's first question, or in any."""
     use_export: bool = True
     """On a CPU, generate through CTranslate2 if it is installed; false uses transformers."""
     int8: bool = False

@@ -12,7 +12,7 @@ import sqg_models
 from sqg_models.exporting.converted import ConvertedGenerator
 from sqg_models.generation import ask_blind, load_for_asking
 from sqg_models.runs.run import Run
-from tests.helpers import make_dataset, refusal, run
+from tests.helpers import make_dataset, make_passage, refusal, run
 from tests.sqg_models.tiny import PASSAGES, loss_of, questions_of, tiny_settings
 
 pytestmark = pytest.mark.skipif(torch.cuda.is_available(), reason="the int8 model is used on CPUs alone")
@@ -53,6 +53,15 @@ def test_without_an_export_ctranslate2_writes_what_transformers_does_on_unseen_p
     )
     assert not fast.model.is_int8
     assert ask_blind(fast, PASSAGES[1:]) == ask_blind(plain, PASSAGES[1:])
+
+
+@pytest.mark.parametrize("use_export", [True, False])
+def test_an_opening_question_is_asked_again_without_its_pronoun(exported, use_export):
+    opening = make_passage(PASSAGES[0].passage, [("", "on Fridays")])
+    for grounding, has_pronoun in ((None, True), ("opening", False)):
+        model = load_for_asking(exported, settings={"use_export": use_export, "ground_pronouns": grounding})
+        ((question,),) = ask_blind(model, [opening])
+        assert (" she " in question) == has_pronoun
 
 
 def test_transformers_generates_where_the_cache_cannot_be_written(exported, tmp_path, monkeypatch, capsys):

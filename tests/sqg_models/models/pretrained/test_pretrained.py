@@ -9,7 +9,7 @@ def test_the_second_pass_reads_the_first_ones_questions(revise, passes):
     model = tiny_model("pretrained", draft_share=0.5, revise=revise)
     read = []
 
-    def write(prompts):
+    def write(prompts, banned):
         read.append(model.tokenizer.batch_decode(prompts))
         return [model.tokenizer(f"pass {len(read)}").input_ids] * len(prompts)
 
