@@ -16,7 +16,7 @@ Numbered = tuple[str, int, object]  # what the file's records are called, such a
 
 
 def read_record_table(path: Path, columns: Sequence[Column], option: str | None = None) -> Iterator[Row]:
-    return rows_of_records(path, lambda: numbered_records(path, columns), columns, option)
+    return rows_of_records(path, lambda: numbered_records(path, columns, _expected(columns)), columns, option)
 
 
 def rows_of_records(
@@ -29,7 +29,9 @@ def rows_of_records(
     seen: dict[str, object] = {}
     for unit, number, record in records():
         if not isinstance(record, dict):
-            raise LayoutError(f"{path}, {unit} {number}: {reprlib.repr(record)} is no record. {_expected(columns)}")
+            raise LayoutError(
+                f"{path}, {unit} {number}: {reprlib.repr(record)} is no record. Expected {_expected(columns)}."
+            )
         seen.update(_flattened(record))
         require_few_columns(f"{path}, {unit} {number}", len(seen))
     titles = list(seen)
@@ -43,13 +45,13 @@ def rows_of_records(
             yield Row(header, number, cells, _Cells(titles, texts), unit)
 
 
-def numbered_records(path: Path, columns: Sequence[Column]) -> Iterator[Numbered]:
+def numbered_records(path: Path, columns: Sequence[Column], expected: str) -> Iterator[Numbered]:
     if is_parquet(path):
         from sqg_data.io.parquet import read_parquet_rows  # pyarrow is slow to import
 
         yield from (("row", number, row) for number, (_, row) in enumerate(read_parquet_rows(path), 1))
         return
-    values = read_json_values(path, _expected(columns).removeprefix("Expected ").rstrip("."))
+    values = read_json_values(path, expected)
     first = list(islice(values, 2))
     if len(first) == 1 and (items := _items_of_document(first[0][1], columns)) is not None:
         yield from (("item", number, item) for number, item in enumerate(items, 1))
@@ -71,7 +73,7 @@ class _Cells(Sequence[str]):
 
 
 def _expected(columns: Sequence[Column]) -> str:
-    return f"Expected records with {', '.join(column.name for column in columns if column.required)}."
+    return f"records with {', '.join(column.name for column in columns if column.required)}"
 
 
 def _items_of_document(document: Any, columns: Sequence[Column]) -> Iterable[object] | None:
@@ -87,7 +89,6 @@ def _items_of_document(document: Any, columns: Sequence[Column]) -> Iterable[obj
         if not missing_columns(list(parts[0]), columns):  # keyed by row
             return parts
         rows = dict.fromkeys(chain.from_iterable(parts))
-        require_few_columns("The document", len(parts))
         return ({title: column.get(row) for title, column in document.items()} for row in rows)
     if len(arrays := [part for part in parts if _is_list_of(part, dict)]) == 1:
         return list(arrays[0])

@@ -9,7 +9,8 @@ from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
 from sqg_data.records import Split
 from sqg_models.evaluation.constant_baseline import ConstantQuestion
-from sqg_models.evaluation.counting import Predictions, count_systems
+from sqg_models.evaluation.counting import count_systems
+from sqg_models.evaluation.joining import Predictions
 from sqg_models.evaluation.significance import bootstrap, interval, p_greater, pseudo_values, sum_by
 from sqg_models.metrics import Counts, corpus_scores, scores_of
 

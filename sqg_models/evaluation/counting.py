@@ -1,6 +1,6 @@
 """Each system's counts (sufficient statistics) for each turn and metric. Every score and interval follows from them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -9,16 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqg_data.dataset.store import Dataset
-from sqg_data.predictions import Prediction, read_predictions
-from sqg_data.progress import note
+from sqg_data.notices import warn
 from sqg_data.records import Split
+from sqg_models.evaluation.cleaning import cleaned, debris_warnings
 from sqg_models.evaluation.constant_baseline import ConstantBaseline, ConstantQuestion
-from sqg_models.evaluation.joining import PredictedTurn, join_predictions
+from sqg_models.evaluation.joining import PredictedTurn, Predictions, join_predictions, origin_of
 from sqg_models.metrics import Counts, quick_counts
 from sqg_models.metrics import meteor as meteor_metric
 from sqg_models.metrics.tokens import mean_length, scoring_line
-
-Predictions = str | Path | Iterable[Prediction]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,10 +35,19 @@ class CountedSystems:
 
 
 def count_systems(
-    systems: Sequence[Predictions], dataset: str | Path | Dataset, split: Split, *, meteor: bool
+    systems: Sequence[Predictions],
+    dataset: str | Path | Dataset,
+    split: Split,
+    *,
+    meteor: bool,
+    columns: Mapping[str, str] | None = None,
+    clean: bool = False,
 ) -> CountedSystems:
     dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
-    joined = [_join(predictions, dataset, split) for predictions in systems]
+    joined = []
+    for system in systems:
+        as_written = join_predictions(system, dataset, split, columns)
+        joined.append(list(map(cleaned, as_written)) if clean else _checked(as_written, origin_of(system)))
     hypotheses = [[scoring_line(turn.hypothesis) for turn in turns] for turns in joined]
     references = [scoring_line(turn.reference) for turn in joined[0]]
     counts = [quick_counts(lines, references) for lines in hypotheses]
@@ -69,18 +76,13 @@ def count_systems(
         reference_length=mean_length(references),
         floor=constants or None,
         meteor_unavailable=meteor_unavailable,
-        signature=_signature(split, len(references), gold_history, has_meteor=meteor_unavailable is None),
+        signature=_signature(split, len(references), gold_history, has_meteor=meteor_unavailable is None, clean=clean),
     )
 
 
-def _join(predictions: Predictions, dataset: Dataset, split: Split) -> list[PredictedTurn]:
-    if isinstance(predictions, str | Path):
-        records, origin = read_predictions(predictions), str(predictions)
-    else:
-        records, origin = list(predictions), "The predictions"
-    turns = join_predictions(records, dataset, split, origin)
-    if seen := sum(record.seen_in_training for record in records):
-        note(f"Warning: {origin}: {seen:,} questions are on passages that the model learned from, which flatters it.")
+def _checked(turns: list[PredictedTurn], origin: str) -> list[PredictedTurn]:
+    for warning in debris_warnings(turns):
+        warn(f"{origin}: {warning}")
     return turns
 
 
@@ -93,7 +95,7 @@ def _meteor_counts(
     return np.split(rows, len(references) * np.arange(1, len(hypotheses) + 1))
 
 
-def _signature(split: Split, turns: int, gold_history: Sequence[bool], *, has_meteor: bool) -> str:
+def _signature(split: Split, turns: int, gold_history: Sequence[bool], *, has_meteor: bool, clean: bool) -> str:
     settings = {
         "split": split,
         "turns": turns,
@@ -103,6 +105,8 @@ def _signature(split: Split, turns: int, gold_history: Sequence[bool], *, has_me
         "meteor": meteor_metric.VERSION if has_meteor else "none",
         "sqg": version("sqg-toolkit"),
     }
+    if clean:
+        settings["clean"] = "yes"
     if any(gold_history):
         settings["history"] = "gold" if all(gold_history) else "mixed"
     return "|".join(f"{name}:{value}" for name, value in settings.items())

@@ -9,7 +9,8 @@ from sqg_data.records import Span, Split
 from sqg_models.evaluation import aspects
 from sqg_models.evaluation.answer_recovery import Recovery, measure_recovery
 from sqg_models.evaluation.constant_baseline import ConstantQuestion
-from sqg_models.evaluation.counting import Predictions, count_systems
+from sqg_models.evaluation.counting import count_systems
+from sqg_models.evaluation.joining import Predictions
 from sqg_models.metrics import corpus_scores
 
 
@@ -63,16 +64,21 @@ def evaluate(
     meteor: bool = True,
     qa: bool = False,
     qa_settings: Mapping[str, object] | None = None,
+    columns: Mapping[str, str] | None = None,
+    clean: bool = False,
 ) -> Evaluation:
     """Score generated questions against a split's references.
 
     Args:
-        predictions: A JSON Lines file, or `Prediction` records: one for each turn of the split, in any order.
+        predictions: `Prediction` records or a file, with one question for each turn of the split. A file is a table in
+            any format, or has a question on each line. Questions without ids must be in the split's order.
         dataset: The dataset, or its folder.
         split: The split that the predictions are for.
         meteor: Whether to compute METEOR, which needs Java and takes several seconds.
         qa: Whether a QA model answers every question. It is slow, and needs the `models` extra.
         qa_settings: With `qa`, overrides of `qa_model`, `qa_reach` and `qa_min_f1`.
+        columns: A file's titles by role: `id`, `turn` and `question`. The usual titles need no naming.
+        clean: Remove special tokens such as `</s>` and a leading "question:", and straighten curly quotes.
 
     Returns:
         The scores, with the constant-question baseline for each.
@@ -83,7 +89,7 @@ def evaluate(
         >>> gain = result.rouge_l - result.floor["rouge_l"].score
     """
     dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
-    counted = count_systems([predictions], dataset, split, meteor=meteor)
+    counted = count_systems([predictions], dataset, split, meteor=meteor, columns=columns, clean=clean)
     scores, turns = corpus_scores(counted.counts[0]), counted.turns[0]
     return Evaluation(
         meteor=scores.pop("meteor", None),

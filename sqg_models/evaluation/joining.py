@@ -1,15 +1,17 @@
 """Joining predictions to a split's turns by their ids, so that none is dropped or scored against the wrong turn."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
-from sqg_data.predictions import Prediction
+from sqg_data.notices import warn
+from sqg_data.predictions import Prediction, TurnKey, read_predictions
 from sqg_data.records import SPLITS, Split
 
-TurnKey = tuple[str, int]
+Predictions = str | Path | Iterable[Prediction]
 
 _TURNS_NAMED = 3
 
@@ -26,12 +28,16 @@ class PredictedTurn:
 
 
 def join_predictions(
-    predictions: Sequence[Prediction], dataset: Dataset, split: Split, origin: str
+    system: Predictions, dataset: Dataset, split: Split, columns: Mapping[str, str] | None = None
 ) -> list[PredictedTurn]:
-    """Every turn of the split, in the dataset's order, with its one prediction. Errors begin with `origin`."""
+    """Every turn of the split, in the dataset's order, with its one prediction. `columns` are a file's titles."""
     references = _questions(dataset, split)
     if not references:
         raise SqgError(f"{dataset.path}: the {split} split has no turns to score. Choose another with --split.")
+    origin = origin_of(system)
+    predictions = (
+        read_predictions(system, list(references), columns) if isinstance(system, str | Path) else list(system)
+    )
     times = Counter((prediction.passage_id, prediction.turn_id) for prediction in predictions)
     unknown = [key for key in times if key not in references]
     problems = {
@@ -41,11 +47,17 @@ def join_predictions(
     }
     if found := "; ".join(f"{problem} {_name_turns(keys)}" for problem, keys in problems.items() if keys):
         raise SqgError(f"{origin}, against the {split} split of {dataset.path}: {found}. {_remedy(unknown, dataset)}")
+    if seen := sum(prediction.seen_in_training for prediction in predictions):
+        warn(f"{origin}: {seen:,} questions are on passages that the model learned from, which flatters it.")
     by_turn = {(prediction.passage_id, prediction.turn_id): prediction for prediction in predictions}
     return [
         PredictedTurn(*key, by_turn[key].question, reference, by_turn[key].gold_history)
         for key, reference in references.items()
     ]
+
+
+def origin_of(system: Predictions) -> str:
+    return str(system) if isinstance(system, str | Path) else "The predictions"
 
 
 def _questions(dataset: Dataset, split: Split) -> dict[TurnKey, str]:

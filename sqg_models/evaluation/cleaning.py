@@ -1,0 +1,34 @@
+"""What other systems leave in their questions that is no fault of the questions, yet costs them their n-grams."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from sqg_data.notices import quoted
+from sqg_data.terminal import counted
+from sqg_models.evaluation.joining import PredictedTurn
+
+_SPECIAL_TOKEN = re.compile(r"</?s>|<(?:pad|[bes]os|sep|extra_id_\d+)>|<\|\w+\|>|\[(?:CLS|SEP|PAD)\]", re.IGNORECASE)
+_LABEL = re.compile(r"\A\s*(?:question|Q)\s*:", re.IGNORECASE)
+_CURLY_QUOTE = re.compile("[‘’“”]")
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_DEBRIS = {"special tokens": _SPECIAL_TOKEN, "a label in front": _LABEL, "curly quotes": _CURLY_QUOTE}
+
+
+def cleaned(turn: PredictedTurn) -> PredictedTurn:
+    """The reference's quotes are straightened too, or one that has curly ones would no longer match."""
+    hypothesis = _LABEL.sub("", _SPECIAL_TOKEN.sub(" ", turn.hypothesis)).strip().translate(_STRAIGHT_QUOTES)
+    return replace(turn, hypothesis=hypothesis, reference=turn.reference.translate(_STRAIGHT_QUOTES))
+
+
+def debris_warnings(turns: Sequence[PredictedTurn]) -> Iterator[str]:
+    """What the reference has too costs nothing, and is not counted."""
+    for name, pattern in _DEBRIS.items():
+        found = [
+            match for turn in turns if (match := pattern.search(turn.hypothesis)) and match[0] not in turn.reference
+        ]
+        if found:
+            yield (
+                f"{name}, such as {quoted(found[0][0])}, in {len(found):,} of {counted(len(turns), 'question')}. "
+                "They are scored as they stand, which lowers the scores. To remove them, use sqg evaluate --clean."
+            )
