@@ -46,6 +46,9 @@ class Channel(ABC):
     def fetch_ratings(self, study: Study) -> Iterable[Rating]:
         return ()
 
+    def remember_fetched(self) -> None:  # noqa: B027
+        """Called in the transaction that stores what was fetched, so that the next fetch can start after it."""
+
     @staticmethod
     def recognises(path: Path) -> bool:
         """Whether a returned file is in this channel's format. A file that no channel recognises is read as a sheet."""

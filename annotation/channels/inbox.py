@@ -4,25 +4,32 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from annotation.channels.base import Channel, RowProblem
 from annotation.channels.registry import channel_for_file, channel_named, choose_channel
 from annotation.channels.sheets.reading import FOLDER, sheets_in
-from annotation.core.database import Database
+from annotation.core.database import Database, timestamp
+from annotation.core.deduplication import Dating
 from annotation.core.records import StrPath
+from annotation.project.state.records import Submission
+from annotation.ratings.store import Rating
 from sqg_data.errors import SqgError
 from sqg_data.progress import note
 from sqg_data.terminal import counted, printable
 
-T = TypeVar("T")
+T = TypeVar("T", Submission, Rating)
 
 _PROBLEMS_LISTED = 20
 
 
-def files_to_pull(database: Database, named: Sequence[StrPath]) -> list[Path]:
+def files_to_pull(database: Database, named: Sequence[StrPath], *, latest: bool = False) -> list[Path]:
     """The files that the user named and the sheets in the folders named; by default, the database's own sheets."""
+    if latest and not named:
+        raise SqgError("--latest overrules what is stored, so it needs a file. Name the sheet that is the latest.")
     files = [] if named else sheets_in(database.path / FOLDER)
     for path in map(Path, named):
         if not (found := sheets_in(path) if path.is_dir() else [path]):
@@ -38,17 +45,21 @@ def channels_to_pull(in_use: Iterable[str | None], named: Sequence[StrPath], url
 
 
 class Inbox(Generic[T]):
-    """Gathers a project's answers or a study's ratings. A file or server that cannot be read holds up no other."""
+    """Gathers a project's answers or a study's ratings. A file or server that cannot be read holds up no other.
 
-    def __init__(self, database: Database) -> None:
+    With `latest`, the user vouches that the sheets are newer than anything stored, whatever their dates and content.
+    """
+
+    def __init__(self, database: Database, *, latest: bool = False) -> None:
         self.submissions: list[T] = []
         self._row_problems: list[RowProblem] = []
         self._failures: list[str] = []  # of a whole file or server
         self._unread = Counter[str]()
         self._digests: dict[str, str | None] = {}  # of the files that have changed, by URI
         self._database = database
-        pulled = database.rows("SELECT place, sha256 FROM pulled_files ORDER BY file")
-        self._last_digests, self._known_digests = dict(pulled), {digest for _, digest in pulled}
+        self._latest = latest
+        self._fetched: list[Channel] = []
+        self._last_digests = dict(database.rows("SELECT place, sha256 FROM pulled_files ORDER BY file"))
 
     def read(self, files: Iterable[Path], read: Callable[[type[Channel], Path, list[RowProblem]], Iterable[T]]) -> None:
         for path in files:
@@ -58,11 +69,18 @@ class Inbox(Generic[T]):
     def fetch(self, channels: Iterable[str], url: str | None, fetch: Callable[[Channel], Iterable[T]]) -> None:
         for name in channels:
             with self._noting_failure("server"):
-                self.submissions.extend(fetch(channel_named(name)(self._database, url)))
+                channel = channel_named(name)(self._database, url)
+                self.submissions.extend(fetch(channel))
+                self._fetched.append(channel)
 
-    def remember_files(self) -> None:
+    def remember_sources(self) -> None:
         """Call this in the transaction that stores the submissions."""
         self._database.add_all("pulled_files", ("place", "sha256"), self._digests.items())
+        for channel in self._fetched:
+            channel.remember_fetched()
+
+    def log_pull(self) -> int:
+        return self._database.add("pulls", at=timestamp(), complete=not self._failures)
 
     def report_unread(self, stored: int, noun: str = "answer") -> str | None:
         """The error message if anything could not be read. It names the first problem; the rest are printed."""
@@ -86,18 +104,18 @@ class Inbox(Generic[T]):
             self._unread[source] += 1
 
     def _in_file(self, path: Path, read: Callable[[type[Channel], Path, list[RowProblem]], Iterable[T]]) -> Iterator[T]:
-        """Skips content that was fully read before, so that a fresh copy of an old sheet undoes no correction.
-
-        A known file that was edited back to its earlier content is read again: that is itself a correction.
-        """
+        """Skips a file that has not changed since it was read in full."""
         channel = channel_for_file(path)
         with path.open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
         place, problems_before = path.resolve().as_uri(), len(self._row_problems)
-        if self._last_digests.get(place) == digest:
+        if self._last_digests.get(place) == digest and not self._latest:
             return
         self._digests[place] = None
-        if place in self._last_digests or digest not in self._known_digests:
-            yield from read(channel, path, self._row_problems)
+        known: dict[str, Any] = {"dating": Dating.EDITED_FILE} if place in self._last_digests else {}
+        if self._latest:
+            known = {"dating": Dating.EXACT, "done_at": datetime.now(UTC)}
+        for each in read(channel, path, self._row_problems):
+            yield replace(each, **known) if known and each.dating == Dating.FILE else each
         if len(self._row_problems) == problems_before:
             self._digests[place] = digest

@@ -1,6 +1,7 @@
 """`sqg-data audit`."""
 
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,9 @@ _BATCHES_LISTED = 30
     help="The share of each batch to examine, rounded up.  [default: 0.1 of new work]",
 )
 @click.option("--min-sample", type=click.IntRange(1), default=1, help="Examine at least this many items of a batch.")
+@click.option("--again", is_flag=True, help="Enlarge the samples of valid batches to --sample. This may reject them.")
+@click.option("--annotator", metavar="NAME", help="With --again: only this person's batches.")
+@click.option("--day", type=click.DateTime(["%Y-%m-%d"]), help="With --again: only the batches of this day.")
 @click.option("--auditor", default="manager", show_default=True, help="Who judges. Never sent their own work.")
 @click.option(
     "--via",
@@ -37,7 +41,7 @@ _BATCHES_LISTED = 30
 @click.option("--limit", type=click.IntRange(1), default=1500, show_default=True, help="Items to hand over at a time.")
 @click.option("--verdicts", multiple=True, type=PATH, metavar="FILE", help="A filled sheet that was saved elsewhere.")
 @json_option
-def audit(target: Path | None, as_json: bool, **options: Any) -> None:
+def audit(target: Path | None, day: datetime | None, as_json: bool, **options: Any) -> None:
     """Examine a sample of each annotator's work for each day, or of the automatic decisions in a dataset.
 
     A batch is valid when more than 95% of its sample is right. Otherwise its annotator does it again. With no
@@ -46,7 +50,7 @@ def audit(target: Path | None, as_json: bool, **options: Any) -> None:
     target = target or (DEFAULT_PROJECT if DEFAULT_PROJECT.exists() else DEFAULT_DATASET)
     if not options["url"]:
         options["via"] = choose_via(options["via"], as_json)
-    result = annotation.audit(target, **options)
+    result = annotation.audit(target, day=day.date() if day else None, **options)
     if as_json:
         batches = {name: [batch.figures() for batch in getattr(result, name)] for name in ("batches", "returned")}
         handouts = list(map(asdict, result.handouts))
@@ -61,6 +65,9 @@ def audit(target: Path | None, as_json: bool, **options: Any) -> None:
         print_lines(
             ["", *map(_rejection, result.returned), f"To send that work out again: sqg-data project push{where}"]
         )
+    if result.held:
+        held = counted(result.held, "of those spans goes", "of those spans go")
+        print_lines([f"{held} out only when the votes on the same passage are in."])
     if result.handouts:
         waiting = sum(batch.sampled - batch.judged for batch in result.batches)
         items = counted(waiting, "sampled item waits", "sampled items wait")
@@ -72,5 +79,5 @@ def audit(target: Path | None, as_json: bool, **options: Any) -> None:
 
 def _rejection(batch: "Batch") -> str:
     kind = batch.stage.label
-    lost = counted(batch.size, f"{kind} no longer counts", f"{kind}s no longer count")
-    return f"{batch.annotator}'s work of {batch.day} is rejected: {lost}."
+    lost = counted(batch.size - batch.replaced, f"{kind} no longer counts", f"{kind}s no longer count")
+    return f"{batch.annotator}'s {'late ' * (batch.lot > 1)}work of {batch.day} is rejected: {lost}."

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from annotation.core.default_folders import DEFAULT_PROJECT
+from annotation.core.notices import Notice, notice_lines
 from sqg_data.commands.options import PATH
 from sqg_data.terminal import printable
 
@@ -26,6 +27,9 @@ annotators_option = click.option(
 )
 url_option = click.option(
     "--url", help="A Label Studio server, remembered afterwards. Its token is read from LABEL_STUDIO_API_KEY."
+)
+latest_option = click.option(
+    "--latest", is_flag=True, help="The sheets named are the latest, and replace what they conflict with."
 )
 port_option = click.option("--port", type=click.IntRange(1, 65535), default=8080, show_default=True)
 environment_option = click.option(
@@ -60,11 +64,21 @@ def handout_lines(handouts: Sequence["Handout"]) -> list[str]:
     return lines
 
 
+def print_notices(notices: Sequence[Notice], command: str) -> None:
+    """`command` is the pull that would settle a conflict between two versions."""
+    from annotation.core.deduplication import CONFLICTS  # slow to import
+
+    print_lines(notice_lines(notices))
+    if any(notice.reason in CONFLICTS for notice in notices):
+        print_lines([f"Where versions conflict, the stored one stands. If the sheet is right: {command} FILE --latest"])
+
+
 def serve_until_stopped(
     serving: AbstractContextManager["Server"], on_start: Callable[["Server"], Iterable[str]]
 ) -> None:
     """Run a server until Ctrl+C. `on_start` gives the lines to print under its address."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped with us
+    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):  # so that the server is stopped with us
+        signal.signal(getattr(signal, name), signal.default_int_handler)
     with serving as server:
         print_lines([f"Label Studio is at {server.url}", f"Invitation: {server.invitation}"])
         print_lines(on_start(server))

@@ -15,13 +15,16 @@ from annotation.commands.options import (
     choose_via,
     environment_option,
     handout_lines,
+    latest_option,
     port_option,
     print_lines,
+    print_notices,
     project_argument,
     serve_until_stopped,
     url_option,
 )
 from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
+from annotation.core.notices import notice_lines
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
 from sqg_data.terminal import aligned, counted
 
@@ -90,9 +93,14 @@ def push(project: Path, as_json: bool, **options: Any) -> None:
 @project_argument
 @click.argument("files", nargs=-1, type=PATH, metavar="[FILE]...")
 @url_option
-@click.option("--day", type=click.DateTime(["%Y-%m-%d"]), help="When the work was done.  [default: each file's date]")
+@click.option(
+    "--day",
+    type=click.DateTime(["%Y-%m-%d"]),
+    help="When the work was done, also if it was just pulled.  [default: each file's date]",
+)
+@latest_option
 @json_option
-def pull(project: Path, files: tuple[Path, ...], url: str | None, day: datetime | None, as_json: bool) -> None:
+def pull(project: Path, files: tuple[Path, ...], day: datetime | None, as_json: bool, **options: Any) -> None:
     """Collect finished work.
 
     A FILE is a filled sheet, a folder of them, or a JSON export from Label Studio. With none, the project's sheets
@@ -108,16 +116,17 @@ def pull(project: Path, files: tuple[Path, ...], url: str | None, day: datetime 
     ):
         project, files = DEFAULT_PROJECT, (project, *files)  # PROJECT was left out
     try:
-        pulled = annotation.pull(project, files, url=url, day=day.date() if day else None)
+        pulled = annotation.pull(project, files, day=day.date() if day else None, **options)
     except IncompletePullError as error:
         if not as_json:
-            _print_warnings(error.pulled)  # now or never: these answers are stored, so a rerun skips them
+            _print_warnings(project, error.pulled)  # now or never: these answers are stored, so a rerun skips them
         raise
     if as_json:
         print_json(asdict(pulled) | {"over_edited": [rewrite._asdict() for rewrite in pulled.over_edited]})
         return
     print_lines([f"Stored {counted(pulled.new, 'new answer')}, and {counted(pulled.changed, 'changed one')}."])
-    _print_warnings(pulled)
+    print_lines([f"Moved {counted(pulled.moved, 'earlier answer')} to {day:%Y-%m-%d}."] if pulled.moved else [])
+    _print_warnings(project, pulled)
 
 
 @group.command()
@@ -206,12 +215,15 @@ def serve(project: Path, port: int, environment: Path | None) -> None:
     """Run Label Studio on this machine until Ctrl+C. It is installed on first use."""
     serve_until_stopped(
         annotation.serve(project, port=port, environment=environment),
-        lambda _: ["Each person signs up there as NAME@anything. Then: sqg-data project push --via label-studio"],
+        lambda _: [
+            "Each person signs up there as NAME@example.com, with their name in the project for NAME.",
+            f"Then: sqg-data project push{argument_for(project)} --via label-studio",
+        ],
     )
 
 
-def _print_warnings(pulled: "Pulled") -> None:
-    print_lines(f"Set aside: {count:,} ({reason})." for reason, count in pulled.set_aside.items())
+def _print_warnings(project: Path, pulled: "Pulled") -> None:
+    print_notices(pulled.notices, f"sqg-data project pull{argument_for(project)}")
     listed = pulled.over_edited[:_REWRITES_LISTED]
     print_lines(f"Over-edited by {name}: {original} → {question}" for name, original, question in listed)
     if more := len(pulled.over_edited) - len(listed):
@@ -222,4 +234,6 @@ def _print_warnings(pulled: "Pulled") -> None:
 
 def _print_status(progress: "annotation.Status") -> None:
     steps = [f"  {step}" for step in progress.next_steps]
-    print_lines([aligned(progress.table()), "", *progress.summary(), "", "Next:", *steps])
+    print_lines([aligned(progress.table()), "", *progress.summary()])
+    print_lines(["", "Not answered since:", *notice_lines(progress.notices)] if progress.notices else [])
+    print_lines(["", "Next:", *steps])

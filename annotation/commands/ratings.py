@@ -12,12 +12,15 @@ from annotation.commands.options import (
     OrderedGroup,
     environment_option,
     handout_lines,
+    latest_option,
     port_option,
     print_lines,
+    print_notices,
     serve_until_stopped,
     url_option,
 )
 from annotation.core.default_folders import DEFAULT_STUDY, argument_for
+from annotation.core.notices import Notice
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json, split_option
 from sqg_data.errors import SqgError
 from sqg_data.terminal import counted
@@ -102,8 +105,9 @@ def push(study: Path, add_raters: str | None, as_json: bool, **options: Any) -> 
 @study_argument
 @click.argument("files", nargs=-1, type=PATH, metavar="[FILE]...")
 @url_option
+@latest_option
 @json_option
-def pull(study: Path, files: tuple[Path, ...], url: str | None, as_json: bool) -> None:
+def pull(study: Path, files: tuple[Path, ...], url: str | None, latest: bool, as_json: bool) -> None:
     """Collect scores.
 
     A FILE is a filled sheet, a folder of them, or a JSON export from Label Studio. With none, the study's sheets folder
@@ -113,12 +117,12 @@ def pull(study: Path, files: tuple[Path, ...], url: str | None, as_json: bool) -
 
     if study.exists() and not Study.exists_at(study) and (study.is_file() or Study.exists_at(DEFAULT_STUDY)):
         study, files = DEFAULT_STUDY, (study, *files)  # STUDY was left out
-    pulled = annotation.pull_ratings(study, files, url=url)
+    pulled = annotation.pull_ratings(study, files, url=url, latest=latest)
     if as_json:
         print_json(asdict(pulled))
         return
     print_lines([f"Stored {counted(pulled.new, 'new score')}, and {counted(pulled.changed, 'changed one')}."])
-    print_lines(f"Set aside: {count:,} ({reason})." for reason, count in pulled.set_aside.items())
+    _print_notices(study, pulled.notices)
 
 
 @group.command()
@@ -132,8 +136,7 @@ def report(study: Path, pulls: bool, as_json: bool) -> None:
 
     with Study.open(study):  # --no-pull is no remedy for a study that does not open
         try:
-            if pulls:
-                annotation.pull_ratings(study)
+            notices = annotation.pull_ratings(study).notices if pulls else []
         except SqgError as error:
             raise SqgError(f"{error} To report on what is stored, add --no-pull.") from error
     result = annotation.report_ratings(study)
@@ -141,6 +144,7 @@ def report(study: Path, pulls: bool, as_json: bool) -> None:
         print_json(result.figures())
     else:
         print_lines(report_lines(result, study))
+        _print_notices(study, notices)
 
 
 @group.command()
@@ -152,7 +156,11 @@ def serve(study: Path, port: int, environment: Path | None) -> None:
     serve_until_stopped(
         annotation.serve_ratings(study, port=port, environment=environment),
         lambda server: [
-            "Each rater signs up there as NAME@anything, and opens their link.",
+            "Each rater signs up there as NAME@example.com, with their own name for NAME, and opens their link.",
             *handout_lines(annotation.push_ratings(study, url=server.url)),
         ],
     )
+
+
+def _print_notices(study: Path, notices: list[Notice]) -> None:
+    print_notices(notices, f"sqg-data ratings pull{argument_for(study, DEFAULT_STUDY)}")

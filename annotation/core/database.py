@@ -1,5 +1,6 @@
 """The base of projects and rating studies: a folder with one append-only SQLite file."""
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -23,8 +24,8 @@ _SECONDS_TO_WAIT_FOR_OTHERS = 600
 class Format:
     """A kind of database: a project's or a study's.
 
-    `noun` names both the file and its table of settings. `schema.sql` in `package` defines the tables, and `command`
-    is the command group that error messages point to.
+    `noun` names both the file and its table of settings. In `package`, `schema.sql` defines the tables, and
+    `migrations/N.sql` leads from the version before N to N. `command` is the command group that errors point to.
     """
 
     noun: str
@@ -36,7 +37,7 @@ class Format:
 
 
 class Database:
-    """An open database, from `open` or `create`. Every format has the tables `people`, `servers` and `pulled_files`."""
+    """An open database, from `open` or `create`. Every format has the tables of people, servers and pulls."""
 
     format: ClassVar[Format]
 
@@ -57,7 +58,7 @@ class Database:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             require_readable_version(file, kind.noun, version, kind.version)
             try:
-                database = cls(folder, connection)
+                database = cls(folder, connection if version == kind.version else _migrated(connection, file, kind))
             except (IndexError, ValidationError) as error:
                 raise SqgError(f"{file} is damaged (its settings cannot be read). Restore it from a copy.") from error
             yield database
@@ -127,10 +128,37 @@ class Database:
         """Every annotator, auditor, adjudicator or rater, by number."""
         return dict(self.rows("SELECT person, name FROM people ORDER BY person"))
 
+    def last_pull(self) -> str | None:
+        """The time of the latest pull that reached all its files and servers."""
+        at: str | None = self.value("SELECT max(at) FROM pulls WHERE complete")
+        return at
+
 
 def timestamp(moment: datetime | None = None) -> str:
     """`moment`, or now, in the stored format: ISO 8601 in UTC, which sorts as text."""
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def last_pull_line(at: str | None) -> str:
+    return f"Last pull: {datetime.fromisoformat(at):%Y-%m-%d %H:%M} UTC." if at else "Last pull: none on record."
+
+
+def _migrated(connection: sqlite3.Connection, file: Path, kind: Format) -> sqlite3.Connection:
+    """Bring a database to the current format, in one transaction. One that is write-protected is read from a copy."""
+    is_protected = not (os.access(file, os.W_OK) and os.access(file.parent, os.W_OK))
+    if is_protected:
+        original, connection = connection, sqlite3.connect(":memory:", isolation_level=None)
+        original.backup(connection)
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        # Read again under the lock, since another command may have been quicker.
+        for version in range(max(connection.execute("PRAGMA user_version").fetchone()[0], 1) + 1, kind.version + 1):
+            script = files(kind.package).joinpath(f"migrations/{version}.sql").read_text(encoding="utf-8")
+            for statement in script.split(";\n"):  # `executescript` would commit first
+                connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {kind.version}")
+    connection.execute(f"PRAGMA query_only = {is_protected}")
+    return connection
 
 
 @contextmanager

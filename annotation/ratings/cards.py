@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
-from annotation.core.keys import task_key
+from annotation.core.keys import short_key, task_key
 from annotation.core.records import Unreadable
 from annotation.ratings.store import Study
 from sqg_data.records import Span
@@ -40,11 +40,13 @@ class Cards:
             SELECT person, passage, series, task, start, end, shown
             FROM tasks JOIN questions USING (question) ORDER BY task
         """
+        uid, names = study.settings.uid, study.names()
+        has_short_keys = dict(study.rows("SELECT person, short_keys FROM people"))
         self._series: dict[tuple[int, int, int], list[Card]] = {}
         for (person, passage, series), rows in groupby(study.rows(query), key=itemgetter(0, 1, 2)):
             self._series[person, passage, series] = [
                 Card(
-                    task_key(study.settings.uid, task),
+                    short_key(uid, task) if has_short_keys[person] else task_key(uid, task, names[person]),
                     task,
                     person,
                     passage,

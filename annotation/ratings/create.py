@@ -13,6 +13,7 @@ from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
 from sqg_data.progress import note
 from sqg_data.records import Passage
+from sqg_data.terminal import printable
 
 _Questions = Mapping[str, Mapping[TurnKey, str]]  # by system
 
@@ -38,8 +39,12 @@ def create_study(
     references: bool | None,
     via: str,
 ) -> NewStudy:
-    """Make a study in `folder`. Nothing is sent, so the result has no handouts."""
-    Study.require_empty(folder)
+    """Make a study in `folder`. Nothing is sent, so the result has no handouts.
+
+    If the folder holds this very study, it is left as it is, so that an interrupted command can be repeated.
+    """
+    if not Study.exists_at(folder):
+        Study.require_empty(folder)
     source = Dataset(dataset)
     candidates = [passage for passage in source.passages(settings.split) if passage.turns]
     split_name = f"the {settings.split} split of {source.path}"
@@ -47,11 +52,35 @@ def create_study(
     covered = _covered(candidates, questions, split_name)
     sample = _sample(covered, settings.rubric.passages if passages is None else passages, settings.seed)
 
-    with Study.create(folder, settings) as study:
-        _copy(study, sample, questions)
-        assign_raters(study, raters)
-        study.add("channels", via=via)
+    if Study.exists_at(folder) and _is_made(folder, settings, sample, questions, raters):
+        note(printable(f"{folder} holds this study already."))
+    else:
+        with Study.create(folder, settings) as study:
+            _copy(study, sample, questions)
+            assign_raters(study, raters)
+            study.add("channels", via=via)
     return NewStudy(list(questions), len(sample), sum(len(passage.turns) for passage in sample), handouts=[])
+
+
+def _is_made(
+    folder: Path, settings: StudySettings, sample: Sequence[Passage], questions: _Questions, raters: Sequence[str]
+) -> bool:
+    wanted = [
+        (passage.id, passage.passage, system, turn.turn_id, asked[passage.id, turn.turn_id])
+        for passage in sample
+        for system, asked in questions.items()
+        for turn in passage.turns
+    ]
+    query = """
+        SELECT id, passages.text, name, turn_id, questions.text
+        FROM questions JOIN passages USING (passage) JOIN systems USING (system) ORDER BY question
+    """
+    with Study.open(folder) as study:
+        return (
+            study.settings == settings.model_copy(update={"uid": study.settings.uid})
+            and list(study.names().values()) == [name.strip() for name in raters]
+            and study.rows(query) == wanted
+        )
 
 
 def _read_systems(

@@ -78,6 +78,7 @@ class RatingsReport:
         differences: A paired test for each aspect and pair of systems, with Holm's correction.
         unpaired: The number of scores left out until their rater has scored the same turn for every system.
         set_aside: The number of stored scores that do not count, by reason.
+        last_pull: When scores were last collected, in ISO 8601. Any that were given since are not in the figures.
 
     Example:
         >>> import annotation, pandas, sqg_data
@@ -97,6 +98,7 @@ class RatingsReport:
     differences: list[Difference]
     unpaired: int
     set_aside: dict[str, int]
+    last_pull: str | None = None
 
     @property
     def unrated(self) -> int:
@@ -145,6 +147,7 @@ def report_ratings(study: StrPath) -> RatingsReport:
         scores = pd.DataFrame(opened.rows(f"SELECT {', '.join(_COLUMNS)} FROM scores"), columns=_COLUMNS)
         passages = opened.value("SELECT count(*) FROM passages")
         set_aside = dict(opened.rows("SELECT set_aside, count(*) FROM ratings WHERE set_aside IS NOT NULL GROUP BY 1"))
+        last_pull = opened.last_pull()
 
     by_aspect = {aspect.name: scores[scores["aspect"] == aspect.name] for aspect in rubric.aspects}
     paired = {aspect: _paired_scores(given, systems) for aspect, given in by_aspect.items()}
@@ -160,6 +163,7 @@ def report_ratings(study: StrPath) -> RatingsReport:
         ),
         unpaired=len(scores) - sum(table.size for table in paired.values()),
         set_aside=set_aside,
+        last_pull=last_pull,
     )
 
 

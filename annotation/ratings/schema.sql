@@ -1,4 +1,4 @@
--- Format version 1. Rows are only ever added: where a later row speaks of the same thing, it prevails.
+-- Format version 2. Rows are only ever added: where a later row speaks of the same thing, it prevails.
 -- Times are UTC, in ISO 8601.
 
 CREATE TABLE study (settings TEXT NOT NULL);
@@ -17,7 +17,11 @@ CREATE TABLE questions ( -- those of one passage and system are numbered in orde
     shown TEXT NOT NULL -- as raters see it
 );
 
-CREATE TABLE people (person INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE people (
+    person INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    short_keys INTEGER NOT NULL DEFAULT 0 -- whether their tasks are from format 1
+);
 CREATE TABLE tasks ( -- numbered in the order in which they are shown, so that a number tells nothing else
     task INTEGER PRIMARY KEY,
     person INTEGER NOT NULL REFERENCES people,
@@ -31,12 +35,24 @@ CREATE TABLE ratings (
     score INTEGER, -- null only if it is set aside
     set_aside TEXT, -- why it does not count
     done_at TEXT NOT NULL,
-    origin TEXT NOT NULL
+    origin TEXT NOT NULL,
+    retracts INTEGER NOT NULL DEFAULT 0 -- whether, though set aside, it withdraws the earlier score
 );
 CREATE INDEX ratings_of_task ON ratings (task, aspect);
 
 CREATE TABLE channels (channel INTEGER PRIMARY KEY, via TEXT NOT NULL);
 CREATE TABLE servers (server INTEGER PRIMARY KEY, url TEXT NOT NULL);
+CREATE TABLE pulls (
+    pull INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    complete INTEGER NOT NULL -- whether it reached all its files and servers
+);
+CREATE TABLE accounts (account INTEGER PRIMARY KEY, email TEXT NOT NULL, person INTEGER NOT NULL REFERENCES people);
+CREATE TABLE bookmarks ( -- how far a server's work has been read
+    bookmark INTEGER PRIMARY KEY,
+    place TEXT NOT NULL,
+    position TEXT NOT NULL -- JSON
+);
 CREATE TABLE pulled_files (
     file INTEGER PRIMARY KEY,
     place TEXT NOT NULL,
@@ -49,4 +65,5 @@ SELECT task, people.name AS rater, systems.name AS system, passages.id AS passag
     questions.text AS question, aspect, score
 FROM ratings JOIN tasks USING (task) JOIN people USING (person) JOIN questions USING (question)
     JOIN systems USING (system) JOIN passages USING (passage)
-WHERE rating IN (SELECT max(rating) FROM ratings WHERE set_aside IS NULL GROUP BY task, aspect);
+WHERE set_aside IS NULL
+    AND rating IN (SELECT max(rating) FROM ratings WHERE set_aside IS NULL OR retracts GROUP BY task, aspect);

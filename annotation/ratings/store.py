@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from annotation.core.database import Database, Format
+from annotation.core.deduplication import Dating
 from annotation.ratings.rubrics import Rubric
 from sqg_data.records import Split
 
@@ -26,7 +27,7 @@ class StudySettings(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Rating:
-    """A score that has come back and is not yet stored. A `fault` is a reason to set it aside."""
+    """A score that has come back and is not yet stored. It is an `Arrival`."""
 
     task: int
     aspect: str
@@ -34,6 +35,16 @@ class Rating:
     done_at: datetime
     origin: str
     fault: str | None = None
+    retracts: bool = False
+    dating: Dating = Dating.EXACT
+
+    @property
+    def item(self) -> tuple[int, str]:
+        return self.task, self.aspect
+
+    @property
+    def value(self) -> int | None:
+        return self.score
 
 
 class Study(Database):
@@ -45,7 +56,7 @@ class Study(Database):
         command="sqg-data ratings",
         package="annotation.ratings",
         application_id=int.from_bytes(b"SQGR"),
-        version=1,
+        version=2,
     )
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
@@ -59,5 +70,5 @@ class Study(Database):
 
     def finished_tasks(self) -> set[int]:
         """The tasks that have a score for every aspect."""
-        query = "SELECT task FROM ratings WHERE set_aside IS NULL GROUP BY task HAVING count(DISTINCT aspect) = ?"
+        query = "SELECT task FROM scores GROUP BY task HAVING count(*) = ?"
         return {task for (task,) in self.rows(query, len(self.rubric.aspects))}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from annotation.core.database import last_pull_line
 from annotation.core.default_folders import DEFAULT_STUDY, argument_for
 from annotation.ratings.results import SIGNIFICANCE, Alpha, Difference, Mean, Progress, RatingsReport
 from annotation.ratings.statistics import CONFIDENCE
@@ -42,6 +43,7 @@ def _differences(report: RatingsReport) -> Iterator[str]:
 
 def _what_is_left(report: RatingsReport, study: Path) -> Iterator[str]:
     yield aligned([["Rater", "Rated", "Unrated", "In passages"], *map(_progress_row, report.raters)])
+    yield last_pull_line(report.last_pull)
     for reason, count in report.set_aside.items():
         yield f"Set aside: {count:,} ({reason})."
     if report.unpaired:

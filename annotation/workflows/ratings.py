@@ -8,6 +8,8 @@ from pathlib import Path
 from annotation.channels.inbox import Inbox, channels_to_pull, files_to_pull
 from annotation.channels.label_studio.client import checked_url
 from annotation.channels.registry import ChannelName, channel_named, choose_channel
+from annotation.core.notices import notice_lines
+from annotation.core.people import find_person
 from annotation.core.records import Handout, StrPath
 from annotation.ratings.blinding import assign_raters
 from annotation.ratings.create import NewStudy, create_study
@@ -17,7 +19,9 @@ from annotation.ratings.store import Rating, Study, StudySettings
 from annotation.ratings.systems import Predictions
 from sqg_data.errors import SqgError
 from sqg_data.io.validation import validate
+from sqg_data.progress import note
 from sqg_data.records import Split
+from sqg_data.terminal import printable
 
 
 def create_ratings(
@@ -38,7 +42,7 @@ def create_ratings(
     """Create a blind rating study of generated questions, and send it to the raters.
 
     Args:
-        study: A new or empty folder.
+        study: A new or empty folder. If it holds this very study, as after an interruption, the sending is finished.
         predictions: Each system's predictions: a file, a list of files, or files by system name.
         dataset: The folder of the dataset that the predictions were made for.
         raters: Their names. Each rates every question.
@@ -75,7 +79,7 @@ def create_ratings(
     if channel_named(via).has_server and not url:
         return made
     try:
-        return replace(made, handouts=push_ratings(folder, url=url))
+        return replace(made, handouts=push_ratings(folder, via=via, url=url))
     except SqgError as error:
         raise SqgError(f"{folder} is made, so use `sqg-data ratings push` from now on. {error}") from error
 
@@ -89,7 +93,7 @@ def push_ratings(
         study: The study's folder.
         via: `xlsx`, `csv` or `label-studio`. By default as last time.
         url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
-        new_raters: The names of raters to add.
+        new_raters: The names of raters to add. Somebody who is a rater already stays as they are.
 
     Returns:
         Where each rater's unrated questions are.
@@ -107,14 +111,15 @@ def push_ratings(
         via = choose_channel(via, url, opened.last_channel())
         channel = channel_named(via)(opened, url)
         with opened.transaction():
-            if new_raters:
-                assign_raters(opened, new_raters)
+            _add_raters(opened, new_raters)
             if via != opened.last_channel():
                 opened.add("channels", via=via)
         return channel.send_ratings(opened)
 
 
-def pull_ratings(study: StrPath, files: Sequence[StrPath] = (), *, url: str | None = None) -> PulledRatings:
+def pull_ratings(
+    study: StrPath, files: Sequence[StrPath] = (), *, url: str | None = None, latest: bool = False
+) -> PulledRatings:
     """Store the raters' scores. Pulling the same scores again changes nothing.
 
     Args:
@@ -122,9 +127,10 @@ def pull_ratings(study: StrPath, files: Sequence[StrPath] = (), *, url: str | No
         files: Filled sheets, folders of them, or JSON exports from Label Studio. By default, the study's `sheets`
             folder is read, and the server if one is in use.
         url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
+        latest: The sheets in `files` are the latest, and replace the stored scores that they conflict with.
 
     Returns:
-        How many scores are `new`, `changed` and `set_aside` (by reason).
+        How many scores are `new`, `changed` and `set_aside` (by reason), and `notices` that list the last two kinds.
 
     Raises:
         SqgError: Something could not be read. Every readable score is stored all the same.
@@ -139,12 +145,26 @@ def pull_ratings(study: StrPath, files: Sequence[StrPath] = (), *, url: str | No
         0
     """
     with Study.open(study) as opened:
-        inbox, channels = Inbox[Rating](opened), channels_to_pull([opened.last_channel()], files, url)
-        inbox.read(files_to_pull(opened, files), lambda channel, *file: channel.read_ratings(opened, *file))
+        inbox, channels = Inbox[Rating](opened, latest=latest), channels_to_pull([opened.last_channel()], files, url)
+        inbox.read(
+            files_to_pull(opened, files, latest=latest), lambda channel, *file: channel.read_ratings(opened, *file)
+        )
         inbox.fetch(channels, url, lambda channel: channel.fetch_ratings(opened))
         with opened.transaction():
             pulled = record(opened, inbox.submissions)
-            inbox.remember_files()
+            inbox.remember_sources()
+            inbox.log_pull()
         if message := inbox.report_unread(pulled.new + pulled.changed, "score"):
+            for line in notice_lines(pulled.notices):  # now or never: a rerun skips what is stored
+                note(printable(line))
             raise SqgError(message)
         return pulled
+
+
+def _add_raters(study: Study, names: Sequence[str]) -> None:
+    """Passes over those who are raters already, so that an interrupted push can be repeated."""
+    known = [] if isinstance(names, str) else [name for name in names if find_person(study, name)]
+    for name in known:
+        note(printable(f"{name.strip()} is a rater already."))
+    if unknown := [name for name in names if name not in known] if known else names:
+        assign_raters(study, unknown)

@@ -2,17 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
+import pandas as pd
+
 from annotation.channels.registry import DEFAULT, FOR_ADJUDICATION, ChannelName
 from annotation.channels.sheets.channel import sheets_of
 from annotation.channels.terminal import ask_in_terminal
-from annotation.core.people import person_named
+from annotation.core.notices import notice_lines
+from annotation.core.people import find_person, person_named
 from annotation.core.records import Handout, StrPath
 from annotation.project.audit.rules import project_for_rules
-from annotation.project.audit.sampling import draw_samples
+from annotation.project.audit.sampling import PAPERS_SHARE, Plan, draw_samples
 from annotation.project.state.batches import RECOMMENDED_SAMPLE, Batch, batch_table, chance_to_pass
 from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
@@ -28,9 +32,9 @@ from annotation.project.tasks.issuing import (
 )
 from annotation.workflows.pull import collect
 from annotation.workflows.push import Waiting, send_work
-from sqg_data.errors import SqgError
+from sqg_data.errors import SqgError, nearest
 from sqg_data.progress import note
-from sqg_data.terminal import printable
+from sqg_data.terminal import counted, printable
 
 _GOOD_ANNOTATOR, _POOR_ANNOTATOR = 0.98, 0.90
 
@@ -45,7 +49,8 @@ class Audit:
         drawn: How many items this call added to the samples.
         handouts: Where the auditor gives the remaining verdicts.
         warnings: Advice, such as that a sample is too small.
-        returned: The rejected batches whose work the next push sends out again.
+        returned: The rejected batches whose work has yet to be sent out again.
+        held: How many of their spans no push can send until more votes on the same passage are in.
 
     Example:
         >>> import annotation
@@ -59,6 +64,7 @@ class Audit:
     handouts: list[Handout]
     warnings: list[str]
     returned: list[Batch] = field(default_factory=list)
+    held: int = 0
 
     def table(self) -> list[list[str]]:
         """The batches as text.
@@ -92,10 +98,14 @@ def audit(
     url: str | None = None,
     limit: int | None = 1500,
     verdicts: Sequence[StrPath] = (),
+    again: bool = False,
+    annotator: str | None = None,
+    day: date | None = None,
 ) -> Audit:
     """Store the verdicts given so far, sample new work, and send the auditor what is left to judge.
 
-    A batch is valid when more than 95% of its sample is right. Otherwise its annotator does it again.
+    A batch is valid when more than 95% of its sample is right. Otherwise its annotator does it again. Work that
+    arrives after its day was sampled is a further batch, with a sample of at least 20 items.
 
     Args:
         target: A project; or a dataset, whose rule-made decisions are then audited in a folder beside it.
@@ -106,6 +116,9 @@ def audit(
         url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
         limit: The most items to hand over at a time, or None for all.
         verdicts: Filled sheets that were saved outside the project's folder.
+        again: In place of sampling new work, enlarge the samples of valid batches to `sample`, which may reject them.
+        annotator: With `again`, only this person's batches.
+        day: With `again`, only the batches of this day.
 
     Returns:
         Every batch's standing, and where to give the remaining verdicts.
@@ -117,19 +130,30 @@ def audit(
     """
     if sample is not None and not 0 < sample <= 1:
         raise SqgError(f"A sample of {sample} is no share of the work. Give more than 0 and at most 1, such as 0.1.")
+    is_sized = sample is not None or min_sample > 1
+    if again and not is_sized:
+        raise SqgError("--again needs the size that the samples are to reach. Add one, such as --sample 0.5.")
+    if not again and (annotator is not None or day):
+        raise SqgError("--annotator and --day choose the batches to look at again. Add --again, or leave them out.")
+    plan = Plan(sample or PAPERS_SHARE, min_sample)
     with Project.open(target if Project.exists_at(target) else project_for_rules(Path(target))) as project:
         person = person_named(project, auditor)
         _collect(project, Stage.AUDIT, verdicts, url)
         with project.transaction():
-            drawn = draw_samples(project, State(project), sample, min_sample)
+            state = State(project)
+            unfinished = ("not sampled", "in audit") if is_sized else ("not sampled",)
+            fresh = [batch for batch in state.batches if batch.standing in unfinished]
+            chosen = _to_reopen(project, state, annotator, day) if again else fresh
+            drawn = draw_samples(project, state, chosen, plan)
+        not_grown = _not_grown(chosen if again else state.batches, plan, again) if is_sized and not drawn else []
         state = State(project)
-        warnings = _warnings(state.batches, person)
+        warnings = not_grown + _warnings(state.batches, person)
         for warning in warnings:
             note(f"Warning: {printable(warning)}")
         handouts = _send_to(project, person, Stage.AUDIT, partial(waiting_verdicts, auditor=person), via, url, limit)
         if via == "terminal":
             state = State(project)
-        return Audit(project.path, state.batches, drawn, handouts, warnings, _returned(project, state))
+        return Audit(project.path, state.batches, drawn, handouts, warnings, *_returned(project, state))
 
 
 def adjudicate(
@@ -164,14 +188,37 @@ def adjudicate(
         _collect(opened, Stage.ADJUDICATION, (), None)
         handouts = _send_to(opened, person, Stage.ADJUDICATION, waiting, via, None, None)
         state = State(opened)
-    return Adjudication(len(state.rulings), len(waiting(state)), handouts)
+    return Adjudication(len(state.adjudications), len(waiting(state)), handouts)
 
 
 def _collect(project: Project, stage: Stage, files: Sequence[StrPath], url: str | None) -> None:
     paths = [*sheets_of(project, stage), *map(Path, files)]
-    pulled = collect(project, paths, [project.last_channel(stage) or DEFAULT], [stage], url)
-    for reason, count in pulled.set_aside.items():
-        note(printable(f"Set aside, to be asked again: {count:,} ({reason})."))
+    pulled = collect(project, paths, project.last_channel(stage) or DEFAULT, stage, url)
+    for line in notice_lines(pulled.notices):
+        note(printable(line))
+
+
+def _to_reopen(project: Project, state: State, annotator: str | None, day: date | None) -> list[Batch]:
+    batches = [batch for batch in state.batches if batch.sampled and (not day or batch.day == day.isoformat())]
+    if annotator is not None:
+        if (person := find_person(project, annotator)) is None:
+            guess = nearest(annotator, state.names.values())
+            raise SqgError(f"{project.path} has no annotator named {annotator!r}. Did you mean {guess!r}?")
+        batches = [batch for batch in batches if batch.person == person]
+    return batches
+
+
+def _not_grown(batches: Sequence[Batch], plan: Plan, again: bool) -> list[str]:
+    """Why a call that asked for a larger sample drew nothing."""
+    short = [batch for batch in batches if plan.shortfall(batch)]
+    if again and not batches:
+        return ["Nothing was drawn: no batch that was chosen has a sample. Check --annotator and --day."]
+    if again and not any(batch.standing == "in audit" for batch in batches):
+        return ["Nothing was drawn: these batches have samples of that size already, or are rejected, which is final."]
+    if not again and (valid := sum(batch.standing == "valid" for batch in short)):
+        kept = counted(valid, "valid batch keeps its smaller sample", "valid batches keep their smaller samples")
+        return [f"{kept}. To look at valid work again, add --again."]
+    return []
 
 
 def _send_to(
@@ -186,14 +233,17 @@ def _send_to(
     return []
 
 
-def _returned(project: Project, state: State) -> list[Batch]:
-    returned = []
-    for stage, waiting in {Stage.VOTE: waiting_votes, Stage.SPAN: waiting_spans}.items():
-        if rejected := [batch for batch in state.batches if batch.stage == stage and batch.standing == "rejected"]:
-            tasks = with_task_ids(project, stage, waiting(state))
-            unsent = set(state.work["batch"][state.work["answer"].isin(tasks["subject"][tasks["task"].isna()])])
-            returned += [batch for batch in rejected if batch.id in unsent]
-    return returned
+def _returned(project: Project, state: State) -> tuple[list[Batch], int]:
+    """The rejected batches with work that is not out again, and how much of that work cannot go out yet."""
+    rejected = [batch for batch in state.batches if batch.standing == "rejected"]
+    if not rejected:
+        return [], 0
+    waiting = {Stage.VOTE: waiting_votes(state), Stage.SPAN: waiting_spans(state)}
+    tasks = pd.concat(with_task_ids(project, stage, work) for stage, work in waiting.items())
+    due = state.returned[state.returned["batch"].isin([batch.id for batch in rejected])]
+    unsent = set(due["batch"][~due["answer"].isin(tasks["subject"][tasks["task"].notna()])])
+    held = (due["stage"] == Stage.SPAN) & ~state.open_spans[due["turn"]]
+    return [batch for batch in rejected if batch.id in unsent], int(held.sum())
 
 
 def _warnings(batches: Sequence[Batch], auditor: int) -> list[str]:

@@ -1,19 +1,28 @@
 """Running a local Label Studio for a project or a rating study."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from annotation.channels.label_studio.link import own_server
 from annotation.channels.label_studio.server import Server
+from annotation.core.notices import notice_lines
 from annotation.core.records import StrPath
 from annotation.project.state.store import Project
+from annotation.ratings.recording import PulledRatings
 from annotation.ratings.store import Study
+from annotation.workflows.pull import Pulled, pull
+from annotation.workflows.ratings import pull_ratings
+from sqg_data.errors import SqgError
+from sqg_data.progress import note
+from sqg_data.terminal import printable
 
 
 @contextmanager
 def serve(project: StrPath, *, port: int = 8080, environment: Path | None = None) -> Iterator[Server]:
     """Run Label Studio inside a `with` block, where `push`, `pull` and `audit` need no address and no token.
+
+    The finished work is pulled before the server stops.
 
     Args:
         project: The project's folder, which also keeps the server's data.
@@ -30,12 +39,17 @@ def serve(project: StrPath, *, port: int = 8080, environment: Path | None = None
         ...     handouts = annotation.push("served-project", via="label-studio")
     """
     with Project.open(project) as opened, own_server(opened, port, environment) as server:
-        yield server
+        try:
+            yield server
+        finally:
+            _pull_once_more(lambda: pull(project, url=server.url))
 
 
 @contextmanager
 def serve_ratings(study: StrPath, *, port: int = 8080, environment: Path | None = None) -> Iterator[Server]:
     """Run Label Studio inside a `with` block, where `push_ratings` and `pull_ratings` need no address and no token.
+
+    The scores are pulled before the server stops.
 
     Args:
         study: The study's folder, which also keeps the server's data.
@@ -55,4 +69,19 @@ def serve_ratings(study: StrPath, *, port: int = 8080, environment: Path | None 
         ...     handouts = annotation.push_ratings("served-study", via="label-studio")
     """
     with Study.open(study) as opened, own_server(opened, port, environment) as server:
-        yield server
+        try:
+            yield server
+        finally:
+            _pull_once_more(lambda: pull_ratings(study, url=server.url))
+
+
+def _pull_once_more(collect: Callable[[], Pulled | PulledRatings]) -> None:
+    """Work that is left on a stopped server would be missing from every report."""
+    try:
+        pulled = collect()
+    except SqgError as error:
+        note(printable(f"Warning: the last pull is incomplete. Serve and pull again to get the rest. {error}"))
+        return
+    note(f"Pulled before stopping: {pulled.new:,} new, {pulled.changed:,} changed.")
+    for line in notice_lines(pulled.notices):
+        note(printable(line))

@@ -9,11 +9,12 @@ from annotation.channels.base import RowProblem
 from annotation.channels.sheets import misplaced
 from annotation.channels.sheets.reading import last_saved, rows_of
 from annotation.channels.sheets.writing import KEY, Field, Line, read_only_lines, unescaped
+from annotation.core.deduplication import Dating
 from annotation.core.excerpts import excerpt
 from annotation.core.records import Unreadable
-from annotation.project.state.records import Answer, Stage, Submission
+from annotation.project.state.records import Answer, Stage, Submission, Task
 from annotation.project.tasks import parsing
-from annotation.project.tasks.cards import Card, Cards
+from annotation.project.tasks.cards import Card, Cards, as_rewritten
 from sqg_data.errors import SqgError
 from sqg_data.io.files import portable_name
 from sqg_data.io.tables import Column, Row
@@ -80,7 +81,7 @@ def sheet_lines(stage: Stage, cards: Sequence[Card], rules: Sequence[str], feedb
 def read_sheet(cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator[Submission]:
     """The answers in a sheet, dated when it was last saved. Each row that cannot be read adds to `problems`."""
     saved_at, origin = last_saved(path), portable_name(path)
-    first_of_task: dict[int, tuple[int, Submission]] = {}
+    first_of_task: dict[Task, tuple[int, Submission]] = {}
     checked_stages: set[Stage] = set()
     for row in rows_of(path, _COLUMNS):
         key, is_filled = row.text(KEY), _is_filled(row)
@@ -94,8 +95,8 @@ def read_sheet(cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator
                 _require_columns(row, card.task.stage)
                 checked_stages.add(card.task.stage)
             if is_filled:
-                submission = Submission(card.task, _read_row(card, row), saved_at, origin)
-                number, first = first_of_task.setdefault(card.task.id, (row.number, submission))
+                submission = Submission(card.task, _read_row(card, row), saved_at, origin, dating=Dating.FILE)
+                number, first = first_of_task.setdefault(card.task, (row.number, submission))
                 if first != submission:
                     raise Unreadable(f"row {number} answers the same task otherwise. Keep one of them")
                 yield submission
@@ -181,7 +182,8 @@ def _task_line(card: Card) -> Line:
 
 def _context_line(card: Card, position: int) -> Line:
     key = _DELETED if card.is_deleted(position) else _CONTEXT
-    return Line(key, _turn_cells(card.dialogue.decisions[position]), is_task=False)
+    turn = card.dialogue.decisions[position]
+    return Line(key, _turn_cells(turn) | {"question": as_rewritten(turn, card.question_at(position))}, is_task=False)
 
 
 def _turn_cells(turn: Decision) -> dict[str, str]:

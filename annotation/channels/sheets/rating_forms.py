@@ -9,6 +9,7 @@ from pathlib import Path
 from annotation.channels.base import RowProblem
 from annotation.channels.sheets.reading import last_saved, rows_of
 from annotation.channels.sheets.writing import KEY, Field, Line, read_only_lines, write_sheet
+from annotation.core.deduplication import Dating
 from annotation.core.excerpts import excerpt
 from annotation.core.records import Unreadable
 from annotation.ratings.cards import Card, Cards
@@ -46,7 +47,7 @@ def read_sheet(rubric: Rubric, cards: Cards, path: Path, problems: list[RowProbl
                 number, first = first_given.setdefault((task, aspect.name), (row.number, score))
                 if first != score:
                     raise Unreadable(f"row {number} scores the same task otherwise. Keep one of them")
-                yield Rating(task, aspect.name, score, saved_at, origin)
+                yield Rating(task, aspect.name, score, saved_at, origin, dating=Dating.FILE)
             except Unreadable as error:
                 if (problem := RowProblem(row.place, str(error))) not in problems[
                     -1:

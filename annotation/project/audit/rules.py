@@ -35,8 +35,12 @@ def project_for_rules(path: Path) -> Path:
         decisions = list(dataset.decisions())
         if not any(is_automatic(decision.decided_by) for decision in decisions):
             raise SqgError(f"{path}: people decided all of its turns. Audit the project that it came from.")
-        with project_from(folder, dataset, decisions, Settings(uid=digest, review_share=0), set()) as project:
-            _enter_decisions(project, decisions)
+        try:
+            with project_from(folder, dataset, decisions, Settings(uid=digest, review_share=0), set()) as project:
+                _enter_decisions(project, decisions)
+        except SqgError:
+            if not Project.exists_at(folder):  # if it does, another audit of these decisions was quicker
+                raise
     return folder
 
 

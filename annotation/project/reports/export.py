@@ -61,8 +61,7 @@ def export_project(project: StrPath, output: StrPath, *, include_unaudited: bool
     with Project.open(project) as opened:
         # Stored answers never change, so they can be read outside the state's transaction.
         state = State(opened, audited_only=not include_unaudited)
-        latest = state.work.drop_duplicates("task", keep="last")
-        unaudited = int((~latest["valid"] & ~latest["failed"] & (latest["stage"] != Stage.RULES)).sum())
+        unaudited = int((~state.standing_work["valid"] & (state.standing_work["stage"] != Stage.RULES)).sum())
         chosen = opened.settings.model_dump(exclude={"uid"}) | {"include_unaudited": include_unaudited}
         manifest = opened.manifest.model_copy(update={"settings": opened.manifest.settings | {"annotation": chosen}})
         decider, decided = _Decider(opened, state), Counter[bool]()
@@ -142,7 +141,8 @@ def _agreement_section(project: Project, state: State) -> str:
 def _audit_section(state: State, unaudited: int, include_unaudited: bool) -> str:
     rule = (
         f"A batch is one annotator's work of one stage and day ({state.settings.timezone}). It is valid when more than "
-        f"{float(PASS_MARK):.0%} of a random sample is right. No annotator's rejected work is in this dataset."
+        f"{float(PASS_MARK):.0%} of a random sample is right. Work that came after its day's sample was drawn is a "
+        "late batch, with a sample of its own. No annotator's rejected work is in this dataset."
     )
     pending = f"{'Included' if include_unaudited else 'Left out'}: {counted(unaudited, 'answer')} not yet audited."
     record = markdown_table(batch_table(state.batches)) if state.batches else "No work has been handed in."

@@ -8,7 +8,9 @@ from typing import Any
 import pandas as pd
 
 from annotation.core.arrays import NONE, Flags
+from annotation.core.database import last_pull_line
 from annotation.core.default_folders import argument_for
+from annotation.core.notices import Notice
 from annotation.core.records import StrPath
 from annotation.project.state.aggregation import UNDECIDED
 from annotation.project.state.batches import Batch
@@ -16,13 +18,14 @@ from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from annotation.project.tasks.issuing import waiting_spans, waiting_votes, with_task_ids
+from annotation.project.tasks.notices import unresolved_notices
 from annotation.project.tasks.over_editing import Rewrite, over_edited
 from sqg_data.terminal import counted
 
 
 @dataclass(frozen=True)
 class Progress:
-    """One annotator's turns. `redo` of those left were returned by the audit, and `unsent` are not handed out yet."""
+    """One annotator's turns. `redo` were returned by the audit, and `unsent` of those left are not handed out yet."""
 
     annotator: str
     active: bool
@@ -53,6 +56,8 @@ class Status:
         next_steps: What the manager should do next, with the commands.
         spans_held: The span tasks that cannot go out until more votes on their passage are in.
         votes_awaited: The number of those votes, by annotator.
+        notices: The answers that are set aside, by person and turn, unless the person has answered the turn since.
+        last_pull: When work was last collected, in ISO 8601. Any that was done since is not in the figures.
 
     Example:
         >>> import annotation
@@ -75,6 +80,8 @@ class Status:
     next_steps: list[str]
     spans_held: int = 0
     votes_awaited: dict[str, int] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+    last_pull: str | None = None
 
     def figures(self) -> dict[str, Any]:
         """The status as plain data.
@@ -128,6 +135,7 @@ class Status:
             f"Turns: {self.in_review:,} of {self.turns:,} in review, {self.decided:,} of them decided.",
             f"Spans: {self.spans_done:,} done, of {self.spans_wanted:,} kept so far.",
             *([f"{held} for outstanding votes on the same passage, from {voters}."] if self.spans_held else []),
+            last_pull_line(self.last_pull),
             f"Batches: {batches or 'none yet'}.",
             *([f"Over-edited questions: {len(self.over_edited):,}. {listed}"] if self.over_edited else []),
             *(f"Set aside: {count:,} ({reason})." for reason, count in self.set_aside.items()),
@@ -171,6 +179,8 @@ def status_of(project: Project, state: State) -> Status:
         next_steps=_next_steps(project.path, state, people),
         spans_held=int(held.sum()),
         votes_awaited=_votes_awaited(state, held),
+        notices=unresolved_notices(project),
+        last_pull=project.last_pull(),
     )
 
 
@@ -191,7 +201,7 @@ def _progress(project: Project, state: State) -> list[Progress]:
         "votes_left": votes,
         "spans_done": pd.concat([state.spans[state.spans["stage"] == Stage.SPAN], fixed]),
         "spans_left": spans,
-        "redo": left[left["subject"] != NONE],
+        "redo": state.returned.assign(person=state.returned["holder"]),
         "unsent": left[left["task"].isna()],
     }
     counts = {name: frame["person"].value_counts().to_dict() for name, frame in frames.items()}
@@ -223,11 +233,8 @@ def _next_steps(path: Path, state: State, people: list[Progress]) -> list[str]:
 
 
 def _to_sample(batches: list[Batch]) -> str:
-    """The work that needs a sample, in words. Late work is named apart, since its batch may already be valid."""
-    fresh = sum(batch.needs_draw and not batch.sampled for batch in batches)
-    late = sum(batch.needs_draw for batch in batches) - fresh
-    parts = {
-        counted(fresh, "batch", "batches"): fresh,
-        f"late work in {counted(late, 'sampled batch', 'sampled batches')}": late,
-    }
+    """The work that needs a sample, in words. Late work is named apart, since its day may look finished."""
+    late = sum(batch.needs_draw and batch.lot > 1 for batch in batches)
+    fresh = sum(batch.needs_draw for batch in batches) - late
+    parts = {counted(fresh, "batch", "batches"): fresh, counted(late, "late batch", "late batches"): late}
     return ", and ".join(part for part, count in parts.items() if count)

@@ -1,13 +1,18 @@
-"""Batches, the unit that passes or fails an audit, and the statistics of their samples."""
+"""Batches, the unit that passes or fails an audit, and the statistics of their samples.
+
+An answer is valid only through a sample that could have drawn it. So a batch closes when its sample is drawn, and
+whatever comes later, a correction too, forms a further batch with a verdict of its own.
+"""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
 import pandas as pd
 
-from annotation.core.arrays import NONE
+from annotation.core.arrays import NEVER, NONE
 from annotation.project.state.records import Stage, Verdict
 from annotation.project.state.store import Project
 
@@ -21,7 +26,9 @@ Standing = Literal["not sampled", "in audit", "valid", "rejected"]
 class Batch:
     """One person's work of one stage and day. Work that is redone after an audit is a batch of its own.
 
-    The latest sample was drawn from the answers up to `last_answer`, and `late` counts those that came after it.
+    It holds the answers up to `last_answer`, which is `NONE` until the sample is drawn. `lot` is 1 for the day's first
+    batch, and counts up for late ones. `replaced` of its `size` answers were corrected after it closed. It is
+    `backdated` if its day is a file's date from before the person joined.
     """
 
     id: int
@@ -31,11 +38,13 @@ class Batch:
     day: str
     redone: bool
     size: int
-    late: int
     last_answer: int
     sampled: int
     judged: int
     right: int
+    lot: int = 1
+    replaced: int = 0
+    backdated: bool = False
 
     @property
     def standing(self) -> Standing:
@@ -43,11 +52,21 @@ class Batch:
             return "not sampled"
         if self.judged < self.sampled:
             return "in audit"
-        return "valid" if self.right > PASS_MARK * self.judged else "rejected"
+        return "valid" if self.can_pass else "rejected"
+
+    @property
+    def can_pass(self) -> bool:
+        """Whether it passes if all the verdicts that are still to come accept."""
+        return self.sampled - (self.judged - self.right) > PASS_MARK * self.sampled
 
     @property
     def needs_draw(self) -> bool:
-        return self.late > 0 and self.standing != "rejected"
+        return not self.sampled
+
+    @property
+    def late(self) -> int:
+        """The number of answers that no draw has covered."""
+        return self.size if self.needs_draw else 0
 
     @property
     def accuracy(self) -> float | None:
@@ -64,43 +83,40 @@ class Batch:
         return float(low), float(high)
 
     def figures(self) -> dict[str, Any]:
-        names = ("day", "redone", "size", "late", "sampled", "judged", "right", "accuracy", "interval", "standing")
+        counts = ("size", "late", "replaced", "sampled", "judged", "right")
+        names = ("day", "redone", "lot", *counts, "accuracy", "interval", "standing")
         return {"annotator": self.annotator, "stage": self.stage.label} | {name: getattr(self, name) for name in names}
 
 
-def read_batches(project: Project, answers: pd.DataFrame, samples: pd.DataFrame) -> list[Batch]:
-    """Every batch, by day. `answers` has `answer`, `task` and `batch`; `samples` has `batch` and `verdict`."""
-    covered = dict(project.rows("SELECT batch, max(last_answer) FROM draws GROUP BY batch"))
-    items = batch_items(answers)
-    is_late = items["answer"] > items["batch"].map(covered).fillna(NONE)
+def read_batches(project: Project, work: pd.DataFrame, samples: pd.DataFrame) -> list[Batch]:
+    """Every batch that holds work, by day. `work` has `task`, `batch` and `replaced_by`; `samples` has `verdict`."""
+    closed_at = dict(project.rows("SELECT batch, min(last_answer) FROM draws GROUP BY batch"))
+    is_replaced = work["replaced_by"] != NEVER
+    was_open = work["replaced_by"] > work["batch"].map(closed_at)
+    items = work.loc[~is_replaced | was_open, ["batch", "task", "replaced_by"]]
+    items = items.drop_duplicates(["batch", "task"], keep="last")
     counts = {
         "size": items["batch"],
-        "late": items["batch"][is_late],
+        "replaced": items["batch"][items["replaced_by"] != NEVER],
         "sampled": samples["batch"],
         "judged": samples["batch"][samples["verdict"] != NONE],
         "right": samples["batch"][samples["verdict"] == Verdict.ACCEPT],
     }
     tallies = {name: batches.value_counts().to_dict() for name, batches in counts.items()}
-    query = "SELECT batch, person, name, stage, day, redone FROM batches JOIN people USING (person)"
-    return [
-        Batch(
-            id=batch,
-            person=person,
-            annotator=name,
-            stage=Stage(stage),
-            day=day,
-            redone=bool(redone),
-            last_answer=covered.get(batch, NONE),
-            **{figure: tally.get(batch, 0) for figure, tally in tallies.items()},
-        )
-        for batch, person, name, stage, day, redone in project.rows(f"{query} ORDER BY day, person, stage, batch")
-    ]
-
-
-def batch_items(answers: pd.DataFrame) -> pd.DataFrame:
-    """The answers that make up the batches. If a task was answered twice in a batch, the last answer counts."""
-    items = answers.loc[answers["batch"] != NONE, ["answer", "task", "batch", "turn"]]
-    return items.drop_duplicates(["batch", "task"], keep="last")
+    query = """
+        SELECT batch, person, name, stage, day, redone, backdated FROM batches JOIN people USING (person)
+        ORDER BY day, person, stage, batch
+    """
+    batches, lots = [], Counter[tuple[object, ...]]()
+    for batch, person, name, stage, day, redone, backdated in project.rows(query):
+        figures = {figure: tally.get(batch, 0) for figure, tally in tallies.items()}
+        if figures["size"] or figures["sampled"]:
+            lots[person, stage, day, redone] += 1
+            figures |= {"lot": lots[person, stage, day, redone], "last_answer": closed_at.get(batch, NONE)}
+            batches.append(
+                Batch(batch, person, name, Stage(stage), day, bool(redone), backdated=bool(backdated), **figures)
+            )
+    return batches
 
 
 def chance_to_pass(accuracy: float, sample_size: int) -> float:
@@ -122,11 +138,11 @@ def _cells(batch: Batch) -> list[str]:
     return [
         batch.annotator,
         batch.day,
-        f"{batch.stage.label}, redone" if batch.redone else batch.stage.label,
-        f"{batch.size:,}",
+        ", ".join([batch.stage.label, *["redone"] * batch.redone, *["late"] * (batch.lot > 1)]),
+        f"{batch.size:,} ({batch.replaced:,} replaced)" if batch.replaced else f"{batch.size:,}",
         f"{batch.sampled:,}",
         f"{batch.right:,} of {batch.judged:,}" if interval else "-",
         f"{batch.accuracy:.1%}" if interval else "-",
         f"{interval[0]:.1%} to {interval[1]:.1%}" if interval else "-",
-        f"{batch.standing}, {batch.late:,} late" if batch.sampled and batch.needs_draw else batch.standing,
+        batch.standing,
     ]

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from annotation.core.deduplication import Dating
 from sqg_data.records import Span
 
 Method = Literal["majority", "unanimous", "dawid-skene"]
@@ -80,7 +81,7 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Submission:
-    """An answer that has come back and is not yet stored. A `fault` is a reason to set it aside."""
+    """An answer that has come back and is not yet stored. It is an `Arrival`."""
 
     task: Task
     answer: Answer
@@ -88,3 +89,13 @@ class Submission:
     origin: str
     seconds: float | None = None
     fault: str | None = None
+    retracts: bool = False
+    dating: Dating = Dating.EXACT
+
+    @property
+    def item(self) -> Task:
+        return self.task
+
+    @property
+    def value(self) -> Answer:
+        return self.answer

@@ -1,4 +1,5 @@
--- Format version 1. Rows are only ever added: where a later row speaks of the same thing, it prevails.
+-- Format version 2. Rows are only ever added: where a later row speaks of the same thing, it prevails.
+-- The one exception is a batch's day, which `pull --day` can correct.
 -- Passages and turns are numbered from 0, in the dataset's order. Times are UTC, in ISO 8601.
 
 CREATE TABLE project (settings TEXT NOT NULL, manifest TEXT NOT NULL);
@@ -54,8 +55,10 @@ CREATE TABLE tasks (
     slot INTEGER NOT NULL,
     person INTEGER NOT NULL REFERENCES people,
     context TEXT NOT NULL,
-    subject INTEGER REFERENCES answers
+    subject INTEGER REFERENCES answers,
+    key TEXT -- null in a task from format 1, whose key follows from its number
 );
+CREATE INDEX tasks_of_turn ON tasks (turn);
 CREATE INDEX tasks_on_answer ON tasks (subject) WHERE subject IS NOT NULL;
 CREATE TABLE answers (
     answer INTEGER PRIMARY KEY,
@@ -70,7 +73,9 @@ CREATE TABLE answers (
     feedback TEXT,
     done_at TEXT NOT NULL,
     seconds REAL,
-    origin TEXT NOT NULL
+    origin TEXT NOT NULL,
+    retracts INTEGER NOT NULL DEFAULT 0, -- whether, though set aside, it withdraws the task's earlier answer
+    pull INTEGER REFERENCES pulls
 );
 CREATE INDEX answers_to_task ON answers (task);
 
@@ -79,12 +84,13 @@ CREATE TABLE batches (
     person INTEGER NOT NULL REFERENCES people,
     stage INTEGER NOT NULL,
     day TEXT NOT NULL, -- in the project's time zone
-    redone INTEGER NOT NULL
+    redone INTEGER NOT NULL,
+    backdated INTEGER NOT NULL DEFAULT 0 -- whether the day is a file's date from before the person joined
 );
 CREATE TABLE draws (
     draw INTEGER PRIMARY KEY,
     batch INTEGER NOT NULL REFERENCES batches,
-    last_answer INTEGER NOT NULL REFERENCES answers, -- later ones had no chance to be drawn
+    last_answer INTEGER NOT NULL REFERENCES answers, -- the batch closed after this one
     share REAL NOT NULL,
     minimum INTEGER NOT NULL,
     at TEXT NOT NULL
@@ -99,6 +105,17 @@ CREATE TABLE sheet_rows (
     task INTEGER NOT NULL REFERENCES tasks,
     PRIMARY KEY (sheet, task)
 ) WITHOUT ROWID;
+CREATE TABLE pulls (
+    pull INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    complete INTEGER NOT NULL -- whether it reached all its files and servers
+);
+CREATE TABLE accounts (account INTEGER PRIMARY KEY, email TEXT NOT NULL, person INTEGER NOT NULL REFERENCES people);
+CREATE TABLE bookmarks ( -- how far a server's work has been read
+    bookmark INTEGER PRIMARY KEY,
+    place TEXT NOT NULL,
+    position TEXT NOT NULL -- JSON
+);
 CREATE TABLE pulled_files (
     file INTEGER PRIMARY KEY,
     place TEXT NOT NULL,

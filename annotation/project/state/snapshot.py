@@ -1,8 +1,8 @@
 """A project's current state, computed from its stored rows. Nothing here is stored.
 
-A *seat* is a place for one answer: a turn, a stage and a slot (with three votes a turn, slots 0 to 2). It holds the
-latest answer that has not failed an audit. So a rejection needs no bookkeeping: rejected answers are ignored when votes
-and spans are recomputed.
+A *seat* is a place for one answer: a turn, a stage and a slot (with three votes a turn, slots 0 to 2). It holds its
+latest answer, unless that failed an audit or was retracted. An answer that was replaced never counts again. So a
+rejection needs no bookkeeping: rejected answers are ignored when votes and spans are recomputed.
 """
 
 from functools import cached_property
@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from annotation.core.arrays import NONE, Flags, Integers
+from annotation.core.arrays import NEVER, NONE, Flags, Integers
 from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, aggregate_votes
 from annotation.project.state.batches import Batch, read_batches
 from annotation.project.state.records import Stage, Verdict
@@ -20,8 +20,8 @@ CONTEXT_LETTERS = {KEEP: "k", DELETE: "d", UNDECIDED: "?"}
 
 _ANSWERS = f"""
     SELECT answer, task, stage, turn, slot, person, context, ifnull(subject, {NONE}) AS subject,
-           ifnull(batch, {NONE}) AS batch, ifnull(keep, {NONE}) AS keep, ifnull(verdict, {NONE}) AS verdict
-    FROM answers JOIN tasks USING (task) WHERE answer > ? AND set_aside IS NULL
+           ifnull(batch, {NONE}) AS batch, ifnull(keep, {NONE}) AS keep, ifnull(verdict, {NONE}) AS verdict, retracts
+    FROM answers JOIN tasks USING (task) WHERE answer > ? AND (set_aside IS NULL OR retracts)
 """
 _ASSIGNMENTS = f"""
     SELECT assignment, passage, stage, slot, ifnull(person, {NONE}) AS person
@@ -44,33 +44,35 @@ class State:
             self.passage_count: int = project.value("SELECT count(*) FROM passages")
             turns = project.growing_frame("SELECT turn, passage, review, keep FROM turns WHERE turn > ?")
             self.assignments = project.growing_frame(_ASSIGNMENTS)
-            self.answers = project.growing_frame(_ANSWERS, text_columns=["context"])
-            self.verdicts = self._of(Stage.AUDIT).drop_duplicates("subject", keep="last")
+            self.answers = _with_successors(project.growing_frame(_ANSWERS, text_columns=["context"]))
+            self.verdicts = self._current(Stage.AUDIT).drop_duplicates("subject", keep="last")
             self.samples = self._with_verdicts(project.frame("SELECT answer FROM samples")["answer"])
-            self.batches: list[Batch] = read_batches(project, self.answers, self.samples)
+            self.batches: list[Batch] = read_batches(project, self._batched, self.samples)
         self.passage_of: Integers = turns["passage"].to_numpy()
         self.in_review: Flags = turns["review"].to_numpy(bool)
         self.rules_keep: Flags = turns["keep"].to_numpy(bool)
 
     @cached_property
     def work(self) -> pd.DataFrame:
-        """The annotators' answers, with their audit result: `failed`, `valid`, or neither yet.
-
-        A failed answer also fails the earlier answers to its task. If somebody votes keep, corrects it to delete, and
-        the delete is rejected, the keep does not count again: the turn needs a new vote.
-        """
-        work = self.answers[self.answers["batch"] != NONE]
-        rejected_batches = [batch.id for batch in self.batches if batch.standing == "rejected"]
+        """The annotators' answers: whether each is `current`, and whether the audit found it `failed` or `valid`."""
+        work = self._batched
+        standings = {batch.id: batch.standing for batch in self.batches}
+        rejected, valid = ([batch for batch in standings if standings[batch] == each] for each in ("rejected", "valid"))
         rejected_items = self.verdicts["subject"][self.verdicts["verdict"] == Verdict.REJECT]
-        valid_up_to = {batch.id: batch.last_answer for batch in self.batches if batch.standing == "valid"}
-        failed = work["batch"].isin(rejected_batches) | work["answer"].isin(rejected_items)
-        failed = work["answer"] <= work["task"].map(work[failed].groupby("task")["answer"].max())
-        return work.assign(failed=failed, valid=~failed & (work["answer"] <= work["batch"].map(valid_up_to)))
+        failed = work["batch"].isin(rejected) | work["answer"].isin(rejected_items)
+        return work.assign(
+            current=work["replaced_by"] == NEVER, failed=failed, valid=~failed & work["batch"].isin(valid)
+        )
+
+    @cached_property
+    def standing_work(self) -> pd.DataFrame:
+        """The work that fills its seat: it is current, and has not failed."""
+        return self.work[self.work["current"] & ~self.work["failed"]]
 
     @cached_property
     def votes(self) -> pd.DataFrame:
         """The votes that count, one for each filled seat."""
-        return self._counting(Stage.VOTE).drop_duplicates(["turn", "slot"], keep="last")
+        return self._counting(Stage.VOTE)
 
     @cached_property
     def ballots(self) -> Integers:
@@ -85,15 +87,19 @@ class State:
     @cached_property
     def panel(self) -> Integers:
         """How many votes each turn is to get. A seat that no annotator can take is not counted."""
-        cast = self.work[(self.work["stage"] == Stage.VOTE) & ~self.work["failed"]]
+        cast = self.standing_work[self.standing_work["stage"] == Stage.VOTE]
         seats = (self._by_seat(cast, "keep") != NONE) | self._held_seats
         sizes: Integers = seats.sum(axis=1)
         return sizes
 
     @cached_property
+    def adjudications(self) -> pd.DataFrame:
+        return self._current(Stage.ADJUDICATION).drop_duplicates("turn", keep="last")
+
+    @cached_property
     def rulings(self) -> pd.DataFrame:
         """Each turn's latest adjudication or auditor's fix of a vote. It overrides the turn's votes."""
-        rulings = pd.concat([self._of(Stage.ADJUDICATION), self.fixes(Stage.VOTE)])
+        rulings = pd.concat([self.adjudications, self.fixes(Stage.VOTE)])
         return rulings.sort_values("answer").drop_duplicates("turn", keep="last")
 
     @cached_property
@@ -164,6 +170,20 @@ class State:
         awaited: Flags = self.open_votes & (~has_voted | (self.outcomes == UNDECIDED)[:, None])
         return awaited
 
+    @cached_property
+    def returned(self) -> pd.DataFrame:
+        """The failed answers that are still to be redone, with the `holder` who is to do it, now or after a vote."""
+        failed = self.work[self.work["failed"]].drop_duplicates(["stage", "turn", "slot"], keep="last")
+        votes, spans = (failed[failed["stage"] == stage] for stage in (Stage.VOTE, Stage.SPAN))
+        due = {
+            Stage.VOTE: votes[self.open_votes[votes["turn"], votes["slot"]]],
+            Stage.SPAN: spans[(self.lacks_span | (self.outcomes == UNDECIDED))[spans["turn"]]],
+        }
+        return pd.concat(
+            work.assign(holder=self.holders(stage)[self.passage_of[work["turn"]], work["slot"]])
+            for stage, work in due.items()
+        )
+
     def in_passages_of(self, turns: Flags) -> Flags:
         """Every turn of the passages that hold one of `turns`."""
         return np.isin(self.passage_of, self.passage_of[turns])
@@ -190,6 +210,10 @@ class State:
         return fixes[fixes["subject"].isin(self.samples["answer"][self.samples["stage"] == stage])]
 
     @cached_property
+    def _batched(self) -> pd.DataFrame:
+        return self.answers[self.answers["batch"] != NONE]
+
+    @cached_property
     def _held_seats(self) -> Flags:
         held: Flags = (self.holders(Stage.VOTE)[self.passage_of] != NONE) & self.in_review[:, None]
         return held
@@ -197,9 +221,12 @@ class State:
     def _of(self, stage: Stage) -> pd.DataFrame:
         return self.answers[self.answers["stage"] == stage]
 
+    def _current(self, stage: Stage) -> pd.DataFrame:
+        return self.answers[(self.answers["stage"] == stage) & (self.answers["replaced_by"] == NEVER)]
+
     def _counting(self, stage: Stage) -> pd.DataFrame:
-        counts = self.work["valid"] if self._audited_only else ~self.work["failed"]
-        return self.work[counts & (self.work["stage"] == stage)]
+        work = self.standing_work[self.standing_work["stage"] == stage]
+        return work[work["valid"]] if self._audited_only else work
 
     def _with_verdicts(self, sampled: "pd.Series[int]") -> pd.DataFrame:
         samples = self.answers[self.answers["answer"].isin(sampled)]
@@ -210,3 +237,14 @@ class State:
         table = np.full((len(self.passage_of), self.settings.votes), NONE)
         table[votes["turn"], votes["slot"]] = votes[column]
         return table
+
+
+def _with_successors(rows: pd.DataFrame) -> pd.DataFrame:
+    """The answers among `rows`, each with the number of the first row that it is `replaced_by`, or `NEVER`.
+
+    That is a later answer to its task or a retraction, or for an annotator's work any later answer in its seat.
+    """
+    in_task = rows.groupby("task", sort=False)["answer"].shift(-1, fill_value=NEVER)
+    seats = rows[rows["batch"] != NONE].groupby(["stage", "turn", "slot", "context"], sort=False)
+    in_seat = seats["answer"].shift(-1, fill_value=NEVER).reindex(rows.index, fill_value=NEVER)
+    return rows.assign(replaced_by=np.minimum(in_task, in_seat))[rows["retracts"] == 0]

@@ -41,7 +41,7 @@ class Project(Database):
         command="sqg-data project",
         package="annotation.project.state",
         application_id=int.from_bytes(b"SQGP"),
-        version=1,
+        version=2,
     )
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:

@@ -8,13 +8,13 @@ from annotation.project.state.store import Project
 _SHOWN_TO_ANNOTATOR = 5
 _QUESTIONS_QUOTED = 10
 
-_CURRENT_REMARKS = """
+_CURRENT_REMARKS = f"""
     SELECT name, day, original_question, verdicts.verdict, verdicts.feedback FROM answers AS verdicts
     JOIN tasks AS audits USING (task) JOIN turns USING (turn) JOIN answers AS work ON work.answer = audits.subject
     JOIN batches ON batches.batch = work.batch JOIN people ON people.person = batches.person
-    WHERE verdicts.feedback NOT NULL AND verdicts.answer = (
+    WHERE verdicts.feedback NOT NULL AND verdicts.set_aside IS NULL AND verdicts.answer = (
         SELECT max(answer) FROM tasks JOIN answers USING (task)
-        WHERE subject = audits.subject AND verdict NOT NULL AND set_aside IS NULL
+        WHERE subject = audits.subject AND stage = {Stage.AUDIT:d} AND (set_aside IS NULL OR retracts)
     )
 """
 

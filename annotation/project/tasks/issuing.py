@@ -8,6 +8,7 @@ from annotation.project.state.aggregation import DELETE, KEEP, is_split
 from annotation.project.state.records import Stage, Task
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
+from annotation.project.tasks.keys import Keys
 
 _COLUMNS = ["turn", "slot", "person", "context", "subject"]
 
@@ -56,15 +57,11 @@ def issue(project: Project, state: State, stage: Stage, waiting: pd.DataFrame, l
     if limit is not None:
         bundles = np.arange(len(tasks)) if stage == Stage.AUDIT else state.passage_of[tasks["turn"]]
         tasks = tasks[_within_limit(tasks, bundles, limit)]
-    is_new = tasks["task"].isna()
-    last_id = project.value("SELECT ifnull(max(task), 0) FROM tasks")
-    ids = tasks["task"].fillna(last_id + is_new.cumsum()).astype(int).tolist()
-    issued = [
+    keys, ids = Keys(project), tasks["task"].fillna(NONE).astype(int).tolist()
+    wanted = (
         Task(id_, stage, *cells) for id_, *cells in zip(ids, *(tasks[name].tolist() for name in _COLUMNS), strict=True)
-    ]
-    rows = ((*task[:-1], None if task.subject == NONE else task.subject) for task in issued if task.id > last_id)
-    project.add_all("tasks", ("task", "stage", *_COLUMNS), rows)
-    return issued
+    )
+    return [task._replace(id=keys.store(task)) if task.id == NONE else task for task in wanted]
 
 
 def _assigned_work(state: State, stage: Stage, turns: Integers, slots: Integers, contexts: list[str]) -> pd.DataFrame:

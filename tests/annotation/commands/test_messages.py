@@ -68,8 +68,8 @@ def test_status_tells_late_work_from_batches_that_are_not_sampled(project):
     audit_by_sheet(project)
     vote_by_sheet(project)
     told = said("project", "status", project)
-    assert "1 valid, 2 not sampled" in told
-    assert "(2 batches, and late work in 1 sampled batch)" in told
+    assert "1 valid, 3 not sampled" in told
+    assert "(2 batches, and 1 late batch)" in told
 
 
 def test_the_report_does_not_refer_its_reader_to_the_report(project):

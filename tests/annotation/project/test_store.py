@@ -87,8 +87,8 @@ def test_a_newer_or_damaged_project_is_refused_by_name(project):
     file = project / "project.sqlite"
     sound = file.read_bytes()
     with closing(sqlite3.connect(file)) as database:
-        database.execute("PRAGMA user_version = 2")
-    assert "project format version 2 is newer" in refusal(sqg_data, "project", "status", project)
+        database.execute("PRAGMA user_version = 3")
+    assert "project format version 3 is newer" in refusal(sqg_data, "project", "status", project)
     for content, said in [(sound[:9000], "is damaged"), (b"<html>" * 99, "is damaged"), (b"", "not an annotation")]:
         file.write_bytes(content)
         assert said in refusal(sqg_data, "project", "status", project)

@@ -83,7 +83,7 @@ def test_the_order_of_the_systems_is_new_for_each_rater_passage_and_study(tmp_pa
     leaders = [tuple(map(word_in, each[::2])) for each in rows]
     assert len(set(leaders)) == 4
     assert 70 < Counter(word for each in leaders for word in each)["plum"] < 170  # six standard deviations
-    assert [int(row["task"][1:-5]) for row in rows[0]] == list(range(1, 121))
+    assert [int(row["task"][1:-9]) for row in rows[0]] == list(range(1, 121))
 
 
 def test_the_seed_alone_chooses_the_passages_and_each_series_is_in_order(tmp_path):
@@ -175,9 +175,9 @@ def test_a_study_is_never_replaced_and_a_newer_or_foreign_one_is_refused(tmp_pat
     study, _ = make_study(tmp_path, inputs)
     assert "is not empty" in refusal(sqg_data, "ratings", "create", *inputs[0], inputs[1], "-o", study)
     with closing(sqlite3.connect(study / "study.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     assert refusal(sqg_data, "ratings", "report", study).endswith(
-        "study format version 2 is newer than version 1, the latest that this release reads. Upgrade sqg-toolkit."
+        "study format version 3 is newer than version 2, the latest that this release reads. Upgrade sqg-toolkit."
     )
     (project / "project.sqlite").replace(study / "study.sqlite")
     assert "is not a rating study" in refusal(sqg_data, "ratings", "report", study)

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 import annotation
 from annotation.channels.label_studio import rating_screens as screens
 from annotation.channels.label_studio.accounts import EDITED_BY_ANOTHER
-from annotation.core.deduplication import OLDER
+from annotation.core.deduplication import OLDER, REVERTING
 from annotation.ratings.cards import Cards
 from annotation.ratings.store import Study
 from cli import sqg_data
@@ -100,13 +100,17 @@ def test_corrections_are_appended_and_old_copies_undo_none(solo, tmp_path):
     fill(sheet, lambda row: {FLUENCY: 5 if word_in(row) == "plum" else ""})  # an emptied cell takes nothing back
     saved_ago(sheet, 1)
     assert annotation.pull_ratings(study).changed == 6
-    assert annotation.pull_ratings(study, [old]).changed == 0
+    pulled = annotation.pull_ratings(study, [old])
+    assert (pulled.changed, pulled.set_aside) == (0, {REVERTING: 6})
+    assert {(each.person, each.stage, each.earlier, each.answer) for each in pulled.notices} == {
+        ("r1", "fluency", "5", "1")
+    }
     fill(old, lambda _: {FLUENCY: 3})
     saved_ago(old, 2)
     pulled = annotation.pull_ratings(study, [old])
     assert (pulled.changed, pulled.set_aside) == (6, {OLDER: 6})
     assert counted(study) == {("copier", "fluency", 5), ("grapher", "fluency", 3)}
-    assert stored(study, "SELECT score, count(*) FROM ratings GROUP BY 1") == [(1, 12), (3, 12), (5, 6)]
+    assert stored(study, "SELECT score, count(*) FROM ratings GROUP BY 1") == [(1, 18), (3, 12), (5, 6)]
 
 
 def test_an_export_gives_its_latest_sound_scores(solo, tmp_path):

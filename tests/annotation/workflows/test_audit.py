@@ -85,7 +85,7 @@ def test_samples_are_rounded_up_exactly(count, share, size):
     assert share_of(count, share) == size
 
 
-def test_a_sample_is_seeded_stable_and_topped_up_from_late_work(make_project, tmp_path):
+def test_a_sample_is_seeded_and_stable_and_late_work_has_its_own(make_project, tmp_path):
     def morning(path):
         sheet = sheets_by_person(path, "vote", via="csv")["a1"]
         fill(sheet, lambda row: not name_of(row).endswith(("4", "5")) and voting()(row))
@@ -104,9 +104,9 @@ def test_a_sample_is_seeded_stable_and_topped_up_from_late_work(make_project, tm
     fill(sheet, voting())
     annotation.pull(project, day=MONDAY)
     assert sum(each.decided_by != "rules" for each in exported(project).values()) == 60
-    topped_up = annotation.audit(project)
-    assert [(batch.size, batch.sampled, batch.standing) for batch in topped_up.batches] == [(100, 10, "in audit")]
-    assert all(name.endswith(("4", "5")) for name in sampled(topped_up))
+    later = annotation.audit(project)
+    assert [(batch.size, batch.sampled, batch.lot) for batch in later.batches] == [(60, 6, 1), (40, 20, 2)]
+    assert all(name.endswith(("4", "5")) for name in sampled(later))
 
 
 def test_a_larger_share_does_not_reopen_finished_batches(project):
@@ -157,14 +157,14 @@ def test_a_failed_batch_returns_with_feedback_and_reopens_the_spans_that_rested_
 
     redo = sheets_by_person(project, "vote")["a3"]
     notes = {name_of(row): row["note"] for row in task_rows(redo)}
-    assert notes["p1.1"] == "Do again: the auditor rejected it. Only yes and no go."
-    assert notes["p1.2"] == "Do again: its batch failed the audit."
+    assert notes["p1.1"] == "Do again: the auditor rejected it. Only yes and no go. Your earlier answer: delete."
+    assert notes["p1.2"] == "Do again: its batch failed the audit. Your earlier answer: delete."
     assert [row["task"] for row in read_rows(redo) if "Only yes" in row["text"]] == ["feedback"]
     vote_by_sheet(project, day=MONDAY)
     [reopened] = sheets_by_person(project, "span").values()
     assert [name_of(row) for row in task_rows(reopened)] == ["p0.3", "p0.4", "p0.5"]
     [fresh] = [batch for batch in annotation.audit(project, 0.1).batches if batch.redone]
-    assert (fresh.annotator, fresh.size, fresh.sampled, fresh.judged) == ("a3", 20, 2, 0)
+    assert (fresh.annotator, fresh.size, fresh.sampled, fresh.judged) == ("a3", 20, 20, 0)
 
 
 def test_a_rejected_item_of_a_valid_batch_is_done_again_alone(make_project):

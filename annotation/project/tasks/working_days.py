@@ -1,0 +1,84 @@
+"""Filing work under its working day, and moving it to another when a file's date was wrong."""
+
+from collections.abc import Collection
+from datetime import UTC, date, datetime
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+
+from annotation.core.arrays import NONE
+from annotation.project.state.records import Stage, Task
+from annotation.project.state.snapshot import State
+from annotation.project.state.store import ANSWER_COLUMNS, Project
+
+EARLIEST_DAY = date(2000, 1, 1)  # a file that has lost its date, as in some archives, says 1970 or 1980
+
+
+class Moved(NamedTuple):
+    """How many answers were `moved` to another day, and how many are `stuck` in a sampled batch with other work."""
+
+    moved: int = 0
+    stuck: int = 0
+
+
+class OpenBatches:
+    """Finds the batch that new work joins: one of the same person, stage and day that has no sample yet."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._zone = ZoneInfo(project.settings.timezone)
+        joined = project.rows("SELECT person, min(at) FROM memberships GROUP BY person")
+        self._first_days = {person: self._day_of(datetime.fromisoformat(at)) for person, at in joined}
+        query = "SELECT batch, person, stage, day, redone FROM batches WHERE batch NOT IN (SELECT batch FROM draws)"
+        self._open = {tuple(key): batch for batch, *key in project.rows(query)}
+
+    def for_work(self, task: Task, done_at: datetime, named_day: date | None) -> int:
+        day = named_day or self._day_of(done_at if done_at.date() >= EARLIEST_DAY else datetime.now(UTC))
+        is_backdated = not named_day and day < self._first_days.get(task.person, day)
+        return self.for_day(task.person, task.stage, day, task.subject != NONE, is_backdated)
+
+    def for_day(self, person: int, stage: Stage, day: date, redone: bool, backdated: bool = False) -> int:
+        key = {"person": person, "stage": stage, "day": day.isoformat(), "redone": redone}
+        if (batch := self._open.get(tuple(key.values()))) is None:
+            batch = self._open[tuple(key.values())] = self._project.add("batches", **key, backdated=backdated)
+        return int(batch)
+
+    def _day_of(self, moment: datetime) -> date:
+        return moment.astimezone(self._zone).date()
+
+
+def move_to_day(project: Project, day: date, origins: Collection[str]) -> Moved:
+    """Refile the latest work that came from each of the files `origins`, or with none, the work of the latest pull.
+
+    A sample speaks for its whole batch, so a sampled batch moves whole or not at all.
+    """
+    state, batches = State(project), OpenBatches(project)
+    work = state.work[state.work["current"]]
+    chosen = work[work["answer"].isin(_latest_arrivals(project, origins))].groupby("batch")["answer"].agg(list)
+    moved = stuck = 0
+    for batch in state.batches:
+        answers = chosen.get(batch.id, []) if batch.day != day.isoformat() else []
+        if answers and batch.needs_draw:
+            # A copy in the new batch replaces each answer, so that the table stays append-only.
+            columns = f"task, {ANSWER_COLUMNS}, done_at, seconds, origin, pull"
+            copy = f"INSERT INTO answers (batch, {columns}) SELECT ?, {columns} FROM answers WHERE answer = ?"
+            target = batches.for_day(batch.person, batch.stage, day, batch.redone)
+            for answer in answers:
+                project.rows(copy, target, answer)
+        elif answers and len(answers) == batch.size - batch.replaced:
+            project.rows("UPDATE batches SET day = ? WHERE batch = ?", day.isoformat(), batch.id)
+        else:
+            stuck += len(answers)
+            continue
+        moved += len(answers)
+    return Moved(moved, stuck)
+
+
+def _latest_arrivals(project: Project, origins: Collection[str]) -> "pd.Series[int]":
+    query = f"SELECT answer, origin, ifnull(pull, {NONE}) AS pull FROM answers WHERE batch NOT NULL"
+    answers = project.frame(query, text_columns=["origin"])
+    if not origins:
+        return answers["answer"][answers["pull"] == answers["pull"].max()]
+    answers = answers[answers["origin"].isin(origins)]
+    return answers["answer"][answers["pull"] == answers.groupby("origin")["pull"].transform("max")]
