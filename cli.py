@@ -1,11 +1,12 @@
 """The entry points `sqg-data` and `sqg`. Commands load on demand, and errors become one line here."""
 
 import errno
+import io
 import re
 import sys
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any
 
@@ -71,6 +72,10 @@ class LazyGroup(click.Group):
         command: click.Command = getattr(import_module(module), attribute)
         return command
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        _print_any_text()
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with _one_error_for_full_disk():
@@ -85,11 +90,25 @@ class LazyGroup(click.Group):
         except (MemoryError, RuntimeError) as error:
             if isinstance(error, RuntimeError) and not _OUT_OF_MEMORY.search(str(error)):
                 raise
-            raise _one_line("Out of memory. Use a smaller batch_size, a smaller model or less input.") from error
+            remedy = "a smaller batch_size, a smaller model or less input" if self.name == "sqg" else "less input"
+            raise _one_line(f"Out of memory. Use {remedy}.") from error
+        except UnicodeEncodeError as error:  # libraries written in C++ or Rust take only such paths
+            if not "\udc80" <= error.object[error.start] <= "\udcff":  # how Python holds a name's undecodable bytes
+                raise
+            name = error.object[max(error.start - 60, 0) : error.end + 60]
+            raise _one_line(f"{name!r} has a name that is not UTF-8. Rename the file or folder.") from error
         except OSError as error:
             if error.errno == errno.EPIPE:  # click ends quietly when a pager or `head` closes the pipe
                 raise
             raise _one_line(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
+
+
+def _print_any_text() -> None:
+    """Redirected output is UTF-8, as all our files are. What a terminal cannot show, or is not Unicode, is escaped."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            with suppress(OSError):  # a file that a launcher has since swapped for a pipe
+                stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from sqg_data.dataset import layout
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
-from sqg_data.io.atomic import atomic_file
+from sqg_data.io.outputs import check_output_file, output_file
 from sqg_data.records import SPLITS, Passage, Split
 from sqg_data.sources.coqa.layout import OfficialAnswer, OfficialConversation, OfficialQuestion
 from sqg_data.sources.export_lines import PassageLine
@@ -57,7 +57,7 @@ def export(
 
     Args:
         dataset: The dataset's folder.
-        output: The file to write. By default it is `sqg-export.*`, with a suffix that suits the format.
+        output: The file to write, or "-" for standard output. By default it is `sqg-export.*`, to suit the format.
         format: "jsonl" (a passage on each line), "coqa" or "squad".
         splits: One split's name, or several.
 
@@ -73,10 +73,11 @@ def export(
     stored = Dataset(dataset)
     suffix, to_record, empty = _LAYOUTS[format]
     path = Path(output or f"sqg-export{suffix}")
-    layout.require_outside(path, stored.path)
+    # A source that has the default name is an earlier export, which was read back.
+    check_output_file(path, sources=stored.manifest.inputs if output else ())
     names = [splits] if isinstance(splits, str) else dict.fromkeys(splits)
     lines = (_json(to_record(passage, split)) for split in names for passage in stored.passages(split))
-    with atomic_file(path) as draft, draft.open("w", encoding="ascii", newline="\n") as file:
+    with output_file(path) as draft, draft.open("w", encoding="ascii", newline="\n") as file:
         file.writelines(_document(empty, lines) if empty else (f"{line}\n" for line in lines))
     return path
 

@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sqg_data.errors import SqgError
-from sqg_data.io.atomic import atomic_file
+from sqg_data.io.outputs import output_file
 from sqg_data.terminal import printable
 
 _PLOT_STYLE = {
@@ -56,8 +56,8 @@ def save_plot(draw: Callable[[Axes], object], path: Path, *, width: float = 9, h
     """Write what `draw` draws to a file, in the format that its name ends with."""
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise SqgError(f"{path}: a plot's name must end in .png, .svg or .pdf.")
-    with _drawn(draw, width, height) as figure, atomic_file(path) as draft:
-        figure.savefig(draft)
+    with _drawn(draw, width, height) as figure, output_file(path) as draft:
+        figure.savefig(draft, format=path.suffix[1:])
 
 
 @contextmanager

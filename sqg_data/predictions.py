@@ -10,9 +10,9 @@ from pathlib import Path
 from sqg_data.errors import LayoutError, SqgError
 from sqg_data.file_kinds import Kind, kind_of_record, naming_right_command
 from sqg_data.io.any_table import accounted_for
-from sqg_data.io.atomic import atomic_file
 from sqg_data.io.columns import Header, Row, title_key, with_titles
 from sqg_data.io.files import within_memory
+from sqg_data.io.outputs import output_file
 from sqg_data.io.validation import validate
 from sqg_data.notices import warn
 from sqg_data.prediction_layouts import COLUMNS, EXPECTED, OPTION, read_rows
@@ -45,7 +45,7 @@ class Prediction:
 def write_predictions(path: str | Path, predictions: Iterable[Prediction]) -> int:
     """Write `predictions` as they come, and return how many. The file appears only once it is complete."""
     count = 0
-    with atomic_file(Path(path)) as draft, draft.open("w", encoding="utf-8", newline="\n") as stream:
+    with output_file(Path(path)) as draft, draft.open("w", encoding="utf-8", newline="\n") as stream:
         for prediction in predictions:
             line = {key: value for key, value in asdict(prediction).items() if value is not False}
             stream.write(json.dumps(line, ensure_ascii=False) + "\n")

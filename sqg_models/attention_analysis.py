@@ -9,9 +9,9 @@ from typing import Any
 import torch
 from matplotlib.axes import Axes
 
-from sqg_data.dataset.layout import require_outside
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
+from sqg_data.io.outputs import check_output_folder
 from sqg_data.pages import save_plot
 from sqg_data.progress import track
 from sqg_data.records import Passage, Split
@@ -66,13 +66,11 @@ def analyze(
     """
     data, stored = Dataset(dataset), {name: Run(path) for name, path in runs.items()}
     folder = None if output is None else Path(output)
+    if folder:
+        check_output_folder(folder)
     for run in stored.values():
         if not issubclass(model_class(run.record.model), ParsedModel):
             raise SqgError(f"{run.path} is a run of {run.record.model}. Name runs of ignd, graph2seq or nqg++.")
-    if folder:
-        if folder.is_file():
-            raise SqgError(f"{folder} is a file. Name a folder for the plots.")
-        require_outside(folder / ATTENTION_PLOT, data.path)
     passages = [passage for passage in data.passages(split) if passage.turns]
     if not passages:
         raise SqgError(f"{data.path} has no turns in its {split} split. Choose another with --split.")

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.atomic import write_text
+from sqg_data.io.outputs import check_output_folder
 from sqg_data.io.validation import validate
 from sqg_data.progress import note
 from sqg_data.records import Split
@@ -96,6 +97,7 @@ def run_experiment(
     file = Path(file)
     experiment = read_experiment(file, settings or {})
     output = Path(output or Path("runs") / file.stem)
+    check_output_folder(output)
     data, split = Dataset(dataset or experiment.dataset), split or experiment.split
     trained_on = [Dataset(run.dataset) if run.dataset else data for run in experiment.runs]
     if data.count(split) < 2:

@@ -9,9 +9,9 @@ import torch
 from accelerate import Accelerator
 from accelerate.utils import gather_object
 
-from sqg_data.dataset.layout import require_outside
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
+from sqg_data.io.outputs import check_output_file
 from sqg_data.predictions import Prediction, write_predictions
 from sqg_data.progress import ProgressBar, note
 from sqg_data.records import Passage, Split
@@ -42,7 +42,7 @@ def generate(
         run: The trained run's folder, or a builtin's name.
         dataset: The dataset's folder.
         split: "train", "validation" or "test".
-        output: The JSON Lines file of predictions to write.
+        output: The JSON Lines file of predictions to write, or "-" for standard output.
         checkpoint: Which weights to use: the "best" on validation, or the "last".
         settings: Decoding settings to override, such as `beam_size`.
 
@@ -54,8 +54,7 @@ def generate(
         >>> count = sqg_models.generate("sqg-run", "sqg-dataset", output="greedy.jsonl", settings={"beam_size": 1})
     """
     data, stored = Dataset(dataset), Run(run)
-    require_outside(Path(output), data.path)
-    stored.require_outside(Path(output))
+    check_output_file(Path(output), sources=data.manifest.inputs)
     total = data.count(split)
     if not total:
         raise SqgError(f"{data.path} has no passages in its {split} split. Choose another with --split.")

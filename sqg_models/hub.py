@@ -40,7 +40,7 @@ def from_pretrained(
         return kind.from_pretrained(
             name, revision=revision, config=config, trust_remote_code=False, weights_only=True, **options
         )
-    except MemoryError:
+    except (MemoryError, UnicodeEncodeError):  # the second is a fault of the name, not of the files
         raise
     except Exception as error:  # transformers passes on whatever its parsers raise
         cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")

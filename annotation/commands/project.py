@@ -25,7 +25,7 @@ from annotation.commands.options import (
 )
 from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
 from annotation.core.notices import notice_lines
-from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
+from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_beside, print_json
 from sqg_data.terminal import aligned, counted
 
 if TYPE_CHECKING:
@@ -163,7 +163,8 @@ def adjudicate(project: Path, as_json: bool, **options: Any) -> None:
 @click.option("-o", "--output", type=PATH, help="[default: report.html in the project's folder]")
 def report(project: Path, output: Path | None) -> None:
     """Write progress, agreement, accuracy, pace and feedback as one HTML page."""
-    print_lines([f"Wrote {annotation.write_report(project, output)}"])
+    page = annotation.write_report(project, output)
+    print_beside(page, f"Wrote {page}")
 
 
 @group.command()

@@ -16,6 +16,7 @@ from pydantic import BaseModel, ValidationError
 from annotation.core.records import StrPath
 from sqg_data.errors import SqgError, require_readable_version
 from sqg_data.io.atomic import atomic_folder
+from sqg_data.io.outputs import check_output_folder
 
 _SECONDS_TO_WAIT_FOR_OTHERS = 600
 
@@ -87,6 +88,7 @@ class Database:
 
     @classmethod
     def require_empty(cls, folder: Path) -> None:
+        check_output_folder(folder)
         if folder.is_dir() and any(folder.iterdir()):
             raise SqgError(f"{folder} is not empty, so it is left alone. Name a new folder for the {cls.format.noun}.")
 

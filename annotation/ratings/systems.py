@@ -6,6 +6,7 @@ from pathlib import Path
 
 from annotation.core.records import StrPath
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import real_path
 from sqg_data.io.json_files import read_numbered_json_lines
 from sqg_data.predictions import Prediction
 
@@ -26,7 +27,7 @@ def named_files(predictions: Predictions) -> dict[str, Path]:
     if not files:
         raise SqgError("No predictions were given. Name one or more files that `sqg generate` wrote.")
     for index, file in enumerate(files):
-        if file.resolve() in map(Path.resolve, files[:index]):
+        if real_path(file) in map(real_path, files[:index]):
             raise SqgError(f"{file} is named twice. Name each system's predictions once.")
     # A name on disk need not be valid Unicode.
     return {name.encode(errors="backslashreplace").decode(): file for name, file in zip(names, files, strict=True)}

@@ -23,6 +23,7 @@ from sqg_data.dataset.store import Dataset
 from sqg_data.dataset.writer import write_dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.files import portable_name
+from sqg_data.io.outputs import check_output_folder
 from sqg_data.notices import listed, warn
 from sqg_data.progress import ProgressBar
 from sqg_data.records import Split
@@ -84,6 +85,7 @@ def build_dataset(
     if workers is not None and workers < 1:
         raise SqgError(f"workers is {workers}. Ask for 1 or more.")
     splitter = Splitter(float(validation_share), _test_share(test_share, test_files), seed)
+    check_output_folder(Path(output), inputs=[*files, *test_files, *others])
     manifest = _manifest(source, files, test_files, splitter, others)
     deduplicator = Deduplicator(splitter, OverlapIndex(passage_texts(others)))
     admitted = deduplicator.admit(read_held_out_first(source, files), read_files(source, test_files))

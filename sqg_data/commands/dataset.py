@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import sqg_data
-from sqg_data.commands.options import PATH, dataset_argument, json_option, print_json
+from sqg_data.commands.options import PATH, dataset_argument, json_option, print_beside, print_json
 from sqg_data.errors import SqgError
 from sqg_data.records import SPLITS, Split
 from sqg_data.terminal import aligned
@@ -17,17 +17,22 @@ _FAULTS_SHOWN = 20
 
 @click.command()
 @dataset_argument
-@click.option("--html", type=PATH, metavar="FILE", help="Also write a self-contained page with plots.")
+@click.option("--html", type=PATH, metavar="FILE", help="Also write a self-contained page with charts.")
 @json_option
 def stats(dataset: Path, html: Path | None, as_json: bool) -> None:
     """Count a dataset's passages, kept and deleted turns, and words."""
+    from sqg_data.io.outputs import is_standard_output
+
+    is_page_alone = html is not None and is_standard_output(html)
+    if is_page_alone and as_json:
+        raise click.UsageError("The page and the JSON cannot both go to standard output. Name a file for --html.")
     statistics = sqg_data.measure(dataset)
     if html:
         sqg_data.write_statistics_page(dataset, html)
         click.echo(f"Wrote {click.format_filename(html)}", err=True)
     if as_json:
         print_json(statistics.figures())
-    else:
+    elif not is_page_alone:
         click.echo(aligned(statistics.table()))
 
 
@@ -82,8 +87,8 @@ def validate(dataset: Path, as_json: bool) -> None:
 @click.option(
     "--split", "splits", multiple=True, type=click.Choice(SPLITS), help="Can be repeated.  [default: every split]"
 )
-@click.option("-o", "--output", type=PATH, help="The file to write.  [default: sqg-export.*]")
+@click.option("-o", "--output", type=PATH, help="The file to write, or - for standard output.  [default: sqg-export.*]")
 def export(dataset: Path, layout: Any, splits: tuple[Split, ...], output: Path | None) -> None:
     """Write a dataset's kept turns as JSON Lines, CoQA JSON or SQuAD JSON."""
     written = sqg_data.export(dataset, output, format=layout, splits=splits or SPLITS)
-    click.echo(f"Wrote {click.format_filename(written)} from {click.format_filename(dataset)}")
+    print_beside(written, f"Wrote {click.format_filename(written)} from {click.format_filename(dataset)}")

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from sqg_data.records import SPLITS
+from sqg_data.terminal import printable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,6 +22,13 @@ split_option = click.option("--split", type=click.Choice(SPLITS), default="test"
 
 def print_json(result: object) -> None:
     click.echo(json.dumps(result, indent=2, ensure_ascii=False, allow_nan=False))
+
+
+def print_beside(output: Path, text: str) -> None:
+    """Print `text`, but to standard error if the command's `output` takes standard output."""
+    from sqg_data.io.outputs import is_standard_output
+
+    click.echo(printable(text), err=is_standard_output(output))
 
 
 def column_option(roles: str) -> Callable[[Function], Function]:

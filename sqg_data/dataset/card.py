@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from sqg_data.dataset.layout import CARD_FILE, DECISIONS_FILE, SPLIT_FILES
+from sqg_data.dataset.layout import DECISIONS_FILE, SPLIT_FILES
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.dataset.statistics import Statistics, Tally
-from sqg_data.records import MODEL_PREFIX, RULES, is_automatic
+from sqg_data.io.cards import generated_text
+from sqg_data.records import MODEL_PREFIX, RULES, Reason, is_automatic
 from sqg_data.terminal import counted
 
 _INTRODUCTION = """\
@@ -18,9 +19,14 @@ Each row of a split is a passage with its questions in order. Every answer is a 
 turn. The method follows Chai and Wan (2020), "Learning to Ask More: Semi-Autoregressive Sequential Question Generation
 under Dual-Graph Interaction", section 3."""
 
-_LEGEND = """\
-Turns are deleted when the answer is yes or no (`yes_no`), is unknown (`unanswerable`), is a list whose parts lie far
-apart (`scattered`), or is otherwise not in the passage (`not_a_span`). Words are counted between white space."""
+REASON_MEANINGS: dict[Reason, str] = {
+    "yes_no": "is yes or no",
+    "unanswerable": "is unknown",
+    "scattered": "is a list whose parts lie far apart",
+    "not_a_span": "is otherwise not in the passage",
+}
+_REASONS = "; or ".join(f"{meaning} (`{reason}`)" for reason, meaning in REASON_MEANINGS.items())
+_LEGEND = f"Turns are deleted when the answer {_REASONS}. Words are counted between white space."
 
 _STANDARD_SECTIONS = ("Source and licence", "Statistics", "Who decided", "Inputs")
 
@@ -39,9 +45,14 @@ def render_card(manifest: Manifest, statistics: Statistics, extra_sections: Mapp
 
 def added_sections(dataset: Path) -> dict[str, str]:
     """The sections of a dataset's card that `render_card` does not write by itself, by title."""
-    card = dataset / CARD_FILE
-    _, *parts = re.split(r"^## (.+)$", card.read_text("utf-8", "replace") if card.is_file() else "", flags=re.MULTILINE)
+    _, *parts = re.split(r"^## (.+)$", generated_text(dataset), flags=re.MULTILINE)
     return {title: text for title, text in zip(parts[::2], parts[1::2], strict=True) if title not in _STANDARD_SECTIONS}
+
+
+def input_table(manifest: Manifest) -> list[list[str]]:
+    """The files that a dataset was built from, under a row of headings. Without any, there is no row at all."""
+    rows = [[file.name, file.role, f"{file.size:,}", file.sha256] for file in manifest.inputs]
+    return rows and [["File", "Role", "Bytes", "SHA-256"], *rows]
 
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:
@@ -86,5 +97,4 @@ def _span_is_by(credited: str, decided_by: str) -> bool:
 
 
 def _inputs(manifest: Manifest) -> str:
-    rows = [[file.name, file.role, f"{file.size:,}", file.sha256] for file in manifest.inputs]
-    return markdown_table([["File", "Role", "Bytes", "SHA-256"], *rows]) if rows else ""
+    return markdown_table(input_table(manifest)) if manifest.inputs else ""

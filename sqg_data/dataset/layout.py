@@ -1,20 +1,16 @@
 """The files of a dataset, the columns of its tables, and how records map to their rows."""
 
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from sqg_data.errors import SqgError
 from sqg_data.records import SPLITS, Passage, Span, Turn
 
 Row = dict[str, Any]
 
 MANIFEST_FILE = "manifest.json"
-CARD_FILE = "README.md"
 DECISIONS_FILE = "decisions.parquet"
 SPLIT_FILES = {split: f"{split}.parquet" for split in SPLITS}
-FILES = (MANIFEST_FILE, CARD_FILE, DECISIONS_FILE, *SPLIT_FILES.values())
 
 _TEXT, _NUMBER = pa.string(), pa.int64()
 _SENTENCE = pa.struct({"start": _NUMBER, "end": _NUMBER})
@@ -44,12 +40,6 @@ DECISION_SCHEMA = pa.schema(
     }
 )
 OPTIONAL_IN_DECISION = frozenset({"evidence_start", "evidence_end", "reason", "start", "end"})
-
-
-def require_outside(output: Path, dataset: Path) -> None:
-    """Refuse to write over one of the files of `dataset`."""
-    if output.resolve() in {(dataset / name).resolve() for name in FILES}:
-        raise SqgError(f"{output} is part of the dataset. Name another file to write.")
 
 
 def passage_row(passage: Passage) -> Row:

@@ -119,8 +119,8 @@ class Dataset:
 
     def _rows(self, file: Path, schema: pa.Schema, optional: Collection[str] = ()) -> Iterator[layout.Row]:
         required = [] if self._allow_faults else [name for name in schema.names if name not in optional]
-        with _open_table(file, schema) as table:
-            refuse_parquet_bomb(file, file)
+        with _open_table(file, schema) as table, file.open("rb") as stream:
+            refuse_parquet_bomb(file, stream)
             for stored in table.iter_batches(_ROWS_PER_READ, columns=schema.names, use_threads=False):
                 # The cast accepts a table that another library re-saved with wider types or extra fields.
                 batch = stored.cast(schema)
@@ -155,7 +155,8 @@ def _open_table(file: Path, schema: pa.Schema) -> Iterator[pq.ParquetFile]:
     if not file.is_file():
         raise SqgError(f"{file} is missing. {_REBUILD}")
     try:
-        with pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True) as table:
+        # pyarrow itself opens only names that are UTF-8.
+        with file.open("rb") as raw, pq.ParquetFile(raw, pre_buffer=False, page_checksum_verification=True) as table:
             if missing := [name for name in schema.names if name not in table.schema_arrow.names]:
                 raise SqgError(f"{file} has no column {missing[0]!r}. {_REBUILD}")
             yield table

@@ -14,6 +14,8 @@ from sqg_data.dataset.manifest import Manifest, is_manifest
 from sqg_data.dataset.statistics import Statistics
 from sqg_data.errors import SqgError
 from sqg_data.io.atomic import atomic_folder
+from sqg_data.io.cards import write_card
+from sqg_data.io.outputs import DATASET, check_output_folder
 from sqg_data.records import Decision, Passage, Split, Turn
 from sqg_data.text import sentence_at
 
@@ -25,7 +27,8 @@ class _TableWriter:
     """Writes a Parquet file, with one row group in memory at a time."""
 
     def __init__(self, stack: ExitStack, file: Path, schema: pa.Schema, rows_per_group: int) -> None:
-        self._writer = stack.enter_context(pq.ParquetWriter(file, schema, compression="zstd", write_page_checksum=True))
+        sink = stack.enter_context(file.open("wb"))  # pyarrow itself opens only names that are UTF-8
+        self._writer = stack.enter_context(pq.ParquetWriter(sink, schema, compression="zstd", write_page_checksum=True))
         self._rows_per_group = rows_per_group
         self._rows: list[layout.Row] = []
 
@@ -64,7 +67,7 @@ class DatasetWriter:
 def write_dataset(path: Path, manifest: Manifest) -> Iterator[DatasetWriter]:
     """Yield a writer whose dataset replaces `path` atomically, unless the block raises."""
     require_replaceable(path)
-    with atomic_folder(path, owned=layout.FILES) as draft:
+    with atomic_folder(path, owned=DATASET.entries) as draft:
         with ExitStack() as stack:
             splits = {
                 split: _TableWriter(stack, draft / name, layout.PASSAGE_SCHEMA, _PASSAGES_PER_GROUP)
@@ -75,13 +78,13 @@ def write_dataset(path: Path, manifest: Manifest) -> Iterator[DatasetWriter]:
             yield writer
             for table in (*splits.values(), decisions):
                 table.flush()
-        card = render_card(manifest, writer.statistics, writer.card_sections)
-        (draft / layout.CARD_FILE).write_bytes(card.encode())
+        write_card(render_card(manifest, writer.statistics, writer.card_sections), draft, path)
         (draft / layout.MANIFEST_FILE).write_bytes(f"{manifest.model_dump_json(indent=2)}\n".encode())
 
 
 def require_replaceable(path: Path) -> None:
     """Refuse a folder that holds something other than a dataset."""
+    check_output_folder(path)
     if path.is_dir() and any(path.iterdir()) and not is_manifest(path / layout.MANIFEST_FILE):
         raise SqgError(f"{path} is not empty and is not a dataset, so it is left alone. Name another folder.")
 

@@ -1,1 +1,1 @@
-"""File formats, size limits and atomic writes, whatever the files hold. Uses only `errors` and `notices`."""
+"""File formats, size limits, atomic writes, and the checks on where a command may write."""

@@ -1,8 +1,13 @@
-"""Atomic writes: even after a crash, a file or folder is the old version or the new one, never a partial one."""
+"""Atomic writes: even after a crash, a file or folder is the old version or the new one, never a partial one.
+
+The new version has the permissions, group and, where the system allows it, the owner of the old.
+"""
 
 import ctypes
+import errno
 import os
 import shutil
+import stat
 import sys
 import uuid
 import zlib
@@ -10,25 +15,24 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from sqg_data.errors import SqgError, disk_full_reason
 
 _CANNOT_LOCK = (OSError, NotImplementedError)  # another writer holds the lock, or the file system has no locks
+_PRIVATE = 0o700 if os.name == "posix" else 0o777  # on Windows, a draft would keep the privacy of its workspace
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2  # from Linux's headers
 
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a draft path, which replaces `path` unless the block raises."""
-    if path.is_dir():
-        raise SqgError(f"{path} is a folder. Name a file to write.")
-    if path.exists() and not path.is_file():
-        raise SqgError(f"{path} is a device or a pipe, which cannot be replaced. Name a file to write.")
+    require_file_path(path)
     with _draft_of(path) as draft:
         yield draft
         _fsync(draft)
-        draft.replace(path.resolve())
+        _copy_access(path, draft)
+        draft.replace(real_path(path))
 
 
 @contextmanager
@@ -37,17 +41,20 @@ def atomic_folder(path: Path, owned: Collection[str]) -> Iterator[Path]:
 
     The old folder's entries named in `owned` are deleted. Any others are the user's, and move to the new folder.
     """
-    if path.exists() and not path.is_dir():
-        raise SqgError(f"{path} is a file. Name a folder to write.")
-    if Path.cwd().is_relative_to(path.resolve()):
+    require_folder_path(path)
+    if path.exists() and not os.access(path, os.W_OK):
+        raise SqgError(f"{path} is write-protected, so it is left alone. Change its permissions, or name another.")
+    if Path.cwd().is_relative_to(real_path(path)):
         raise SqgError(f"{path} holds the current directory, so it cannot be replaced. Name another folder.")
     with _draft_of(path) as draft:
         draft.mkdir()
+        _copy_access(path, draft)  # now, so that new files inherit a shared folder's group
         yield draft
-        for file in draft.rglob("*"):
-            if file.is_file():
-                _fsync(file)
-        _swap(draft, path.resolve(), owned)
+        for entry in list(draft.rglob("*")):
+            if entry.is_file():
+                _fsync(entry)
+            _copy_access(path / entry.relative_to(draft), entry)
+        _swap(draft, real_path(path), owned)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -56,11 +63,52 @@ def write_text(path: Path, text: str) -> None:
 
 
 @contextmanager
+def sole_writer(path: Path, writer: str) -> Iterator[None]:
+    """Refuse to start while another `writer` is at work on `path`. The system frees the lock of one that is killed."""
+    target = real_path(path)
+    lock = target.parent / f".writing-{_tag(target)}.lock"  # not inside it, since the writer may replace it
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(lock, blocking=False))
+        except Timeout as error:
+            raise SqgError(f"Another {writer} is writing {path}. Wait for it, or name another output.") from error
+        except _CANNOT_LOCK:
+            pass
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                lock.unlink()
+
+
+def require_file_path(path: Path) -> None:
+    if path.is_dir():
+        raise SqgError(f"{path} is a folder. Name a file to write.")
+    if path.exists() and not path.is_file():
+        raise SqgError(f"{path} is a device or a pipe, which cannot be replaced. Name a file to write.")
+
+
+def require_folder_path(path: Path) -> None:
+    if path.exists() and not path.is_dir():
+        raise SqgError(f"{path} is a file. Name a folder to write.")
+
+
+def real_path(path: Path) -> Path:
+    """`path` with its links followed. `Path.resolve` treats a loop of links differently in each version of Python."""
+    try:
+        path.stat()
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            raise SqgError(f"{path} leads through a loop of symbolic links. Mend them, or name another path.") from None
+    return Path(os.path.realpath(path))
+
+
+@contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
     """A temporary path with the same suffix, since some writers infer the format from it. Errors name `path`."""
     draft = None
     try:
-        with _workspace(path.resolve()) as workspace:
+        with _workspace(real_path(path)) as workspace:
             draft = workspace / f".draft{path.suffix}"
             yield draft
     except Exception as error:
@@ -75,17 +123,37 @@ def _draft_of(path: Path) -> Iterator[Path]:
 def _workspace(path: Path) -> Iterator[Path]:
     """A hidden folder beside `path`, locked while in use. Those of killed writers are deleted: they can fill a disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    prefix = f".draft-{zlib.crc32(os.fsencode(path.name)):08x}-"
+    prefix = f".draft-{_tag(path)}-"
     for draft in list(path.parent.glob(f"{prefix}*/.draft*")):  # a folder with no draft may be about to be locked
         with suppress(*_CANNOT_LOCK), FileLock(draft.with_name("lock"), blocking=False):
             shutil.rmtree(draft.parent)
     workspace = path.with_name(f"{prefix}{uuid.uuid4().hex[:8]}")
-    workspace.mkdir()
+    workspace.mkdir(_PRIVATE)
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, workspace, ignore_errors=True)
         with suppress(*_CANNOT_LOCK):
             stack.enter_context(FileLock(workspace / "lock", blocking=False))
         yield workspace
+
+
+def _tag(path: Path) -> str:
+    """Stands for the name, which may be too long to extend."""
+    return f"{zlib.crc32(os.fsencode(path.name)):08x}"
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    if not old.exists() or old.is_dir() != new.is_dir():
+        return
+    was = old.stat()
+    if sys.platform != "win32":
+        for owner, group in ((-1, was.st_gid), (was.st_uid, -1)):  # only root can give a file away
+            with suppress(OSError):
+                os.chown(new, owner, group)
+    with suppress(OSError):  # some file systems have no permissions
+        shutil.copystat(old, new)  # the mode and any access control list, but the times too
+        os.utime(new)
+        if new.stat().st_gid != was.st_gid:  # the rights of one group must not pass to another
+            new.chmod(stat.S_IMODE(was.st_mode) & ~stat.S_IRWXG)
 
 
 def _swap(draft: Path, path: Path, owned: Collection[str]) -> None:

@@ -33,7 +33,7 @@ def read_parquet_rows(path: Path) -> Iterator[tuple[str, object]]:
             raise SqgError(f"{path}: the Parquet data is damaged or cut short. Fetch the file again.") from error
 
 
-def refuse_parquet_bomb(path: Path, source: Path | IO[bytes]) -> None:
+def refuse_parquet_bomb(path: Path, source: IO[bytes]) -> None:
     """Besides compression, run-length and dictionary encoding both expand when decoded."""
     metadata, packed_bytes, decoded_bytes = pq.read_metadata(source), path.stat().st_size, 0
     for size in _decoded_sizes(source, metadata):
@@ -41,7 +41,7 @@ def refuse_parquet_bomb(path: Path, source: Path | IO[bytes]) -> None:
         refuse_bomb(path, packed_bytes, decoded_bytes, ALWAYS_DECODED_BYTES)
 
 
-def _decoded_sizes(source: Path | IO[bytes], metadata: pq.FileMetaData) -> Iterator[int]:
+def _decoded_sizes(source: IO[bytes], metadata: pq.FileMetaData) -> Iterator[int]:
     """The footer's sizes come first: once they pass, the dictionaries are safe to read."""
     texts = []
     for group in range(metadata.num_row_groups):

@@ -7,8 +7,9 @@ from itertools import pairwise
 from os import PathLike
 
 from sqg_data.building.splits import fingerprint
-from sqg_data.dataset.layout import CARD_FILE, DECISIONS_FILE, OPTIONAL_IN_DECISION, SPLIT_FILES
+from sqg_data.dataset.layout import DECISIONS_FILE, OPTIONAL_IN_DECISION, SPLIT_FILES
 from sqg_data.dataset.store import Dataset
+from sqg_data.io.cards import CARD_FILE
 from sqg_data.records import MAX_TURN_ID, REASONS, SPLITS, Decision, Passage, Span, Split, Turn
 from sqg_data.text import sentence_at
 

@@ -12,11 +12,10 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from sqg_data.dataset.layout import require_outside
 from sqg_data.dataset.statistics import measure
 from sqg_data.dataset.store import Dataset
-from sqg_data.io.atomic import write_text
 from sqg_data.io.files import portable_name
+from sqg_data.io.outputs import check_output_file, write_output
 from sqg_data.pages import inline_plot, render_page
 from sqg_data.records import REASONS, Reason
 from sqg_data.reports.distributions import Distributions
@@ -41,7 +40,7 @@ def write_statistics_page(dataset: str | PathLike[str], output: str | Path) -> N
         >>> sqg_data.write_statistics_page("sqg-dataset", "statistics.html")
     """
     stored = Dataset(dataset)
-    require_outside(Path(output), stored.path)
+    check_output_file(Path(output), sources=stored.manifest.inputs)
     counts = Distributions.of(stored)
     page = render_page(
         "sqg_data",
@@ -54,7 +53,7 @@ def write_statistics_page(dataset: str | PathLike[str], output: str | Path) -> N
         question_words=_shares_plot(dict(counts.question_words.most_common()), "Kept questions by question word"),
         answers=_shares_plot(_answer_groups(counts.answers_per_sentence), "Sentences by their number of answers"),
     )
-    write_text(Path(output), page)
+    write_output(Path(output), page)
 
 
 def _deletions_plot(outcomes: Mapping[str, Outcomes]) -> Markup | None:

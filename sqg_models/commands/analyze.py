@@ -20,12 +20,13 @@ def analyze(runs: tuple[Path, ...], dataset: Path, split: Split, output: Path, a
 
     RUNS are runs of ignd, graph2seq or nqg++.
     """
+    from sqg_data.io.atomic import real_path
     from sqg_data.progress import note
     from sqg_models import attention_analysis
 
     if len(set(runs)) < len(runs):
         raise click.UsageError("A run is named twice.")
-    by_name = {run.resolve().name: run for run in runs}
+    by_name = {real_path(run).name: run for run in runs}
     named = by_name if len(by_name) == len(runs) else {str(run): run for run in runs}
     results = attention_analysis.analyze(named, dataset, split=split, output=output)
     if as_json:

@@ -25,6 +25,7 @@ def compare(
 
     A folder after the files is taken as the dataset, as in `sqg evaluate`.
     """
+    from sqg_data.io.outputs import check_output_file
     from sqg_models.evaluation.comparison_report import format_comparison, plot_by_position
 
     files = list(predictions)
@@ -32,6 +33,8 @@ def compare(
         dataset = files.pop()
     if len(set(files)) < len(files):
         raise click.UsageError("A prediction file is named twice.")
+    if plot:
+        check_output_file(plot, inputs=files)
     stems_differ = len({file.stem for file in files}) == len(files)
     systems = {file.stem if stems_differ else str(file): file for file in files}
     comparison = sqg_models.compare(systems, dataset, split, meteor=meteor)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 import sqg_models
-from sqg_data.commands.options import PATH, dataset_argument, split_option
+from sqg_data.commands.options import PATH, dataset_argument, print_beside, split_option
 from sqg_models.commands.options import run_argument, set_option
 
 if TYPE_CHECKING:
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 @run_argument
 @dataset_argument
 @split_option
-@click.option("-o", "--output", type=PATH, default="predictions.jsonl", show_default=True, help="The file to write.")
+@click.option(
+    "-o", "--output", type=PATH, default="predictions.jsonl", show_default=True, help="A file, or - to print."
+)
 @click.option("--checkpoint", type=click.Choice(["best", "last"]), default="best", show_default=True)
 @set_option
 def generate(
@@ -31,4 +33,4 @@ def generate(
     settings = parse_assignments(assignments)
     count = sqg_models.generate(run, dataset, split=split, output=output, checkpoint=checkpoint, settings=settings)
     if is_main_process():
-        click.echo(f"Wrote {count:,} questions to {output}")
+        print_beside(output, f"Wrote {count:,} questions to {output}")

@@ -30,6 +30,8 @@ class ExportOrigin(BaseModel):
     """An int8 model's origin.json: how far its run had trained when it was exported."""
 
     step: int
+    sha256: str | None = None
+    """Of model.bin. An earlier release recorded none."""
 
 
 class ConvertedGenerator:
@@ -58,7 +60,8 @@ def write_int8(backbone: Backbone, settings: PretrainedSettings, export: Path, s
     except NotConvertibleError as error:
         note(f"There is no int8 model: {error}.")
     else:
-        write_text(export / INT8_FOLDER / _ORIGIN_FILE, ExportOrigin(step=step).model_dump_json())
+        origin = ExportOrigin(step=step, sha256=_weights_sha256(export / INT8_FOLDER))
+        write_text(export / INT8_FOLDER / _ORIGIN_FILE, origin.model_dump_json())
 
 
 def load_converted(run: Run, checkpoint: Checkpoint, settings: PretrainedSettings) -> ConvertedGenerator | None:
@@ -76,14 +79,22 @@ def load_converted(run: Run, checkpoint: Checkpoint, settings: PretrainedSetting
 
 def _from_export(run: Run) -> ConvertedModel | None:
     folder = run.path / EXPORT_FOLDER / INT8_FOLDER
-    if read_json(folder / _ORIGIN_FILE, ExportOrigin).step != run.state.step:
+    origin = read_json(folder / _ORIGIN_FILE, ExportOrigin)
+    if origin.step != run.state.step:
         note(f"{run.path} was trained further after its export, which is not used. Run `sqg export` again.")
         return None
+    if origin.sha256 and origin.sha256 != _weights_sha256(folder):
+        raise SqgError(f"{folder} is damaged (its weights have changed). Run `sqg export` again.")
     tokenizer = from_pretrained(AutoTokenizer, str(folder.parent), "backbone")
     try:
         return ConvertedModel(folder, tokenizer)
     except (LookupError, MemoryError, RuntimeError, ValueError) as error:  # as C++ raises them
         raise SqgError(f"{folder} is damaged ({error}). Run `sqg export` again.") from error
+
+
+def _weights_sha256(folder: Path) -> str:
+    with (folder / "model.bin").open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _from_cache(run: Run, checkpoint: Checkpoint, settings: PretrainedSettings) -> ConvertedModel | None:

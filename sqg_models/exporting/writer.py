@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from sqg_data.errors import SqgError, missing_extra
-from sqg_data.io.atomic import atomic_folder, write_text
+from sqg_data.io.atomic import atomic_folder
+from sqg_data.io.cards import write_card
+from sqg_data.io.outputs import check_output_folder
 from sqg_data.progress import note
 from sqg_models.backbones.conversion import has_ctranslate2
 from sqg_models.exporting.card import model_card
@@ -42,7 +44,7 @@ def export(run: str | Path, *, output: str | Path | None = None) -> Path:
         backbone.model.generation_config = model.generation_config()
         backbone.model.save_pretrained(draft)
         backbone.tokenizer.save_pretrained(draft)
-        write_text(draft / "README.md", model_card(stored, model.settings))
+        write_card(model_card(stored, model.settings), draft, folder)
         if has_ctranslate2():
             write_int8(backbone, model.settings, draft, stored.state.step)
         else:
@@ -54,7 +56,7 @@ def _folder(run: Run, output: str | Path | None) -> Path:
     if output is None and not run.is_builtin:
         return run.path / EXPORT_FOLDER
     folder = Path(output or f"{run.name}-export")
-    run.require_outside(folder)
+    check_output_folder(folder)
     if folder.is_dir() and any(folder.iterdir()):
         raise SqgError(f"{folder} is not empty, so it is left alone. Name a new folder with -o.")
     return folder

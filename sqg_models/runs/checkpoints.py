@@ -1,6 +1,8 @@
 """Weights and resumable state as safetensors files, which hold no code. Each file is replaced atomically."""
 
 import hashlib
+import json
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from pydantic import TypeAdapter
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
@@ -18,6 +21,8 @@ from sqg_models.models.bases.generator import AnyGenerator
 from sqg_models.runs.state import TrainingState
 
 _OPTIMIZER = "optimizer/"
+CHECKSUMS = "crc32"  # in a file's metadata: a JSON object, by tensor. Safetensors itself checks only the header.
+_CHECKSUM_TABLE = TypeAdapter(dict[str, int])
 
 
 def save_weights(path: Path, model: AnyGenerator) -> None:
@@ -27,10 +32,14 @@ def save_weights(path: Path, model: AnyGenerator) -> None:
 def load_weights(path: Path, model: AnyGenerator) -> None:
     """Load from a file of `save_weights` or of `save_checkpoint`."""
     with _opened(path) as file, torch.no_grad():
+        checksums = _checksums(file)
         for name, parameter in model.stored_parameters().items():
-            stored = file.get_tensor(name)
+            stored = _intact_tensor(file, name, checksums)
             if stored.shape != parameter.shape:
                 raise SqgError(f"{path} does not fit the run's settings: '{name}' has another size. Restore them.")
+            # Without a checksum, only gross damage shows. Some matrices start as zeros, and may stay so.
+            if name not in checksums and stored.dim() > 1 and not stored.any() and parameter.any():
+                raise ValueError(f"'{name}' holds only zeros")
             parameter.copy_(stored)
 
 
@@ -47,9 +56,10 @@ def save_checkpoint(
 def load_optimizer(path: Path, optimizer: torch.optim.Optimizer) -> None:
     moments: defaultdict[int, dict[str, Tensor]] = defaultdict(dict)
     with _opened(path) as file:
+        checksums = _checksums(file)
         for key in filter(lambda key: key.startswith(_OPTIMIZER), file.keys()):
             _, index, name = key.split("/")
-            moments[int(index)][name] = file.get_tensor(key).clone()
+            moments[int(index)][name] = _intact_tensor(file, key, checksums).clone()
     if moments:
         optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(moments)})
 
@@ -65,14 +75,34 @@ def checkpoint_sha256(path: Path) -> str:
 
 
 def _write(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:
+    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    checksums = json.dumps({name: _crc32(tensor) for name, tensor in tensors.items()})
     with atomic_file(path) as draft:
         draft.touch()
         usual_mode = draft.stat().st_mode  # safetensors would make the file private
         try:
-            save_file({name: tensor.detach().contiguous() for name, tensor in tensors.items()}, draft, metadata)
+            save_file(tensors, draft, metadata | {CHECKSUMS: checksums})
         except SafetensorError as error:
             raise SqgError(f"{path} could not be written ({error}). The earlier checkpoint is unharmed.") from error
         draft.chmod(usual_mode)
+
+
+def _checksums(file: Any) -> dict[str, int]:
+    """Empty for a file of an earlier release."""
+    return _CHECKSUM_TABLE.validate_json((file.metadata() or {}).get(CHECKSUMS, "{}"))
+
+
+def _intact_tensor(file: Any, name: str, checksums: dict[str, int]) -> Tensor:
+    tensor: Tensor = file.get_tensor(name)
+    if name in checksums and _crc32(tensor) != checksums[name]:
+        raise ValueError(f"'{name}' has changed since it was saved")
+    if not tensor.isfinite().all():
+        raise ValueError(f"'{name}' holds NaN or infinity")
+    return tensor
+
+
+def _crc32(tensor: Tensor) -> int:
+    return zlib.crc32(tensor.reshape(-1).view(torch.uint8).numpy().data)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """A run's folder: resolved settings, the model's assets, weights, resumable state and a log of scores."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -9,6 +10,8 @@ from pydantic import BaseModel
 from sqg_data.errors import SqgError, require_readable_version
 from sqg_data.io.atomic import atomic_folder, write_text
 from sqg_data.io.json_files import read_json
+from sqg_data.io.outputs import RUN
+from sqg_data.notices import warn
 from sqg_models.models import model_class
 from sqg_models.models.bases.generator import AnyGenerator, Settings
 from sqg_models.runs.builtins import BUILTINS, builtin_folder
@@ -25,7 +28,6 @@ SCORES_FILE = "scores.jsonl"
 ASSETS_FOLDER = "assets"
 TENSORBOARD_FOLDER = "tensorboard"
 EXPORT_FOLDER = "export"
-_OWNED = (RECORD_FILE, BEST_FILE, LAST_FILE, SCORES_FILE, ASSETS_FOLDER, TENSORBOARD_FOLDER, EXPORT_FOLDER)
 
 Checkpoint = Literal["best", "last"]
 
@@ -70,7 +72,7 @@ class Run:
             data_sha256=data_sha256,
             init_sha256=parent.weights_sha256() if parent else None,
         )
-        with atomic_folder(path, _OWNED) as draft:
+        with atomic_folder(path, RUN.entries) as draft:
             write_text(draft / RECORD_FILE, record.model_dump_json(indent=2) + "\n")
             (draft / ASSETS_FOLDER).mkdir()
             model.save_assets(draft / ASSETS_FOLDER)
@@ -119,15 +121,25 @@ class Run:
     def weights_sha256(self, checkpoint: Checkpoint = "best") -> str:
         return checkpoint_sha256(self._weights_file(checkpoint))
 
-    def require_outside(self, output: Path) -> None:
-        """Refuse to write over one of the run's own files."""
-        if any(output.resolve().is_relative_to((self.path / name).resolve()) for name in _OWNED):
-            raise SqgError(f"{output} is part of the run {self.path}. Name another file.")
-
     def _weights_file(self, checkpoint: Checkpoint) -> Path:
-        """Until the first validation, the last weights are the best. A builtin has only its best."""
-        best = self.path / BEST_FILE
-        return best if self.is_builtin or (checkpoint == "best" and best.exists()) else self.path / LAST_FILE
+        """A builtin has only its best weights."""
+        if self.is_builtin:
+            return self.path / BEST_FILE
+        return self._best_file if checkpoint == "best" else self.path / LAST_FILE
+
+    @cached_property
+    def _best_file(self) -> Path:
+        best, last = self.path / BEST_FILE, self.path / LAST_FILE
+        if best.exists() or not last.exists():
+            return best
+        if not (state := self.state).validations:
+            warn(f"{self.path} has had no validation, so its weights at step {state.step:,} are used.")
+            return last
+        if best.exists():  # a training has just validated for the first time
+            return best
+        raise SqgError(
+            f"{best} is missing. Copy the run's folder whole or, to use the last weights, copy {last} to it."
+        )
 
 
 def is_run(path: Path) -> bool:

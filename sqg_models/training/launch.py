@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +11,11 @@ import torch
 
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import sole_writer
+from sqg_data.io.outputs import check_output_folder
 from sqg_data.progress import note
 from sqg_data.records import Passage
-from sqg_models.hardware import make_accelerator
+from sqg_models.hardware import is_main_process, make_accelerator
 from sqg_models.models import DEFAULT_MODEL, model_class
 from sqg_models.models.bases.generator import AnyGenerator, Settings
 from sqg_models.runs.run import Run, is_run
@@ -78,6 +81,25 @@ def train(
         2
     """
     started, output = time.monotonic(), Path(output)
+    check_output_folder(output)
+    with sole_writer(output, "training") if is_main_process() else nullcontext():
+        return _train(
+            dataset, output, model, preset, settings, init, resume=resume, overwrite=overwrite, started=started
+        )
+
+
+def _train(
+    dataset: str | Path,
+    output: Path,
+    model: str | None,
+    preset: str | None,
+    settings: Mapping[str, object] | None,
+    init: str | Path | None,
+    *,
+    resume: bool,
+    overwrite: bool,
+    started: float,
+) -> TrainingResult:
     resumed = Run(output) if resume and is_run(output) else None
     if resumed is None:
         _require_free_folder(output, overwrite)
@@ -125,9 +147,13 @@ def train(
 
 def _require_free_folder(output: Path, overwrite: bool) -> None:
     if is_run(output):
+        try:
+            Run(output)  # other programs write a run.json too
+        except SqgError as error:
+            raise SqgError(f"{output} is not a run that can be replaced, so it is left alone. {error}") from error
         if not overwrite:
             raise SqgError(f"{output} already holds a run. Add --resume or --overwrite, or name another with -o.")
-    elif output.is_file() or (output.is_dir() and any(output.iterdir())):
+    elif output.is_dir() and any(output.iterdir()):
         raise SqgError(f"{output} exists and is not a run. Name a new or empty folder with -o.")
 
 

@@ -69,6 +69,11 @@ def attempt(folder, command, accident=None):
     return _outcomes(folder, accident, _run, command)[0]
 
 
+def attempt_each(folder, commands):
+    """The outcome of each command line. They share one process, and its caps."""
+    return _outcomes(folder, None, _run_each, commands)[: len(commands)]
+
+
 def feed(folder, command, file, contents):
     """The outcome of `command` with each of the named `contents` in `file`. They share one process, and its caps."""
     outcomes = _outcomes(folder, None, _run_on_each, command, file, list(contents.values()))
@@ -116,6 +121,11 @@ def _child(errors, folder, accident, function, arguments):
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # Python ignores it, which makes the write fail instead
     _watch_changes(accident)
     function(*arguments)
+
+
+def _run_each(commands):
+    for command in commands:
+        _run(command)
 
 
 def _run_on_each(command, file, contents):

@@ -82,7 +82,8 @@ def test_damage_that_any_file_can_have(home, file):
 def test_a_damaged_int8_model(home, file):
     folder = "t5-run/export/ctranslate2"
     succeed(home, "sqg export t5-run")
-    contents = damage.of_any_file((home / folder / file).read_bytes())
+    contents = damage.of_any_file(sound := (home / folder / file).read_bytes())
+    contents["partly zeroed"] = sound[: len(sound) // 2] + bytes(512) + sound[len(sound) // 2 + 512 :]
     assert not faults(feed(home, "sqg generate t5-run", f"{folder}/{file}", contents), folder)
 
 

@@ -26,7 +26,7 @@ REPLACING = {
     BUILD: "sqg-dataset",
     "sqg-data project export -o sqg-dataset": "sqg-dataset",
     "sqg-data export --format coqa -o coqa.json": "coqa.json",
-    "sqg-data stats empty --html passage.txt": "passage.txt",  # with nothing to plot, which is slow
+    "sqg-data stats --html passage.txt": "passage.txt",
     "sqg generate sqg-run --split train": "predictions.jsonl",
     "sqg export t5-run": "t5-run/export",
 }

@@ -18,6 +18,7 @@ from transformers import AutoTokenizer
 import sqg_models
 from sqg_data import Dataset
 from sqg_models.models import MODELS
+from sqg_models.runs.checkpoints import CHECKSUMS
 from sqg_models.runs.run import Run
 from tests.sqg_models.tiny import loss_of, tiny_settings
 
@@ -70,7 +71,8 @@ def record(name, dataset, folder):
 def describe(checkpoint):
     with safe_open(checkpoint, framework="np") as file:
         keys = file.keys()
-        return {"metadata": file.metadata(), "shapes": {key: file.get_slice(key).get_shape() for key in keys}}
+        metadata = {key: value for key, value in file.metadata().items() if key != CHECKSUMS}  # other weights are drawn
+        return {"metadata": metadata, "shapes": {key: file.get_slice(key).get_shape() for key in keys}}
 
 
 if __name__ == "__main__":

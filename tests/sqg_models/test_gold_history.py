@@ -19,7 +19,7 @@ class Parrot:
     """Says what it is shown of the references, and so gives away any that reach it."""
 
     def __init__(self, reads_references):
-        self.settings = SimpleNamespace(reads_references=reads_references)
+        self.settings = SimpleNamespace(reads_references=reads_references, generation_batch_size=8)
 
     def ask(self, passages):
         return [[turn.question or "Blank?" for turn in passage.turns] for passage in passages]
@@ -29,7 +29,7 @@ class Parrot:
 def files(tiny_dataset, tmp_path, monkeypatch):
     for name in ("own", "gold"):
         monkeypatch.setattr(generation, "load_for_asking", lambda *_, name=name: Parrot(name == "gold"))
-        monkeypatch.setattr(generation, "Run", lambda _: SimpleNamespace(require_outside=lambda _: None))
+        monkeypatch.setattr(generation, "Run", lambda _: SimpleNamespace(path=tmp_path))
         sqg_models.generate(tmp_path / "run", tiny_dataset, output=tmp_path / f"{name}.jsonl")
     return tmp_path / "own.jsonl", tmp_path / "gold.jsonl"
 

@@ -19,6 +19,7 @@ from sqg_data.dataset.statistics import Statistics
 from sqg_data.dataset.store import Dataset
 from sqg_data.dataset.writer import write_dataset
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import real_path
 from sqg_data.progress import track
 from sqg_data.records import RULES, Decision, is_automatic
 from sqg_data.terminal import counted
@@ -56,7 +57,7 @@ def export_project(project: StrPath, output: StrPath, *, include_unaudited: bool
         >>> annotation.export_project("exported-project", "annotated-dataset").by_people
         0
     """
-    if Path(project).resolve().is_relative_to(Path(output).resolve()):
+    if real_path(Path(project)).is_relative_to(real_path(Path(output))):
         raise SqgError(f"{output} holds the project, so it cannot be replaced. Name another folder with -o.")
     with Project.open(project) as opened:
         # Stored answers never change, so they can be read outside the state's transaction.

@@ -18,7 +18,8 @@ from annotation.project.state.batches import PASS_MARK, Batch, batch_table
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from annotation.project.tasks.feedback import latest_remarks
-from sqg_data.io.atomic import write_text
+from sqg_data.io.files import portable_name
+from sqg_data.io.outputs import check_output_file, write_output
 from sqg_data.pages import inline_plot, render_page
 
 _ROWS_LISTED = 200
@@ -42,6 +43,8 @@ def write_report(project: StrPath, output: StrPath | None = None) -> Path:
         'report.html'
     """
     with Project.open(project) as opened, opened.transaction(writes=False):
+        path = Path(output) if output else opened.path / "report.html"
+        check_output_file(path, sources=opened.manifest.inputs)
         state = State(opened)
         status, agreement = status_of(opened, state), project_agreement(opened, state)
         seconds = dict(opened.rows("SELECT batch, avg(seconds) FROM answers WHERE seconds NOT NULL GROUP BY batch"))
@@ -53,7 +56,7 @@ def write_report(project: StrPath, output: StrPath | None = None) -> Path:
     page = render_page(
         "annotation.project.reports",
         "report.html",
-        name=opened.path.resolve().name,
+        name=portable_name(opened.path.resolve()),
         now=f"{datetime.now(ZoneInfo(state.settings.timezone)):%Y-%m-%d %H:%M} ({state.settings.timezone})",
         status=status,
         agreement=agreement,
@@ -64,8 +67,7 @@ def write_report(project: StrPath, output: StrPath | None = None) -> Path:
         feedback=feedback,
         listed=_ROWS_LISTED,
     )
-    path = Path(output) if output else opened.path / "report.html"
-    write_text(path, page)
+    write_output(path, page)
     return path
 
 

@@ -1,9 +1,12 @@
 import errno
+import os
+import stat
+import sys
 
 import pytest
 
 from sqg_data.errors import SqgError
-from sqg_data.io.atomic import atomic_file, atomic_folder, write_text
+from sqg_data.io.atomic import atomic_file, atomic_folder, sole_writer, write_text
 
 
 def contents(folder):
@@ -57,3 +60,37 @@ def test_the_wrong_kind_of_path_is_refused(tmp_path, monkeypatch):
         pass
     with pytest.raises(SqgError, match="current directory"), atomic_folder(tmp_path, owned=()):
         pass
+
+
+def replace_folder(path, *names):
+    with atomic_folder(path, owned=names) as draft:
+        for name in names:
+            (draft / name).write_text("new")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs modes and groups")
+def test_what_is_replaced_keeps_its_mode_and_group_but_not_its_time(tmp_path):
+    group = 4242 if os.geteuid() == 0 else max(os.getgroups(), default=os.getegid())
+    modes = {tmp_path / "file": 0o400, tmp_path / "out": 0o2750, tmp_path / "out/table": 0o660}
+    write_text(tmp_path / "file", "old")
+    replace_folder(tmp_path / "out", "table")
+    for path, mode in modes.items():
+        os.chown(path, -1, group)
+        path.chmod(mode)
+        os.utime(path, (0, 0))
+    write_text(tmp_path / "file", "new")
+    replace_folder(tmp_path / "out", "table", "added")
+    assert {path: stat.S_IMODE(path.stat().st_mode) for path in modes} == modes
+    assert {path.stat().st_gid for path in tmp_path.rglob("*")} == {group}
+    assert all(path.stat().st_mtime for path in modes)
+
+
+def test_a_second_writer_is_refused_until_the_first_is_done(tmp_path):
+    (tmp_path / "link").symlink_to("run")
+    with sole_writer(tmp_path / "run", "training"):
+        replace_folder(tmp_path / "run", "weights")
+        with pytest.raises(SqgError, match="Another training is writing"), sole_writer(tmp_path / "link", "training"):
+            pass
+    with sole_writer(tmp_path / "run", "training"):
+        pass
+    assert {path.name for path in tmp_path.iterdir()} == {"link", "run"}
