@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.outputs import check_output_folder
-from sqg_data.pages import save_plot
+from sqg_data.plots import save_plot
 from sqg_data.progress import track
 from sqg_data.records import Passage, Split
 from sqg_data.terminal import printable

@@ -17,6 +17,7 @@ from annotation.agreement.pairs import Pair, measure_pairs
 from annotation.core.arrays import Integers
 from sqg_data.errors import SqgError
 from sqg_data.notices import quoted
+from sqg_data.terminal import counted
 
 DOMINANT_SHARE = 0.7  # of the votes, from which one label visibly lowers kappa
 
@@ -64,6 +65,8 @@ class Agreement:
         ordinal_alpha, interval_alpha: Alpha for labels on a scale. None unless they are numbers, or have an `order`.
         unpaired: The number of annotators, the least active, left out of `pairs` because there would be too many.
         by: The agreement within each group, if the votes were divided.
+        rejected_votes: By annotator, the votes that a project's audit rejected. The figures above leave them out.
+        kappa_with_rejected: Fleiss' kappa with those votes put back, in place of any that were redone.
 
     Example:
         >>> import annotation, pandas
@@ -90,6 +93,8 @@ class Agreement:
     interval_alpha: float | None = None
     unpaired: int = 0
     by: dict[str, "Agreement"] = field(default_factory=dict)
+    rejected_votes: dict[str, int] = field(default_factory=dict)
+    kappa_with_rejected: float | None = None
 
     @property
     def _dominant_label(self) -> str | None:
@@ -178,6 +183,11 @@ class Agreement:
             'No item has two votes, so there is no agreement to measure.'
         """
         caveats = []
+        if rejected := sum(self.rejected_votes.values()):
+            caveats.append(
+                f"These figures leave out {counted(rejected, 'vote')} that the audit rejected. "
+                f"With the rejected votes, Fleiss' kappa is {format_figure(self.kappa_with_rejected)}."
+            )
         if self.raw_agreement is None:
             caveats.append("No item has two votes, so there is no agreement to measure.")
         elif self.items_left_out:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 
-from sqg_data.pages import save_plot
+from sqg_data.plots import save_plot
 from sqg_data.terminal import printable
 from sqg_models.evaluation.comparison import LAST_POSITION, Comparison, Estimate, Lead, SystemScores
 from sqg_models.metrics import LABELS

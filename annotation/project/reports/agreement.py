@@ -1,6 +1,8 @@
 """Inter-annotator agreement in a project, or in a table of votes that the user brings."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from annotation.agreement.measures import Agreement, measure_groups, measure_vot
 from annotation.agreement.vote_layouts import VoteOptions
 from annotation.agreement.vote_table import VOTE_LABELS, as_label, read_votes, votes_in_frame
 from annotation.core.records import StrPath
+from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from sqg_data.errors import SqgError
@@ -66,21 +69,45 @@ def measure_agreement(
 
 
 def project_agreement(project: Project, state: State, *, dawid_skene: bool = False, seed: int = 0) -> Agreement:
-    query = "SELECT id || ':' || turn_id, original_question FROM turns JOIN passages USING (passage) ORDER BY turn"
-    turns = project.rows(query)
-    return measure_votes(
-        _project_votes(state),
+    """On the votes that count, as they were cast: rulings and fixes do not change them."""
+    turns = named_turns(project)
+    agreement = measure_votes(
+        _as_table(state, state.votes),
         dawid_skene=dawid_skene,
         seed=seed,
         panel=state.settings.votes,
         hard_turns_only=not state.in_review.all(),
         name_and_question=lambda turn: turns[turn],
     )
+    if (rejected := _rejected_votes(state)).empty:
+        return agreement
+    return replace(
+        agreement,
+        rejected_votes=dict(Counter(rejected["person"].map(state.names)).most_common()),
+        kappa_with_rejected=agreement_with_rejected(state).fleiss_kappa,
+    )
 
 
-def _project_votes(state: State) -> pd.DataFrame:
-    """The votes that count, as they were cast: rulings and fixes do not change them. Items are turn numbers."""
-    votes = state.votes
+def agreement_with_rejected(state: State) -> Agreement:
+    """As the annotators voted before any audit. Leaving out the worst work, or redoing it, flatters their agreement."""
+    votes = pd.concat([_rejected_votes(state), state.votes]).drop_duplicates(["turn", "slot"])
+    return measure_votes(_as_table(state, votes), dawid_skene=False, seed=0, panel=state.settings.votes)
+
+
+def named_turns(project: Project) -> list[tuple[str, str]]:
+    """By turn number: its name, as in `story-7:3`, and its question."""
+    query = "SELECT id || ':' || turn_id, original_question FROM turns JOIN passages USING (passage) ORDER BY turn"
+    return project.rows(query)
+
+
+def _rejected_votes(state: State) -> pd.DataFrame:
+    """For each seat, the first vote that failed an audit."""
+    failed = state.work[state.work["failed"] & (state.work["stage"] == Stage.VOTE)]
+    return failed.drop_duplicates("task", keep="last").drop_duplicates(["turn", "slot"])
+
+
+def _as_table(state: State, votes: pd.DataFrame) -> pd.DataFrame:
+    """Items are turn numbers."""
     return pd.DataFrame(
         {"item": votes["turn"], "annotator": votes["person"].map(state.names), "label": votes["keep"].map(VOTE_LABELS)}
     )

@@ -1,37 +1,41 @@
 """A project's HTML report."""
 
-from collections.abc import Sequence
-from datetime import date, datetime
-from functools import partial
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+import numpy as np
 
 from annotation.agreement.measures import Agreement, format_figure
+from annotation.agreement.pairs import Pair
+from annotation.agreement.vote_table import VOTE_LABELS
 from annotation.core.records import StrPath
-from annotation.project.reports.agreement import project_agreement
+from annotation.project.reports.agreement import agreement_with_rejected, named_turns, project_agreement
 from annotation.project.reports.status import status_of
+from annotation.project.reports.work import RESULTS, work_by_annotator
+from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED
 from annotation.project.state.batches import PASS_MARK, Batch, batch_table
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from annotation.project.tasks.feedback import latest_remarks
 from sqg_data.io.files import portable_name
 from sqg_data.io.outputs import check_output_file, write_output
-from sqg_data.pages import inline_plot, render_page
+from sqg_data.pages import render_page
 
 _ROWS_LISTED = 200
-_DAYS_TICKED = 8
+_OUTCOMES = {KEEP: "kept", DELETE: "deleted", UNDECIDED: "undecided"}
+
+Table = list[list[str]]
 
 
 def write_report(project: StrPath, output: StrPath | None = None) -> Path:
-    """Write progress, agreement, accuracy, pace and feedback as one self-contained HTML page.
+    """Write progress, accuracy, pace, agreement, disputes and feedback as one self-contained HTML page.
 
     Args:
         project: The project's folder.
-        output: The file to write. By default, `report.html` in the project's folder.
+        output: The file to write, or "-" for standard output. By default, `report.html` in the project's folder.
 
     Returns:
         The page's path.
@@ -49,21 +53,25 @@ def write_report(project: StrPath, output: StrPath | None = None) -> Path:
         status, agreement = status_of(opened, state), project_agreement(opened, state)
         seconds = dict(opened.rows("SELECT batch, avg(seconds) FROM answers WHERE seconds NOT NULL GROUP BY batch"))
         feedback = latest_remarks(opened, _ROWS_LISTED)
-    days = _by_person_and_day(state.batches)
-    judged = days[days["judged"] > 0]
-    headings, *batch_rows = batch_table(state.batches)
-    paces = [f"{seconds[batch.id]:.1f}" if batch.id in seconds else "-" for batch in state.batches]
+        disputes = _disputes(agreement, named_turns(opened), state)
+    with_rejected = agreement_with_rejected(state) if agreement.rejected_votes else agreement
+    rejected = [batch for batch in state.batches if batch.standing == "rejected"]
     page = render_page(
         "annotation.project.reports",
         "report.html",
         name=portable_name(opened.path.resolve()),
         now=f"{datetime.now(ZoneInfo(state.settings.timezone)):%Y-%m-%d %H:%M} ({state.settings.timezone})",
         status=status,
+        results=RESULTS,
+        work=work_by_annotator(state),
+        pass_mark=f"{float(PASS_MARK):.0%}",
+        rejected_batches=_batches(rejected, seconds),
+        other_batches=_batches([batch for batch in state.batches if batch.standing != "rejected"], seconds),
         agreement=agreement,
-        matrix=_matrix(agreement),
-        accuracy=len(judged) and inline_plot(partial(_draw_accuracy, days), "Accuracy by person and day", height=2.8),
-        pace=len(days) and inline_plot(partial(_draw_pace, days), "Turns by person and day", height=2.8),
-        batches=[[*headings, "s/turn"], *([*row, pace] for row, pace in zip(batch_rows, paces, strict=True))],
+        figures=_figures(agreement, with_rejected),
+        annotators=_annotators(with_rejected.pairs, agreement.rejected_votes),
+        pairs=with_rejected.pair_table(_ROWS_LISTED),
+        disputes=disputes,
         feedback=feedback,
         listed=_ROWS_LISTED,
     )
@@ -71,39 +79,50 @@ def write_report(project: StrPath, output: StrPath | None = None) -> Path:
     return path
 
 
-def _matrix(agreement: Agreement) -> list[list[str]]:
-    cells = {}
-    for pair in agreement.pairs:
-        cells[pair.first, pair.second] = cells[pair.second, pair.first] = (
-            f"{format_figure(pair.cohen_kappa)} ({pair.items:,})"
-        )
-    names = sorted({first for first, _ in cells})
-    return [["", *names], *([first, *(cells.get((first, second), "-") for second in names)] for first in names)]
+def _batches(batches: Sequence[Batch], seconds: Mapping[int, float]) -> Table:
+    """The latest first."""
+    headings, *rows = batch_table(list(batches))
+    paces = [f"{seconds[batch.id]:.1f}" if batch.id in seconds else "" for batch in batches]
+    return [[*headings, "s/turn"], *reversed([[*row, pace] for row, pace in zip(rows, paces, strict=True)])]
 
 
-def _by_person_and_day(batches: Sequence[Batch]) -> pd.DataFrame:
-    rows = [(each.annotator, date.fromisoformat(each.day), each.size, each.judged, each.right) for each in batches]
-    table = pd.DataFrame(rows, columns=["annotator", "day", "size", "judged", "right"])
-    return table.groupby(["annotator", "day"], as_index=False).sum()
+def _figures(agreement: Agreement, with_rejected: Agreement) -> Table:
+    if not agreement.rejected_votes:
+        return [["", "All votes"], *agreement.table()]
+    counting = {row[0]: row[1] for row in agreement.table()}
+    rows = [[name, figure, counting[name]] for name, figure in with_rejected.table() if name in counting]
+    return [["", "With rejected votes", "Votes that count"], *rows]
 
 
-def _draw_accuracy(days: pd.DataFrame, axes: Axes) -> None:
-    _draw_lines(days.assign(value=days["right"] / days["judged"].where(days["judged"] > 0)), axes)
-    axes.axhline(float(PASS_MARK), color="grey", linestyle="--", linewidth=1)
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.set_ylabel("Right, of those audited")
+def _annotators(pairs: Sequence[Pair], rejected_votes: Mapping[str, int]) -> Table:
+    """Each person's agreement with the others, lowest first. A pair weighs as much as the turns that it shares."""
+    pairs_of = defaultdict(list)
+    for pair in pairs:
+        pairs_of[pair.first].append(pair)
+        pairs_of[pair.second].append(pair)
+    rows = [["Annotator", "Raw agreement", "Cohen's kappa", "Rejected votes"]]
+    raw = {name: _mean([(pair.raw_agreement, pair.items) for pair in own]) for name, own in pairs_of.items()}
+    for name in sorted(raw, key=lambda name: raw[name] or 0):
+        kappa = _mean([(pair.cohen_kappa, pair.items) for pair in pairs_of[name] if pair.cohen_kappa is not None])
+        rows.append([name, format_figure(raw[name], ".1%"), format_figure(kappa), f"{rejected_votes.get(name, 0):,}"])
+    return rows
 
 
-def _draw_pace(days: pd.DataFrame, axes: Axes) -> None:
-    _draw_lines(days.assign(value=days["size"]), axes)
-    axes.set_ylim(0, days["size"].max() * 1.1)
-    axes.set_ylabel("Turns done")
+def _mean(weighted: Sequence[tuple[float, int]]) -> float | None:
+    if not weighted:
+        return None
+    values, weights = zip(*weighted, strict=True)
+    return float(np.average(values, weights=weights))
 
 
-def _draw_lines(days: pd.DataFrame, axes: Axes) -> None:
-    people = list(days.groupby("annotator"))
-    lines = [axes.plot(own["day"], own["value"], marker="o", markersize=4)[0] for _, own in people]
-    axes.legend(lines, [str(name) for name, _ in people], loc="center left", bbox_to_anchor=(1, 0.5))
-    calendar = pd.date_range(days["day"].min(), days["day"].max())
-    ticks = calendar[:: len(calendar) // _DAYS_TICKED + 1]
-    axes.set_xticks(ticks, ticks.strftime("%d %b"))
+def _disputes(agreement: Agreement, turns: Sequence[tuple[str, str]], state: State) -> Table:
+    """The undecided first, since they need the manager."""
+    outcomes = {name: outcome for (name, _), outcome in zip(turns, state.outcomes.tolist(), strict=True)}
+    rows = [["Question", "Turn", "Keep", "Delete", "Outcome"]]
+    for dispute in sorted(agreement.disputed, key=lambda each: outcomes[each.item] != UNDECIDED)[:_ROWS_LISTED]:
+        sides = [
+            ", ".join(sorted(name for name, vote in dispute.votes.items() if vote == VOTE_LABELS[side]))
+            for side in (KEEP, DELETE)
+        ]
+        rows.append([dispute.question or "", dispute.item, *sides, _OUTCOMES[outcomes[dispute.item]]])
+    return rows

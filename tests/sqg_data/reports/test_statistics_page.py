@@ -1,14 +1,13 @@
-import base64
 import re
 from dataclasses import replace
-from xml.etree import ElementTree
 
 import pytest
 
 from cli import sqg_data
-from sqg_data import Dataset, write_statistics_page
+from sqg_data import Dataset, build_from_coqa, export, write_statistics_page
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.dataset.writer import write_dataset
+from sqg_data.records import REASONS
 from sqg_data.reports.distributions import Distributions, question_word
 from tests.helpers import keeping, make_dataset, make_passage, run
 
@@ -25,11 +24,6 @@ def dataset_of(path, domains, origin=""):
             *kept, last = [keeping(passage, turn) for turn in passage.turns]
             writer.add(passage, "train", [*kept, replace(last, keep=False, reason="yes_no", start=None, end=None)])
     return path
-
-
-def plot_texts(page):
-    plots = re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', page)
-    return ["".join(ElementTree.fromstring(base64.b64decode(plot)).itertext()) for plot in plots]
 
 
 @pytest.mark.parametrize(
@@ -53,12 +47,23 @@ def test_the_page_is_self_contained_and_text_stays_text(tmp_path):
     dataset = dataset_of(tmp_path / "a&b", domains, origin="<script>alert(1)</script>")
     assert "Kept" in run(sqg_data, "stats", dataset, "--html", tmp_path / "page.html").stdout
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
-    deletions, *others = plot_texts(page)
-    assert "$\\oops{ $ <b>中\\x01 (3)" in deletions
-    assert "10 others (30)" in deletions
-    assert len(others) == 5
+    assert "$\\oops{ $ &lt;b&gt;中\\x01" in page
+    assert re.search("10 others</span>.*33.3% of 30", page)
+    assert "Tallest bar: 21 passages of 6 words" in page
     assert "a&amp;b" in page
     assert not re.search(r"<script|<link|https?:", page)
+
+
+def test_the_page_explains_its_reasons_and_lists_the_inputs_that_it_cites(tmp_path):
+    dataset = build_from_coqa(
+        export(dataset_of(tmp_path / "d", ["news"]), tmp_path / "turns.jsonl"), output=tmp_path / "e"
+    )
+    write_statistics_page(dataset.dataset, tmp_path / "page.html")
+    assert re.search(
+        r"(?s)under Inputs.*<h2>Inputs.*turns\.jsonl", (tmp_path / "page.html").read_text(encoding="utf-8")
+    )
+    write_statistics_page(tmp_path / "d", tmp_path / "page.html")
+    assert all(f"{reason}: the answer is" in (tmp_path / "page.html").read_text(encoding="utf-8") for reason in REASONS)
 
 
 def test_a_dataset_with_nothing_to_plot(tmp_path):
