@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from huggingface_hub import logging as hub_logging
 from huggingface_hub import try_to_load_from_cache
+from huggingface_hub.constants import HF_HUB_DISABLE_PROGRESS_BARS
 from huggingface_hub.utils.tqdm import enable_progress_bars
 from transformers import AutoConfig, AutoTokenizer
 from transformers.utils import logging
@@ -26,20 +28,22 @@ def from_pretrained(
     Errors name the `setting` that gave `name`.
     """
     logging.disable_progress_bar()
-    enable_progress_bars()
+    if not HF_HUB_DISABLE_PROGRESS_BARS:
+        enable_progress_bars()
     logging.set_verbosity_error()
+    hub_logging.set_verbosity_error()
+    place = _pinned_download(name, revision) or name
+    where: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
     try:
         if kind is AutoTokenizer:
-            return kind.from_pretrained(name, revision=revision, trust_remote_code=False, **options)
-        config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
+            return kind.from_pretrained(place, **where, **options)
+        config = AutoConfig.from_pretrained(place, **where)
         # A config can name kernels on the Hub, which transformers would import whatever trust_remote_code says.
         config._attn_implementation = config._experts_implementation = None
         config.update(dict(config_changes or {}))
         if kind is AutoConfig:
             return config
-        return kind.from_pretrained(
-            name, revision=revision, config=config, trust_remote_code=False, weights_only=True, **options
-        )
+        return kind.from_pretrained(place, config=config, weights_only=True, **where, **options)
     except (MemoryError, UnicodeEncodeError):  # the second is a fault of the name, not of the files
         raise
     except Exception as error:  # transformers passes on whatever its parsers raise
@@ -61,3 +65,12 @@ def cached_snapshot(name: str, revision: str | None) -> Path | None:
     except (OSError, ValueError):  # no model could have that name
         return None
     return Path(config).parent if isinstance(config, str) else None
+
+
+def _pinned_download(name: str, revision: str | None) -> str | None:
+    """A commit's folder, if all of it is here. By name, transformers would ask the network, for minutes if offline."""
+    snapshot = cached_snapshot(name, revision)
+    if snapshot is None or snapshot.name != revision:
+        return None
+    needed = ("model.safetensors", "tokenizer.json", "tokenizer_config.json")
+    return str(snapshot) if all((snapshot / file).exists() for file in needed) else None
