@@ -3,12 +3,18 @@
 import os
 import re
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 import annotation
 import sqg_data
+from annotation.project.state.records import Answer, Stage, Submission
+from annotation.project.state.snapshot import State
+from annotation.project.state.store import Project
+from annotation.project.tasks.issuing import issue, waiting_votes
+from annotation.project.tasks.recording import record
 from tests.annotation.simulation import (
     MONDAY,
     TUESDAY,
@@ -134,3 +140,14 @@ def test_disputes_are_listed_with_their_sides_and_the_undecided_first(tab, tmp_p
         ["What is p0.4?", "p0:4", "a2", "a1", "undecided"],
         ["What is p0.1?", "p0:1", "a2, a3", "a1", "kept"],
     ]
+
+
+def test_answers_that_are_set_aside_are_listed_by_person_and_turn(tab, tmp_path):
+    project = tmp_path / "project"
+    annotation.create_project(project, make_shelves(tmp_path / "dataset", 1), ["a1", "a2", "a3"])
+    with Project.open(project) as opened, opened.transaction():
+        state = State(opened)
+        task = issue(opened, state, Stage.VOTE, waiting_votes(state), 1)[0]
+        record(opened, [Submission(task, Answer(), datetime.now(UTC), "screen", fault="no vote was chosen")])
+    show(tab, annotation.write_report(project))
+    assert rows_under(tab, "Set aside") == [["a1", "vote", "p0:1", "no vote was chosen"]]

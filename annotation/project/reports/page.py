@@ -11,6 +11,7 @@ import numpy as np
 from annotation.agreement.measures import Agreement, format_figure
 from annotation.agreement.pairs import Pair
 from annotation.agreement.vote_table import VOTE_LABELS
+from annotation.core.notices import Notice
 from annotation.core.records import StrPath
 from annotation.project.reports.agreement import agreement_with_rejected, named_turns, project_agreement
 from annotation.project.reports.status import status_of
@@ -73,6 +74,7 @@ def write_report(project: StrPath, output: StrPath | None = None) -> Path:
         pairs=with_rejected.pair_table(_ROWS_LISTED),
         disputes=disputes,
         feedback=feedback,
+        set_aside=_set_aside(status.notices),
         listed=_ROWS_LISTED,
     )
     write_output(path, page)
@@ -126,3 +128,8 @@ def _disputes(agreement: Agreement, turns: Sequence[tuple[str, str]], state: Sta
         ]
         rows.append([dispute.question or "", dispute.item, *sides, _OUTCOMES[outcomes[dispute.item]]])
     return rows
+
+
+def _set_aside(notices: Sequence[Notice]) -> Table:
+    rows = [[each.person, each.stage, each.turn, each.reason or ""] for each in notices[-_ROWS_LISTED:]]
+    return [["Person", "Stage", "Turn", "Reason"], *rows]
