@@ -44,8 +44,10 @@ def from_pretrained(
         if kind is AutoConfig:
             return config
         return kind.from_pretrained(place, config=config, weights_only=True, **where, **options)
-    except (MemoryError, UnicodeEncodeError):  # the second is a fault of the name, not of the files
+    except MemoryError:
         raise
+    except UnicodeEncodeError as error:
+        raise SqgError(f"{name} is not UTF-8, as the path of a {setting} must be. Rename the folder.") from error
     except Exception as error:  # transformers passes on whatever its parsers raise
         cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
         if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
