@@ -138,5 +138,7 @@ def _one_line(message: str) -> click.ClickException:
     return click.ClickException(line)
 
 
-sqg_data = LazyGroup("sqg-data", DATA_COMMANDS, "Build datasets for sequential question generation, and perfect them.")
+sqg_data = LazyGroup(
+    "sqg-data", DATA_COMMANDS, "Build datasets for sequential question generation, and correct them with annotators."
+)
 sqg = LazyGroup("sqg", MODEL_COMMANDS, "Train, run and score sequential question generators.")

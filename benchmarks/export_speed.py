@@ -12,7 +12,7 @@ from sqg_data.commands.options import PATH, dataset_argument
 from sqg_data.terminal import aligned
 from sqg_models.exporting.converted import ConvertedGenerator
 from sqg_models.generation import ask_blind, load_for_asking
-from sqg_models.models.bases.generator import Asks
+from sqg_models.models.bases.generator import QuestionSource
 from sqg_models.runs.run import Run
 
 WHOLE_PASSAGE = {"window_words": 10_000, "whole_sentences": False, "max_prompt_tokens": 512, "revise": False}
@@ -43,14 +43,14 @@ def main(run: Path, dataset: Path, passages: int, beam_size: int) -> None:
     click.echo(aligned([["Way", "Questions a second", "Ratio"], *rows]))
 
 
-def _plain(run: Path, changes: dict[str, object]) -> Asks:
+def _plain(run: Path, changes: dict[str, object]) -> QuestionSource:
     """The model in transformers at its fastest: with any adapter merged, and with fused attention."""
     model = Run(run).load_model(settings=Run(run).settings.model_copy(update=changes))
     model.merged().model.set_attn_implementation("sdpa")
     return model
 
 
-def _questions_a_second(model: Asks, passages: Sequence[Passage]) -> float:
+def _questions_a_second(model: QuestionSource, passages: Sequence[Passage]) -> float:
     began = time.perf_counter()
     questions = sum(map(len, ask_blind(model, passages)))
     return questions / (time.perf_counter() - began)

@@ -19,7 +19,7 @@ from sqg_data.progress import track
 from sqg_data.records import Split
 from sqg_data.terminal import aligned
 from sqg_models.generation import ask_blind
-from sqg_models.models.bases.generator import Asks
+from sqg_models.models.bases.generator import QuestionSource
 from sqg_models.runs.run import Run
 
 TARGET = 3.0
@@ -64,14 +64,14 @@ def main(
     click.echo(f"The target is {TARGET:g} times as fast.")
 
 
-def _load(path: Path, name: str, **changes: object) -> Asks:
+def _load(path: Path, name: str, **changes: object) -> QuestionSource:
     run = Run(path)
     if run.record.model != name:
         raise SqgError(f"{path} is a run of {run.record.model}, not of {name}. Name dual-graph's run, then corefnet's.")
     return run.load_model(settings=run.decoding_settings(changes))
 
 
-def _time(model: Asks, passage: Passage) -> tuple[float, float]:
+def _time(model: QuestionSource, passage: Passage) -> tuple[float, float]:
     """The seconds that the passage takes, and its questions' mean length, on which they depend."""
     started = time.perf_counter()
     (questions,) = ask_blind(model, [passage])

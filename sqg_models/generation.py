@@ -16,7 +16,7 @@ from sqg_data.predictions import Prediction, write_predictions
 from sqg_data.progress import ProgressBar, note
 from sqg_data.records import Passage, Split
 from sqg_models.hardware import make_accelerator
-from sqg_models.models.bases.generator import Asks
+from sqg_models.models.bases.generator import QuestionSource
 from sqg_models.runs.builtins import LearnedText
 from sqg_models.runs.run import Checkpoint, Run
 
@@ -67,7 +67,7 @@ def generate(
 
 def load_for_asking(
     run: str | Path, checkpoint: Checkpoint = "best", settings: Mapping[str, object] | None = None
-) -> Asks:
+) -> QuestionSource:
     """A run's model on the best device, through CTranslate2 where that is faster. `settings` are for decoding."""
     stored, device = Run(run), make_accelerator().device
     resolved = stored.decoding_settings(settings or {})
@@ -79,12 +79,12 @@ def load_for_asking(
     return stored.load_model(checkpoint, resolved).to(device)
 
 
-def ask_blind(model: Asks, passages: Sequence[Passage]) -> list[list[str]]:
+def ask_blind(model: QuestionSource, passages: Sequence[Passage]) -> list[list[str]]:
     """The model's questions for each passage, with the reference questions blanked so that they cannot leak."""
     return _ask(model, [replace(p, turns=tuple(replace(turn, question="") for turn in p.turns)) for p in passages])
 
 
-def _ask(model: Asks, passages: Sequence[Passage]) -> list[list[str]]:
+def _ask(model: QuestionSource, passages: Sequence[Passage]) -> list[list[str]]:
     with_turns = [passage for passage in passages if passage.turns]
     with torch.inference_mode():
         asked = iter(model.ask(with_turns) if with_turns else [])
@@ -92,7 +92,7 @@ def _ask(model: Asks, passages: Sequence[Passage]) -> list[list[str]]:
 
 
 def _predictions(
-    model: Asks, passages: Iterable[Passage], total: int, learned: LearnedText, accelerator: Accelerator
+    model: QuestionSource, passages: Iterable[Passage], total: int, learned: LearnedText, accelerator: Accelerator
 ) -> Iterator[Prediction]:
     gold_history = model.settings.reads_references
     ask = _ask if gold_history else ask_blind

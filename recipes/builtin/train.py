@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import click
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 import sqg_models
 from recipes.builtin.mixture import STANDALONE_SOURCE, Amounts, build_corpora, write_mixture
@@ -12,6 +12,7 @@ from sqg_data import Dataset
 from sqg_data.commands.options import PATH
 from sqg_data.io.atomic import atomic_folder, write_text
 from sqg_models.runs.builtins import SHIPPED, LearnedText
+from sqg_models.runs.checkpoints import write_tensors
 from sqg_models.runs.run import ASSETS_FOLDER, BEST_FILE, RECORD_FILE, SCORES_FILE, Run
 
 SHARED_SETTINGS = {
@@ -72,8 +73,7 @@ def pack(run: Run, dataset: Dataset, folder: Path) -> None:
     """Keep what generating and `--init` need: the best weights in 16 bits, without the optimiser. The card stays."""
     with atomic_folder(folder, owned=()) as draft:
         weights = {name: tensor.half() for name, tensor in load_file(run.path / BEST_FILE).items()}
-        save_file(weights, draft / BEST_FILE, {"state": run.state.model_dump_json()})
-        (draft / BEST_FILE).chmod(0o644)
+        write_tensors(draft / BEST_FILE, weights, {"state": run.state.model_dump_json()})
         write_text(draft / RECORD_FILE, run.record.model_dump_json(indent=2) + "\n")
         shutil.copy(run.path / SCORES_FILE, draft)
         shutil.copytree(run.path / ASSETS_FOLDER, draft / ASSETS_FOLDER)

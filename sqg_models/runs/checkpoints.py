@@ -26,7 +26,7 @@ _CHECKSUM_TABLE = TypeAdapter(dict[str, int])
 
 
 def save_weights(path: Path, model: AnyGenerator) -> None:
-    _write(path, model.stored_parameters(), {})
+    write_tensors(path, model.stored_parameters(), {})
 
 
 def load_weights(path: Path, model: AnyGenerator) -> None:
@@ -50,7 +50,7 @@ def save_checkpoint(
     tensors = model.stored_parameters()
     for index, moments in (optimizer.state_dict()["state"] if optimizer else {}).items():
         tensors |= {f"{_OPTIMIZER}{index}/{name}": tensor for name, tensor in moments.items()}
-    _write(path, tensors, {"state": state.model_dump_json()})
+    write_tensors(path, tensors, {"state": state.model_dump_json()})
 
 
 def load_optimizer(path: Path, optimizer: torch.optim.Optimizer) -> None:
@@ -74,7 +74,7 @@ def checkpoint_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _write(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:
+def write_tensors(path: Path, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:
     tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     checksums = json.dumps({name: _crc32(tensor) for name, tensor in tensors.items()})
     with atomic_file(path) as draft:

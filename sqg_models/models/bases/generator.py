@@ -44,7 +44,7 @@ B = TypeVar("B")
 Presets = Mapping[str, Mapping[str, object]]
 
 
-class Asks(Protocol):
+class QuestionSource(Protocol):
     """What generating needs: a model, or a faster export of one."""
 
     @property
