@@ -31,9 +31,10 @@ def sentence_ends(paragraph: str) -> Iterator[int]:
     for stop in _TERMINATOR.finditer(paragraph):
         word = paragraph[searched : stop.end()].rsplit(maxsplit=1)[-1]
         searched = stop.end()
-        tokens = _TOKEN.findall(word + stop["following"])
-        if any(map(_ends_sentence, tokens, tokens[1:])):
-            yield (_CLOSING_MARKS.match(paragraph, stop.end()) or stop).end()
+        is_plain_word = len(word) > 2 and word[:-1].isalpha() and word[:-1].lower() not in ABBREVIATIONS
+        tokens = [] if is_plain_word else _TOKEN.findall(word + stop["following"])
+        if is_plain_word or any(map(_ends_sentence, tokens, tokens[1:])):
+            yield (_CLOSING_MARKS.match(paragraph, searched) or stop).end()
 
 
 def _ends_sentence(token: str, following: str) -> bool:

@@ -10,6 +10,7 @@ from sqg_data.records import Span
 from sqg_data.sentence_boundaries import sentence_ends
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
+_START = attrgetter("start")
 _TOKEN = re.compile(
     r"""
       (?:[^\W\d_]\.){2,}                      # U.S., p.m.
@@ -42,14 +43,13 @@ def split_sentences(text: str) -> tuple[Span, ...]:
 
 def sentence_at(sentences: Sequence[Span], offset: int) -> int:
     """The index of the sentence that holds `offset`; between two sentences, the earlier."""
-    return max(bisect_right(sentences, offset, key=attrgetter("start")) - 1, 0)
+    return max(bisect_right(sentences, offset, key=_START) - 1, 0)
 
 
 def trim(text: str, span: Span) -> Span:
     """`span` without the white space at its edges."""
     inside = span.of(text)
-    start = span.start + len(inside) - len(inside.lstrip())
-    return Span(start, start + len(inside.strip()))
+    return span if inside and inside == inside.strip() and span.end <= len(text) else _trimmed(inside, span.start)
 
 
 def is_yes_or_no(text: str) -> bool:
@@ -59,8 +59,14 @@ def is_yes_or_no(text: str) -> bool:
 
 def _cut(text: str, start: int, cuts: Iterable[int], end: int) -> Iterator[Span]:
     """The trimmed pieces of the text from `start` to `end`, without the empty ones."""
-    pieces = (trim(text, Span(*edges)) for edges in pairwise([start, *cuts, end]))
-    return (piece for piece in pieces if piece.start < piece.end)
+    for first, last in pairwise([start, *cuts, end]):
+        if (piece := text[first:last]) and not piece.isspace():
+            yield _trimmed(piece, first)
+
+
+def _trimmed(piece: str, offset: int) -> Span:
+    start = offset + len(piece) - len(piece.lstrip())
+    return Span(start, start + len(piece.strip()))
 
 
 def _continues_speech(text: str, previous: Span, sentence: Span) -> bool:

@@ -23,7 +23,7 @@ def build(inputs: Inputs) -> Iterator[Figure]:
         loading, building = median_costs([[PYTHON, "-c", _JSON_LOAD, file], _build_command(file)], inputs.repeats)
         turns = _turns_built(file, passages)
     basis = f"{building.seconds:.1f} s / {loading.seconds:.2f} s; {passages:,} passages, {turns:,} turns"
-    yield Figure("Time, against json.load", building.seconds / loading.seconds, "{:.1f}x", basis, at_most=30)
+    yield Figure("Time, against json.load", building.seconds / loading.seconds, "{:.1f}x", basis, at_most=14)
     yield Figure("Memory, over all processes", building.gigabytes, "{:.2f} GB", at_most=1.5)
     yield Figure("Cores kept busy", building.cpu_seconds / building.seconds, "{:.2f}", f"of {cpu_count()}")
 

@@ -1,6 +1,7 @@
 """Deduplication and leakage control: each conversation gets a split and a unique id, or is left out."""
 
 import hashlib
+import marshal
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -74,7 +75,8 @@ class Deduplicator:
 
     def _unless_repeated(self, conversation: Conversation, split: Split) -> Iterator[tuple[Conversation, Split]]:
         turns = [(turn.turn_id, turn.question, turn.answer) for turn in conversation.turns]
-        digest = hashlib.blake2b(repr((conversation.id, conversation.passage, turns)).encode(), digest_size=16).digest()
+        content = marshal.dumps((conversation.id, conversation.passage, turns), 2)  # later versions depend on identity
+        digest = hashlib.blake2b(content, digest_size=16).digest()
         if digest in self._digests:
             self.repeated.append(conversation.id)
         else:

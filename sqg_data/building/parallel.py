@@ -7,6 +7,7 @@ This uses its pool, loky, which unlike the standard library's needs neither `for
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import time
@@ -29,12 +30,17 @@ _GC_THRESHOLD = 200_000  # more objects than the pending tasks hold
 
 
 def parallel_map(
-    function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
+    function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None, *, is_long: bool = False
 ) -> Generator[Result, None, None]:
-    """Like `map`. By default a long stream uses every core and a short one this process. Close it to stop early."""
+    """Like `map`. By default a long stream uses every core and a short one this process. Close it to stop early.
+
+    If the stream is known to be long, the workers start while its first item is still being read.
+    """
     stream = iter(items)
     with _rare_garbage_collection():
-        if workers is None:
+        if workers is None and is_long:
+            workers = _usable_cores()
+        elif workers is None:
             head = list(islice(stream, MIN_ITEMS_FOR_A_POOL))
             workers = _usable_cores() if len(head) == MIN_ITEMS_FOR_A_POOL else 1
             stream = chain(head, stream)
@@ -51,16 +57,17 @@ def _map_in_pool(function: Callable[[Item], Result], items: Iterator[Item], work
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
-    pending: deque[Future[list[Result]]] = deque()
+    pending: deque[Future[bytes]] = deque()
     try:
         with _interrupts_ignored():
-            pool.submit(int)  # the first task starts the workers
+            for _ in range(workers):  # these start the workers, which then import what `function` needs
+                pool.submit(_map_batch, function, pickle.dumps([]))
         while task := list(islice(items, _ITEMS_PER_TASK)):
-            pending.append(pool.submit(_map_batch, function, task))
+            pending.append(pool.submit(_map_batch, function, pickle.dumps(task)))
             if len(pending) > workers * _TASKS_AHEAD_PER_WORKER:
-                yield from pending.popleft().result()
+                yield from pickle.loads(pending.popleft().result())
         while pending:
-            yield from pending.popleft().result()
+            yield from pickle.loads(pending.popleft().result())
     except BrokenProcessPool as error:
         raise SqgError("A worker process died, perhaps for lack of memory. Try again with fewer --workers.") from error
     finally:
@@ -69,8 +76,9 @@ def _map_in_pool(function: Callable[[Item], Result], items: Iterator[Item], work
         pool.shutdown()
 
 
-def _map_batch(function: Callable[[Item], Result], items: list[Item]) -> list[Result]:
-    return list(map(function, items))
+def _map_batch(function: Callable[[Item], Result], items: bytes) -> bytes:
+    """Batches travel ready pickled, since loky's own pickler is a third slower on small records."""
+    return pickle.dumps(list(map(function, pickle.loads(items))))
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from sqg_data.dataset.statistics import Statistics
 from sqg_data.dataset.store import Dataset
 from sqg_data.dataset.writer import write_dataset
 from sqg_data.errors import SqgError
-from sqg_data.io.files import portable_name
+from sqg_data.io.files import MEBIBYTE, portable_name
 from sqg_data.io.outputs import check_output_folder
 from sqg_data.notices import listed, warn
 from sqg_data.progress import ProgressBar
@@ -31,6 +31,8 @@ from sqg_data.records import Split
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _MAX_IDS_SHOWN = 5
+_PASSAGES_PER_UPDATE = 16
+_SURELY_LONG_BYTES = 16 * MEBIBYTE  # about 2,500 of CoQA's conversations
 
 
 class BuildOptions(TypedDict, total=False):
@@ -89,16 +91,17 @@ def build_dataset(
     manifest = _manifest(source, files, test_files, splitter, others)
     deduplicator = Deduplicator(splitter, OverlapIndex(passage_texts(others)))
     admitted = deduplicator.admit(read_held_out_first(source, files), read_files(source, test_files))
-    losses = Losses()
+    losses, is_long = Losses(), sum(file.size for file in manifest.inputs) >= _SURELY_LONG_BYTES
     with (
         write_dataset(Path(output), manifest) as writer,
         ProgressBar("Relabeling passages") as bar,
-        closing(parallel_map(partial(prepare, source.decide), admitted, workers)) as prepared,
+        closing(parallel_map(partial(prepare, source.decide), admitted, workers, is_long=is_long)) as prepared,
     ):
         for done, (passage, split, decisions) in enumerate(prepared, 1):
             writer.add(passage, split, decisions)
             losses.add(passage.passage, decisions)
-            bar.update(done, f"({sum(tally.kept for tally in writer.statistics.splits.values()):,} turns kept)")
+            if done % _PASSAGES_PER_UPDATE == 0:
+                bar.update(done, f"({sum(tally.kept for tally in writer.statistics.splits.values()):,} turns kept)")
         if not writer.statistics.total.passages:
             raise SqgError(f"{', '.join(map(str, files))}: --exclude leaves no passage. Check the dataset it names.")
         notices = _deduplication_notices(deduplicator)

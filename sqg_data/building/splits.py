@@ -8,10 +8,16 @@ from sqg_data.records import Split
 
 DEFAULT_SHARE = 0.1
 
+_ASCII_WHITE_SPACE = bytes(code for code in range(128) if chr(code).isspace())
+
 
 def fingerprint(text: str) -> bytes:
     """A hash that ignores case and white space."""
-    return hashlib.blake2b("".join(text.casefold().split()).encode(), digest_size=16).digest()
+    if text.isascii():  # the same bytes, several times faster
+        squeezed = text.encode().lower().translate(None, _ASCII_WHITE_SPACE)
+    else:
+        squeezed = "".join(text.casefold().split()).encode()
+    return hashlib.blake2b(squeezed, digest_size=16).digest()
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,8 +33,9 @@ _COMPOUND = rf"(?:{'|'.join(_TENS)})[-\ ](?:{'|'.join(_UNITS | _UNIT_ORDINALS)})
 _SMALL = rf"(?:{_COMPOUND}|(?:{'|'.join(_TENS | _TEENS | _UNITS)})\b)"
 _SCALED = rf"(?:{_SMALL}|[0-9]{{1,3}}(?:\.[0-9]{{1,3}})?)(?:[-\ ](?:{'|'.join(_SCALES)})\b){{1,2}}"
 _LARGE = rf"{_SCALED}(?:\ {_SCALED}){{0,3}}(?:\ (?:and\ )?{_SMALL}(?!-))?"
-# A number of several words. The look-ahead skips most words, which nearly halves the time to tokenize.
-NUMBER_PHRASE = rf"(?=[0-9]|tw|th[ir]|f[io]|s[ie][xv]|ei|ni|one|ten|el)(?:{_LARGE}|{_COMPOUND})"
+# How every number from one to ninety-nine begins. Looking ahead for it spares most words the patterns above.
+NUMBER_OPENING = "twe|two|three|thirt|four|fort|fif|five|six|seven|eight|nine|one|ten|eleven"
+NUMBER_PHRASE = rf"(?=[0-9]|{NUMBER_OPENING})(?:{_LARGE}|{_COMPOUND})"  # a number of several words
 
 _DIGITS = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3})?")
 _ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
@@ -42,6 +43,8 @@ _ORDINAL_ENDING = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
 
 def in_digits(phrase: str) -> str | None:
     """The number that a lower-case word or `NUMBER_PHRASE` spells out, if it does."""
+    if phrase.isalpha() and phrase not in _VALUES and phrase not in _SCALES:
+        return None
     words = [word for word in phrase.replace("-", " ").split(" ") if word != "and"]
     if not words or not (words[-1] in _VALUES or words[-1] in _SCALES):
         return None

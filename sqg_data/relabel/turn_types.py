@@ -36,7 +36,7 @@ _NEGATIVE = _pattern(r"\W*(?:no|not|never)\b")
 _OPENS_WITH_AUXILIARY = _pattern(
     rf"\W*(?:{_any_of(FILLERS)}\W+)*(?:{_AUXILIARY}\s+(?!{_AUXILIARY}\b)\w|true\ or\ false)"
 )
-_QUESTION_WORD = _pattern(rf"\b{_any_of(QUESTION_WORDS)}\b")
+_WORD = re.compile(r"\w+")
 _ALTERNATIVES = _pattern(r"(?<!true)\ or\ (?!not\b|no\b)")
 _INVITES_DETAIL = _pattern(r"""
       \b(?:any|some)(?:one|body|thing|where)?\b | \b(?:another|other|else)\b
@@ -59,10 +59,13 @@ class QuestionType(Enum):
 
 
 def question_type(question: str) -> QuestionType:
-    if _COUNT.search(question):
+    words = _WORD.findall(question.lower())
+    if ("many" in words or "number" in words) and _COUNT.search(question):
         return QuestionType.COUNT
+    if words and words[0] in QUESTION_WORDS and "about" not in words:  # most questions, which need no pattern
+        return QuestionType.WH
     opens_with_auxiliary = _OPENS_WITH_AUXILIARY.match(question)
-    has_question_word = _QUESTION_WORD.search(question)
+    has_question_word = not QUESTION_WORDS.isdisjoint(words)
     if (opens_with_auxiliary or not has_question_word) and _ALTERNATIVES.search(question):
         return QuestionType.CHOICE
     if has_question_word:

@@ -1,7 +1,7 @@
 """The categories into which the rules sort a turn, each with its confidence and any reason for deletion."""
 
-from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 from sqg_data.records import Reason, Span
 from sqg_data.relabel.turn_types import QuestionType
@@ -36,12 +36,13 @@ class Category(Enum):
         self.description, self.confidence, self.reason = description, confidence, reason
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(NamedTuple):
     """The category of a turn's answer, and its span if it has one."""
 
     category: Category
     span: Span | None = None
 
     def confidence(self, asked: QuestionType) -> float:
-        return min(self.category.confidence, _MAX_SPAN_CONFIDENCE.get(asked, 1.0) if self.span else 1.0)
+        if self.span is None or asked is QuestionType.WH:
+            return self.category.confidence
+        return min(self.category.confidence, _MAX_SPAN_CONFIDENCE.get(asked, 1.0))

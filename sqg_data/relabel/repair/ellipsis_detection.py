@@ -8,25 +8,33 @@ from sqg_data.relabel.repair.fragments import is_fragment, is_verb
 from sqg_data.relabel.repair.turns import DeletedTurn, KeptTurn, Question
 
 _AUXILIARY = rf"(?:{'|'.join(sorted(AUXILIARIES))})(?:n't)?"
-_ELLIPSIS = re.compile(
+# These are matched at the question's start, which is far quicker than a search.
+_ELLIPTICAL_OPENING = re.compile(
     rf"""
-    # No noun: "How many were left?", "Name two of them."
-      ^(?:\w+\ )?(?:how\ many|which|which\ ones?|(?:what|which)\ (?:kind|type|sort)s?)\ {_AUXILIARY}\b
-    | ^(?:name|list|give)\ (?:me\ )?(?:one|two|three|\d|another|some|them)$
-    | \bof\ (?:them|those|these)\b | \bthe\ (?:rest|others?(?:\ (?:ones?|two|three|four|\d))?)$
-    | ^which\ (?:ones?|\w+ed)\b
-    # A noun without its "of" or "between": "What is an example?"
-    | \b(?:an|one|another|some|the)\ (?:example|difference|reason|result|outcome|cause|exception|alternative)s?$
+    # No noun: "How many were left?", "Name two."
+      (?:\w+\ )?(?:how\ many|which|which\ ones?|(?:what|which)\ (?:kind|type|sort)s?)\ {_AUXILIARY}\b
+    | (?:name|list|give)\ (?:me\ )?(?:one|two|three|\d|another|some|them)$ | which\ (?:ones?|\w+ed)\b
     # No verb: "Who did?", "Why don't they?"
-    | ^\w+\ {_AUXILIARY}$ | ^(?:why|when|how|where)\ (?:do|does|did)(?:n't)?\ \w+(?:\ not)?$
-    | \w\ {_AUXILIARY}(?:(?<=n't)|\ not)$ | ^(?:what|how)\ about\b
+    | \w+\ {_AUXILIARY}$ | (?:why|when|how|where)\ (?:do|does|did)(?:n't)?\ \w+(?:\ not)?$ | (?:what|how)\ about\b
     # Nothing but a pronoun: "What was it?"
-    | ^(?:\w+\ )?(?:what|who|which)(?:'?s|\ (?:is|was|are|were))\ (?:it|they|that|those|one|1|some|another)$
-    # About the event just asked of: "When did that happen?", "How do you know?"
-    | \b(?:did|does|was|is|will)\ (?:that|this)\ (?:happen|occur|start|begin|end|take\ place)\b
-    | ^(?:why|when|how)\ (?:is|was)\ (?:that|this)$ | \b(?:do|did|say)\ (?:that|this|so)$ | \binstead$
-    | ^how\ (?:do|did|can)\ \w+\ (?:know|tell)$ | ^what\ happened$
+    | (?:\w+\ )?(?:what|who|which)(?:'?s|\ (?:is|was|are|were))\ (?:it|they|that|those|one|1|some|another)$
+    # About the event just asked of: "Why is that?", "How do you know?"
+    | (?:why|when|how)\ (?:is|was)\ (?:that|this)$ | how\ (?:do|did|can)\ \w+\ (?:know|tell)$ | what\ happened$
     """,
+    re.VERBOSE,
+)
+_ELLIPTICAL_PHRASE = re.compile(
+    rf"""\b(?:
+    # No noun: "Where are two of them?"
+      of\ (?:them|those|these)\b | the\ (?:rest|others?(?:\ (?:ones?|two|three|four|\d))?)$
+    # A noun without its "of" or "between": "What is an example?"
+    | (?:an|one|another|some|the)\ (?:example|difference|reason|result|outcome|cause|exception|alternative)s?$
+    # No verb: "Which of the boys didn't?"
+    | \ {_AUXILIARY}(?:(?<=n't)|\ not)$
+    # About the event just asked of: "When did that happen?"
+    | (?:did|does|was|is|will)\ (?:that|this)\ (?:happen|occur|start|begin|end|take\ place)\b
+    | (?:do|did|say)\ (?:that|this|so)$ | instead$
+    )""",
     re.VERBOSE,
 )
 _INDEFINITES = SOMEONE | SOMETHING | {"any", "other", "others", "another", "else"}
@@ -39,7 +47,8 @@ def is_elliptical(question: Question, deleted: DeletedTurn, kept: Sequence[KeptT
         asks_again = deleted.denied and question.keys[:1] == ["what"] and question.keys[1:] == before.keys[:2]
         if asks_again:
             return False
-        return bool(_ELLIPSIS.search(question.plain)) or _has_anaphoric_demonstrative(question, before, kept)
+        omits_words = _ELLIPTICAL_OPENING.match(question.plain) or _ELLIPTICAL_PHRASE.search(question.plain)
+        return bool(omits_words) or _has_anaphoric_demonstrative(question, before, kept)
     # "On foot? No. How?": both fragments depend on an earlier turn, which is kept.
     follows_fragment = is_fragment(before) or not PREPOSITIONS.isdisjoint(before.keys[:1])
     return not (follows_fragment and deleted.denied and _INDEFINITES.isdisjoint(before.keys))

@@ -20,9 +20,9 @@ def complete(question: Question, deleted: Sequence[DeletedTurn], passage: str) -
     """`question` with what it leaves out, if a rule can supply that safely from the `deleted` turns."""
     turn = _antecedent_turn(deleted)
     rules: tuple[Rule, ...] = ()
-    if turn.is_simple_yes_no and turn.affirmed:
+    if turn.affirmed and turn.is_simple_yes_no:
         rules = (*after_yes.RULES, _who_else)
-    elif turn.is_simple_yes_no and turn.denied:
+    elif turn.denied and turn.is_simple_yes_no:
         rules = after_no.RULES
     elif turn.is_plain:
         rules = (_counted, _who_else) if turn.affirmed else (_counted,)

@@ -104,9 +104,9 @@ def _is_still_in_context(mention: Mention, pronoun: str, kept: Sequence[KeptTurn
     """Whether the last kept turn names `mention`, or refers to an earlier mention of it with the same pronoun."""
     if not kept:
         return False
-    named = re.compile(rf"\b{re.escape(mention.head)}\b", re.IGNORECASE)
     repeats_pronoun = pronoun in map(PRONOUN_OF.get, Question.read(kept[-1].question).keys)
-    return any(named.search(" ".join(turn)) for turn in (kept if repeats_pronoun else kept[-1:]))
+    texts = (" ".join(turn).lower() for turn in (kept if repeats_pronoun else kept[-1:]))
+    return any(mention.head in text and re.search(rf"\b{re.escape(mention.head)}\b", text) for text in texts)
 
 
 def _names_someone_before(question: Question, position: int, passage: str) -> bool:

@@ -1,7 +1,6 @@
 """Tokenized questions, and the kept and deleted turns that the rewriting rules read."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from sqg_data.english.lexicon import AUXILIARIES, FILLERS
@@ -11,8 +10,7 @@ _WORD = re.compile(r"(?:Mrs?|Ms|Dr|St)\.|(?:\w\.){2,}|\$?\w+(?:(?:['’-]|(?<=\d
 _MAX_CLAUSE_WORDS = 14  # a longer question has subclauses, which reordering would break
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
+class Question(NamedTuple):
     """A question's words, without an opening "and" or "so". `keys` are the words in lower case; `plain` joins them."""
 
     text: str
@@ -63,8 +61,7 @@ class KeptTurn(NamedTuple):
     answer: str
 
 
-@dataclass(frozen=True, slots=True)
-class DeletedTurn:
+class DeletedTurn(NamedTuple):
     """A deleted turn."""
 
     turn_id: int
@@ -83,7 +80,8 @@ class DeletedTurn:
         words = self.question.words
         if not 1 < len(words) <= _MAX_CLAUSE_WORDS:
             return False
-        return self.question.text[self.question.offsets[0][0] :].rstrip(" ?./>\n").split() == words
+        text = self.question.text.rstrip(" ?./>\n")
+        return text.split() == words or text[self.question.offsets[0][0] :].split() == words  # after an "And"
 
     @property
     def is_simple_yes_no(self) -> bool:

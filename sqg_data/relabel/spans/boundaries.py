@@ -1,5 +1,7 @@
 """Adjusting a span's boundaries, so that it is a whole phrase."""
 
+import re
+
 from sqg_data.english.lexicon import (
     ARTICLES,
     AUXILIARIES,
@@ -18,6 +20,7 @@ _CURRENCIES = frozenset("$£€¥")
 _LEADING_SIGNS = frozenset("#@")
 _TRAILING_SIGNS = frozenset("%°+#™®")
 _PAIRS = (("(", ")"), ("[", "]"), ("“", "”"), ('"', '"'))
+_PAIRED_MARK = re.compile(f"[{re.escape(''.join(map(''.join, _PAIRS)))}]")
 _INTERCHANGEABLE = (ARTICLES | POSSESSIVES, PRONOUNS, AUXILIARIES)
 _DANGLING = ARTICLES | CONJUNCTIONS | PREPOSITIONS | (POSSESSIVES - {"her"}) | AUXILIARIES | QUESTION_WORDS
 _NOT_SUBSTITUTES = (STOP_WORDS | QUESTION_WORDS) - {
@@ -69,7 +72,7 @@ def with_signs(passage: str, span: Span, answer: str) -> Span:
     if passage.startswith(".", end) and passage[max(end - 2, start)] == "." and passage[end - 1].isalpha():  # U.S.
         end += 1
     text = passage[start:end]
-    for opening, closing in _PAIRS:
+    for opening, closing in _PAIRS if _PAIRED_MARK.search(text) else ():
         if (opening in text or closing in text) and sum(map(text.count, {opening, closing})) % 2:
             if passage.startswith(closing, end):
                 end += 1
@@ -77,7 +80,7 @@ def with_signs(passage: str, span: Span, answer: str) -> Span:
                 end += 2
             elif passage.endswith(opening, 0, start):
                 start -= 1
-    return Span(start, end)
+    return span if (start, end) == (span.start, span.end) else Span(start, end)
 
 
 def _grow(passage: Words, edge: int, step: int, keys: list[str], evidence: range) -> int:

@@ -48,14 +48,12 @@ def truncated_match(passage: str, answer: str, evidence: Span) -> Span | None:
 
 def exact_runs(passage: Words, keys: list[str]) -> list[range]:
     """Every run with these keys, in order."""
-    first, length = keys[0], len(keys)
-    if first not in passage.keys:
-        return []
-    return [
-        range(start, start + length)
-        for start, key in enumerate(passage.keys)
-        if key == first and passage.keys[start : start + length] == keys
-    ]
+    runs, start = [], -1
+    for _ in range(passage.keys.count(keys[0])):
+        start = passage.keys.index(keys[0], start + 1)
+        if passage.keys[start : start + len(keys)] == keys:
+            runs.append(range(start, start + len(keys)))
+    return runs
 
 
 def words_outside(run: range, region: range) -> int:

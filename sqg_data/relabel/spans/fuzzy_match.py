@@ -1,6 +1,7 @@
 """Fuzzy matching: the run of the passage that best covers an answer's content words."""
 
-from dataclasses import dataclass
+from itertools import compress, filterfalse
+from typing import NamedTuple
 
 from sqg_data.english.lexicon import STOP_WORDS
 from sqg_data.english.numbers import is_number
@@ -15,8 +16,7 @@ _COST_OUTSIDE_EVIDENCE = 0.2
 _MAX_RUN_WORDS = 60  # words
 
 
-@dataclass(frozen=True, slots=True)
-class FuzzyMatch:
+class FuzzyMatch(NamedTuple):
     """A run, and how it compares with the answer."""
 
     run: range
@@ -40,15 +40,15 @@ class FuzzyMatch:
 def best_fuzzy_match(passage: Words, answer: Words, region: range, evidence: range) -> FuzzyMatch | None:
     """The run in `region` with the highest score, the first on a tie. It begins and ends on answer words."""
     keys = respell(answer, passage, region)
-    wanted = dict.fromkeys(key for key in keys if key not in STOP_WORDS)
-    offered = dict.fromkeys(key for key in passage.keys[region.start : region.stop] if key not in STOP_WORDS)
-    alignment = align_words(wanted, offered)
-    hits = [position for position in region if passage.keys[position] in alignment]
+    wanted = dict.fromkeys(_content(keys))
+    offered = passage.keys[region.start : region.stop]
+    alignment = align_words(wanted, dict.fromkeys(_content(offered)))
+    hits = list(compress(region, map(alignment.__contains__, offered)))
     if not hits:
         return None
     runs = (_best_prefix(passage, alignment, range(start, hits[-1] + 1), evidence) for start in hits)
     _, run = max(runs, key=lambda scored: scored[0])
-    inside = [key for key in passage.keys[run.start : run.stop] if key not in STOP_WORDS]
+    inside = _content(passage.keys[run.start : run.stop])
     in_order = list(dict.fromkeys(alignment[key] for key in inside if key in alignment))
     found = frozenset(in_order)
     return FuzzyMatch(
@@ -60,6 +60,10 @@ def best_fuzzy_match(passage: Words, answer: Words, region: range, evidence: ran
         loose=not set(map(stem, found)) <= set(map(stem, inside)),
         reordered=in_order != [key for key in wanted if key in found],
     )
+
+
+def _content(keys: list[str]) -> list[str]:
+    return list(filterfalse(STOP_WORDS.__contains__, keys))
 
 
 def _best_prefix(passage: Words, alignment: dict[str, str], ahead: range, evidence: range) -> tuple[float, range]:

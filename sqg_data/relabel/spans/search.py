@@ -33,7 +33,7 @@ def search(passage: Words, turn: SourceTurn, asked: QuestionType) -> Verdict:
     return attempt.from_evidence() if evidence else attempt.without_evidence()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Search:
     passage: Words
     question: str

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
 
 from rapidfuzz.distance import OSA, Prefix
 
 from sqg_data.english.lexicon import STOP_WORDS
 from sqg_data.english.numbers import cardinal, is_number
 from sqg_data.english.verbs import BASE_FORMS
-from sqg_data.relabel.spans.words import Words
+from sqg_data.relabel.spans.words import Words, memoized
 
 _VARIANTS = """
     men/man women/woman children/child feet/foot teeth/tooth mice/mouse wives/wife knives/knife wolves/wolf
@@ -30,7 +29,7 @@ _MIN_LENGTH_FOR_TWO_TYPOS = 8
 _MAX_INITIALISM_WORDS = 5
 
 
-@lru_cache(maxsize=1 << 16)
+@memoized
 def stem(key: str) -> str:
     """The stem that a word's inflections share."""
     if is_number(key):
@@ -46,7 +45,8 @@ def align_words(wanted: Collection[str], offered: Collection[str]) -> dict[str, 
     pairs.update((key, key) for key in wanted if key in offered)
     for missing in [key for key in wanted if key not in pairs.values()]:
         if len(missing) >= _MIN_LENGTH_FOR_TYPO and missing.isalpha():
-            pairs.update((key, missing) for key in offered if key not in pairs and _resembles(key, missing))
+            alike = [key for key in offered if key[:1] in missing[:2]]  # no typo moves the first letter further
+            pairs.update((key, missing) for key in alike if key not in pairs and _resembles(key, missing))
     return pairs
 
 

@@ -6,19 +6,22 @@ A word's *key* is its normalized form: without case or accents, and numbers in d
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import accumulate
 
 from sqg_data.english.lexicon import STOP_WORDS
-from sqg_data.english.numbers import NUMBER_PHRASE, ROMAN_NUMERALS, in_digits
+from sqg_data.english.numbers import NUMBER_OPENING, NUMBER_PHRASE, ROMAN_NUMERALS, in_digits
 from sqg_data.records import Span
 
 _SIGNS = {"$": "dollars", "£": "pounds", "€": "euros", "¥": "yen", "%": "percent", "°": "degrees"}
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"  # a combining accent belongs to its word
+# Most words are plain letters that begin no number. Trying that first, with case, saves a third of the time.
+_PLAIN_WORD = rf"(?-i:(?!{NUMBER_OPENING}|{NUMBER_OPENING.title()})[A-Za-z][a-z]*+(?=[ ,]|\.\ ))"
 _WORD = re.compile(
-    rf"""(?!\ )(                                # failing early at a space saves 30% of the time
-      {NUMBER_PHRASE}
+    rf"""(?=[^ ,.])(                            # failing early between words halves the time
+      {_PLAIN_WORD}
+    | {NUMBER_PHRASE}
     | (?:[^\W\d_]\.){{2,}}                      # U.S., p.m.
     | \d+(?:[.,:]\d+)+[^\W_]*                   # 1,000  3.5  10:30
     | {_LETTERS}(?:['’](?!s\b){_LETTERS})*
@@ -29,10 +32,11 @@ _WORD = re.compile(
 )
 _DROPPED = re.compile(r"[\u0300-\u036f'’, -]|(?<!\d)\.|[.:]00$")
 _SENTENCE_END = re.compile(r"[.!?]\W*\s|\n\s*\n")
+_MAX_MEMOIZED_WORDS = 2**16
 _TITLES = frozenset({"mr", "mrs", "ms", "dr", "st", "mt", "prof", "gen", "sen", "gov", "rep", "lt", "col", "sgt"})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Words:
     """A text, with the key and the offsets of each of its words."""
 
@@ -87,7 +91,23 @@ def read_words(text: str) -> Words:
     return Words(text, list(map(_key, pieces[1::2])), starts=edges[:-1:2], ends=edges[1::2])
 
 
-@lru_cache(maxsize=1 << 16)
+class _Memo(dict[str, str]):
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= _MAX_MEMOIZED_WORDS:
+            self.clear()
+        result = self[word] = self._function(word)
+        return result
+
+
+def memoized(function: Callable[[str], str]) -> Callable[[str], str]:
+    """Like `lru_cache`, at a fraction of its cost for each call. There is one for every word of every passage."""
+    return _Memo(function).__getitem__
+
+
+@memoized
 def _key(word: str) -> str:
     folded = unicodedata.normalize("NFKD", word).casefold()
     return _SIGNS.get(word) or ROMAN_NUMERALS.get(word) or in_digits(folded) or _DROPPED.sub("", folded)

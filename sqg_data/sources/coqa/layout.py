@@ -1,6 +1,7 @@
 """The records of CoQA's official and Hugging Face layouts. Keys that are not named here are ignored."""
 
 from collections import Counter
+from operator import attrgetter
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -10,6 +11,8 @@ from sqg_data.records import MAX_TURN_ID, UNKNOWN_SOURCE, Conversation, SourceTu
 from sqg_data.sources.shared.evidence import EvidenceLocator
 
 TurnId = Annotated[int, Field(ge=0, le=MAX_TURN_ID)]
+
+_TURN_ID = attrgetter("turn_id")
 
 
 class OfficialQuestion(Record):
@@ -42,8 +45,10 @@ class OfficialConversation(Record):
 
     @model_validator(mode="after")
     def _each_turn_has_one_question_and_one_answer(self) -> Self:
-        asked = Counter(question.turn_id for question in self.questions)
-        answered = Counter(answer.turn_id for answer in self.answers)
+        asked_ids, answered_ids = list(map(_TURN_ID, self.questions)), list(map(_TURN_ID, self.answers))
+        if asked_ids == answered_ids and len(set(asked_ids)) == len(asked_ids):
+            return self
+        asked, answered = Counter(asked_ids), Counter(answered_ids)
         for turn_id in asked | answered:
             if (asked[turn_id], answered[turn_id]) != (1, 1):
                 raise ValueError(
@@ -55,7 +60,7 @@ class OfficialConversation(Record):
     def to_conversation(self, locator: EvidenceLocator, place: str) -> Conversation:
         questions = {question.turn_id: question.input_text for question in self.questions}
         turns = []
-        for answer in sorted(self.answers, key=lambda answer: answer.turn_id):
+        for answer in sorted(self.answers, key=_TURN_ID):
             turn_id = answer.turn_id
             evidence = locator.locate(
                 self.story, answer.span_start, answer.span_end, answer.span_text, f"{place}, turn {turn_id}"
