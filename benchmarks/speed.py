@@ -5,6 +5,7 @@ Name the benchmarks to run, or none for all. The machine should be otherwise idl
 \b
 build    build-from-coqa at CoQA's size, against json.load (needs --coqa)
 growth   ten times that size, from JSON, JSON Lines and Parquet (--coqa)
+tables   users' turns, votes and predictions, at ten times a usual size
 startup  --help of both commands, against a bare Python
 scoring  BLEU and ROUGE-L, against pycocoevalcap (--pairs)
 epoch    time spent on batches in training dual-graph (--dataset)
@@ -23,6 +24,7 @@ from sqg_data import SqgError
 BENCHMARKS = {
     "build": ("building", "coqa"),
     "growth": ("building", "coqa"),
+    "tables": ("tables", None),
     "startup": ("startup", None),
     "scoring": ("metrics", "pairs"),
     "epoch": ("training", "dataset"),

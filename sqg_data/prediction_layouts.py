@@ -4,14 +4,18 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
-from sqg_data.errors import LayoutError
+from sqg_data.errors import LayoutError, SqgError
 from sqg_data.io.columns import Column, Row, missing_columns
 from sqg_data.io.files import bounded_lines, format_suffix, open_text, sniff
 from sqg_data.io.json_files import read_json_values
 from sqg_data.io.record_tables import Numbered, numbered_records, rows_of_records
 from sqg_data.io.tables import read_table
 
+T = TypeVar("T")
+
+MAX_SURPLUS = 200_000  # questions; enough to recognise those of a larger split
 OPTION = "--column"
 EXPECTED = "passage_id, turn_id and question on each line"
 
@@ -25,18 +29,28 @@ COLUMNS = (
     Column("seen_in_training", required=False),
 )
 
-_JSON_OPENING = re.compile(r'\s*(?:\{|\[\s*(?:[\[\]{"\d]|$))')  # which "[CLS] who" is not
+_JSON_OPENING = re.compile(
+    r'\s*(?:\{|\[\s*(?:[\[\]{"\d]|$)|<(?i:!doctype|html))'
+)  # or a failed download, but not "[CLS]"
 
 
-def read_rows(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
+def read_rows(path: Path, columns: Sequence[Column], turns: int) -> Iterator[Row]:
+    """`turns` is how many questions are due. A file with far more is refused before it fills the memory."""
+
+    def limited(items: Iterable[T]) -> Iterator[T]:
+        for count, item in enumerate(items, 1):
+            if count > turns + MAX_SURPLUS:
+                raise SqgError(
+                    f"{path} has over {MAX_SURPLUS:,} more questions than the split has turns. Check its name."
+                )
+            yield item
+
     content = sniff(path)
     if content in ("zip", "xls") or format_suffix(path) in (".csv", ".tsv"):
-        return read_table(path, columns, option=OPTION)
+        return limited(read_table(path, columns, option=OPTION))
     if content == "parquet" or _is_json(path):
-        return rows_of_records(
-            path, lambda: _one_question_each(path, _records(path, columns), columns), columns, OPTION
-        )
-    return rows_of_records(path, lambda: _lines(path), columns, None) if any(_lines(path)) else iter(())
+        return rows_of_records(path, lambda: limited(_one_question_each(path, columns)), columns, OPTION)
+    return rows_of_records(path, lambda: limited(_lines(path)), columns, None) if any(_lines(path)) else iter(())
 
 
 def _is_json(path: Path) -> bool:
@@ -63,11 +77,11 @@ def _records(path: Path, columns: Sequence[Column]) -> Iterable[Numbered]:
     return numbered_records(path, columns, EXPECTED)
 
 
-def _one_question_each(path: Path, records: Iterable[Numbered], columns: Sequence[Column]) -> Iterator[Numbered]:
+def _one_question_each(path: Path, columns: Sequence[Column]) -> Iterator[Numbered]:
     """A bare text is a question, and a list of texts is a passage's questions, in order."""
     has_turn = [Column(column.name, column.known_titles) for column in columns if column.name == "turn"]
     asked = [column for column in columns if column.name == "question"]
-    for unit, number, value in records:
+    for unit, number, value in _records(path, columns):
         record = {"question": value} if _is_text(value) else value
         fields = record if isinstance(record, dict) else {}
         key = next(

@@ -62,7 +62,9 @@ def read_predictions(
     """
     path = Path(path)
     with naming_right_command(path, Kind.PREDICTIONS), within_memory(path):
-        rows = list(accounted_for(read_rows(path, with_titles(COLUMNS, columns or {})), OPTION, briefly=True))
+        rows = list(
+            accounted_for(read_rows(path, with_titles(COLUMNS, columns or {}), len(turns)), OPTION, briefly=True)
+        )
         if all(row.unit == "line" and row.cells.keys() == {"question"} for row in rows):
             while len(rows) > len(turns) and not rows[-1].text("question"):  # empty lines at the end of the file
                 rows.pop()
@@ -82,8 +84,12 @@ def _turn_keys(path: Path, rows: Sequence[Row], turns: Sequence[TurnKey]) -> lis
     turns_of = defaultdict(list)
     for passage_id, turn_id in turns:
         turns_of[passage_id].append(turn_id)
-    # White space in an id is kept if the split has it, or if there is no split to ask.
-    ids = [cell if (cell := _cell(row, "id")) in turns_of or not turns else cell.strip() for row in rows]
+    cells = [_cell(row, "id") for row in rows]
+    # A spreadsheet pads an id, or writes 7 as 7.0.
+    ids = [
+        mended if (mended := cell.strip().removesuffix(".0")) in turns_of and cell not in turns_of else cell
+        for cell in cells
+    ]
     if "turn" in given:
         return [(passage_id, _turn_id(row)) for passage_id, row in zip(ids, rows, strict=True)]
     matches = [_ID_WITH_TURN.fullmatch(each) for each in ids if each not in turns_of]

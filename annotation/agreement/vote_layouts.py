@@ -153,5 +153,5 @@ def _group(row: Row, columns: int) -> str:
 
 
 def _unread(row: Row) -> dict[str, str]:
-    cells = row.all_cells
-    return {title: intern(cells[at].strip()) for at, title in row.header.passed_over.items() if at < len(cells)}
+    titles = row.header.passed_over
+    return {titles[at]: intern(cell.strip()) for at, cell in row.all_cells.items() if at in titles}

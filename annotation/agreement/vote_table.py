@@ -9,7 +9,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import pandas as pd
@@ -25,6 +25,7 @@ from sqg_data.terminal import counted
 VOTE_LABELS = {1: "keep", 0: "delete"}
 MAX_GROUPS = 200
 
+_MAX_COLUMNS_COMPARED = 100
 _SEAT = ["group", "item", "annotator"]
 _LIKE_NO_VOTE = {"none", "nil", "-", "--", "–", "—", "?", ".", "skip", "skipped", "missing", "blank", "<na>", "-99"}
 _WHOLE_AS_FLOAT = re.compile(r"^(-?\d+)[.,]0{1,2}$")  # a column with gaps comes out of pandas as 1.0
@@ -133,7 +134,7 @@ def _checked(origin: str, votes: pd.DataFrame) -> pd.DataFrame:
 def _how_they_differ(seats: pd.DataFrame, unread: Sequence[Mapping[str, str]]) -> str:
     """The unread columns that tell repeats apart. An aspect has few values and a row's id many, so it comes first."""
     ranks = {}
-    for title in dict.fromkeys(chain.from_iterable(unread)):
+    for title in islice(dict.fromkeys(chain.from_iterable(unread)), _MAX_COLUMNS_COMPARED):
         cells = [row.get(title, "") for row in unread]
         if (left := seats.assign(cell=cells).duplicated().sum()) < seats.duplicated().sum():
             ranks[title] = (len(set(cells)) > len(cells) / 2, left, len(set(cells)))

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from sqg_data.dataset import layout
 from sqg_data.dataset.manifest import Manifest, read_manifest
 from sqg_data.errors import SqgError
+from sqg_data.file_kinds import kind_of_file
 from sqg_data.io.files import too_large_for_memory
 from sqg_data.io.parquet import refuse_parquet_bomb
 from sqg_data.records import MAX_TURN_ID, REASONS, SPLITS, Decision, Passage, Split
@@ -43,6 +44,8 @@ class Dataset:
                     f"{self.path} is an annotation project, not a dataset. "
                     f"Write its dataset, and name that: sqg-data project export {shlex.quote(str(self.path))}"
                 )
+            if self.path.is_file() and (kind := kind_of_file(self.path)):
+                raise SqgError(f"{self.path} is a file, and a dataset is a folder. {kind.advice}")
             problem = f"is not a folder with a {layout.MANIFEST_FILE}" if self.path.exists() else "does not exist"
             raise SqgError(f"{self.path} {problem}. Name a dataset's folder, or make one: sqg-data build-from-coqa")
         self.manifest: Manifest = read_manifest(manifest_file)

@@ -2,19 +2,24 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 _MONTHS = "January February March April May June July August September October November December"
-_SAVED_FORMATS = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%d-%b-%y", "%d-%b-%Y", "%b-%y", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y")
-_MAY_BE_SAVED = re.compile(r"\w{1,4}[-/.]\w{1,3}(?:[-/.]\d{1,4})?(?: 00:00:00)?")
+_WITH_MONTH_NAMES = ("%d-%b-%y", "%d-%b-%Y", "%b-%y")
+_IN_DIGITS = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%Y")
+_MAY_BE_SAVED = re.compile(r"\w{1,4}[-/.]\w{1,3}(?:[-/.]\d{1,4})?(?: 00:00:00)?|(?P<serial>\d{5})")
+_DAY_ZERO = date(1899, 12, 30)  # a date that has lost its format shows as the number of days since
 
 
 def date_as_written(cell: str, text: str) -> str | None:
     """How `text` writes the date in `cell`. None if it does not, or has both readings of a cell such as 03/05/2019."""
-    if not _MAY_BE_SAVED.fullmatch(cell) or cell in text:
+    if not (saved := _MAY_BE_SAVED.fullmatch(cell)) or cell in text:
         return None
+    if saved["serial"]:
+        when = _DAY_ZERO + timedelta(days=int(cell))
+        return written if (written := _find(when, text)) and str(when.year) in written else None
     readings = set()
-    for layout in _SAVED_FORMATS:
+    for layout in (*_IN_DIGITS, *_WITH_MONTH_NAMES):
         with suppress(ValueError):
             readings.add(datetime.strptime(cell, layout).date())
     found = {written for day in readings if (written := _find(day, text))}

@@ -76,13 +76,13 @@ class Header:
 class Row:
     """A row, numbered as a spreadsheet or an editor shows it.
 
-    `cells` holds the wanted columns that it has, unchanged, and `all_cells` is in the order of the header's titles.
+    `cells` holds the wanted columns that it has, unchanged, and `all_cells` every cell, by position.
     """
 
     header: Header
     number: int
     cells: Mapping[str, str]
-    all_cells: Sequence[str]
+    all_cells: Mapping[int, str]
     unit: str = "row"
 
     @property

@@ -2,7 +2,7 @@
 
 import json
 import reprlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -38,11 +38,12 @@ def rows_of_records(
     if not titles or missing_columns(titles, columns):
         raise no_header(path, [titles], columns, option)
     header = match_header(path, str(path), titles, columns)
+    positions = {title: position for position, title in enumerate(titles)}
     for unit, number, record in records():
-        texts = {title: _as_text(value) for title, value in _flattened(record) if value is not None}
-        cells = {name: texts[titles[at]] for name, at in header.positions.items() if titles[at] in texts}
-        if texts:
-            yield Row(header, number, cells, _Cells(titles, texts), unit)
+        if cells := {positions[title]: _as_text(value) for title, value in _flattened(record) if value is not None}:
+            yield Row(
+                header, number, {name: cells[at] for name, at in header.positions.items() if at in cells}, cells, unit
+            )
 
 
 def numbered_records(path: Path, columns: Sequence[Column], expected: str) -> Iterator[Numbered]:
@@ -57,19 +58,6 @@ def numbered_records(path: Path, columns: Sequence[Column], expected: str) -> It
         yield from (("item", number, item) for number, item in enumerate(items, 1))
     else:
         yield from (("line", line or 1, value) for line, value in chain(first, values))
-
-
-class _Cells(Sequence[str]):
-    """A record's cells in the order of the titles. A list would take time for every title that the record lacks."""
-
-    def __init__(self, titles: Sequence[str], texts: Mapping[str, str]) -> None:
-        self._titles, self._texts = titles, texts
-
-    def __len__(self) -> int:
-        return len(self._titles)
-
-    def __getitem__(self, position: Any) -> Any:
-        return self._texts.get(self._titles[position], "")
 
 
 def _expected(columns: Sequence[Column]) -> str:
@@ -88,8 +76,11 @@ def _items_of_document(document: Any, columns: Sequence[Column]) -> Iterable[obj
     if _is_list_of(parts, dict):
         if not missing_columns(list(parts[0]), columns):  # keyed by row
             return parts
-        rows = dict.fromkeys(chain.from_iterable(parts))
-        return ({title: column.get(row) for title, column in document.items()} for row in rows)
+        rows: dict[str, dict[str, object]] = {}
+        for title, column in document.items():
+            for row, value in column.items():
+                rows.setdefault(row, {})[title] = value
+        return rows.values()
     if len(arrays := [part for part in parts if _is_list_of(part, dict)]) == 1:
         return list(arrays[0])
     if _is_list_of(parts, list) and len(set(map(len, parts))) == 1:

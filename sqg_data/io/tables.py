@@ -142,7 +142,7 @@ def _rows(path: Path, records: _Records, columns: Sequence[Column]) -> Iterator[
     header = match_header(path, f"{path}, row {header_number}", titles, columns)
     for number, cells in records:
         wanted = {name: cells[at] if at < len(cells) else "" for name, at in header.positions.items()}
-        row = Row(header, number, wanted, cells)
+        row = Row(header, number, wanted, dict(enumerate(cells)))
         is_header_again = all(row.text(name).lstrip("\ufeff") == header.title(name) for name in wanted)
         if any(map(row.text, wanted)) and not is_header_again:  # files joined end to end repeat the header
             yield row

@@ -1,6 +1,7 @@
 """What other systems leave in their questions that is no fault of the questions, yet costs them their n-grams."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -12,13 +13,19 @@ _SPECIAL_TOKEN = re.compile(r"</?s>|<(?:pad|[bes]os|sep|extra_id_\d+)>|<\|\w+\|>
 _LABEL = re.compile(r"\A\s*(?:question|Q)\s*:", re.IGNORECASE)
 _CURLY_QUOTE = re.compile("[‘’“”]")
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
-_DEBRIS = {"special tokens": _SPECIAL_TOKEN, "a label in front": _LABEL, "curly quotes": _CURLY_QUOTE}
+_LOOSE_ACCENT = re.compile(r"\w[\u0300-\u036f]")  # Unicode's decomposed form, which macOS favours
+_DEBRIS = {
+    "special tokens": _SPECIAL_TOKEN,
+    "a label in front": _LABEL,
+    "curly quotes": _CURLY_QUOTE,
+    "accents written apart from their letters": _LOOSE_ACCENT,
+}
 
 
 def cleaned(turn: PredictedTurn) -> PredictedTurn:
-    """The reference's quotes are straightened too, or one that has curly ones would no longer match."""
-    hypothesis = _LABEL.sub("", _SPECIAL_TOKEN.sub(" ", turn.hypothesis)).strip().translate(_STRAIGHT_QUOTES)
-    return replace(turn, hypothesis=hypothesis, reference=turn.reference.translate(_STRAIGHT_QUOTES))
+    """The reference's typography is made plain too, or one that has curly quotes would no longer match."""
+    hypothesis = _LABEL.sub("", _SPECIAL_TOKEN.sub(" ", turn.hypothesis)).strip()
+    return replace(turn, hypothesis=_plain(hypothesis), reference=_plain(turn.reference))
 
 
 def debris_warnings(turns: Sequence[PredictedTurn]) -> Iterator[str]:
@@ -30,5 +37,9 @@ def debris_warnings(turns: Sequence[PredictedTurn]) -> Iterator[str]:
         if found:
             yield (
                 f"{name}, such as {quoted(found[0][0])}, in {len(found):,} of {counted(len(turns), 'question')}. "
-                "They are scored as they stand, which lowers the scores. To remove them, use sqg evaluate --clean."
+                "They are scored as they stand, which lowers the scores. To clean them, use sqg evaluate --clean."
             )
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", text).translate(_STRAIGHT_QUOTES)

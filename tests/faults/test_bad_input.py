@@ -113,6 +113,13 @@ def test_tables_past_the_limit_of_columns(home):
         assert not faults(feed(home, READERS[file], file, {file: content}), "limit of 16,384 columns")
 
 
+def test_tables_that_would_take_long(home):
+    lines = feed(home, READERS["predictions.jsonl"], "predictions.jsonl", {"endless": b"Who?\n" * 5_000_000})
+    assert not faults(lines, "over 200,000 more questions")
+    diagonal = samples.as_json({f"c{number}": {str(number): 1} for number in range(15_000)})
+    assert not faults(feed(home, READERS["turns.jsonl"], "turns.jsonl", {"sparse": diagonal}), "no column is titled")
+
+
 @pytest.mark.parametrize("items", [12, 8000], ids=["all vote on each", "three vote on each"])
 def test_a_large_crowd_with_many_labels_fits_in_memory(home, items):
     draw = random.Random(0)

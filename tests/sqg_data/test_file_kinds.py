@@ -29,3 +29,7 @@ def test_a_file_given_to_the_wrong_command_is_told_the_right_one(tmp_path, monke
 def test_a_layout_that_passes_for_another_draws_a_warning(tmp_path, wrong, name, right):
     said = run(sqg_data, f"build-from-{wrong}", "--test", CASES / name, "-o", tmp_path / "d").stderr
     assert f"`sqg-data build-from-{right}` reads" in said
+
+
+def test_a_file_in_place_of_a_dataset_is_told_its_command():
+    assert "`sqg-data build-from-table` reads" in refusal(sqg_data, "stats", FILES["build-from-table"])

@@ -19,7 +19,7 @@ _CHANGEABLE_IN_UTF_8 = re.compile(r"[^\w\[\]]")
 def stray_keywords(row: Row) -> Iterator[tuple[str, str]]:
     """The titles and cells that hold just a keyword."""
     titles = row.header.titles
-    for position, cell in enumerate(row.all_cells):
+    for position, cell in row.all_cells.items():
         if 0 < len(cell) < 20 and normalise_keyword(cell) in _KEYWORDS:
             yield titles[position] if position < len(titles) else "", cell.strip()
 
@@ -34,7 +34,7 @@ def require_no_stray(strays: Iterable[tuple[str, str]], written: Mapping[str, st
 
 def require_span_intact(row: Row, written: Mapping[str, str], passage: str) -> None:
     """Refuse brackets that were moved under `text`, or a span typed over `answer`."""
-    cells = dict(zip(map(title_key, row.header.titles), map(str.strip, row.all_cells), strict=False))
+    cells = dict(zip(map(title_key, row.header.titles), map(str.strip, row.all_cells.values()), strict=False))
     text, answer = cells.get("text", ""), cells.get("answer", "")
     remedy = "and is not read. Write the right words under 'span'"
     if text and _are_brackets_moved(text, printable(written["text"])):

@@ -26,6 +26,7 @@ SHAPES = {
     "passages.jsonl": json.dumps({"id": "7", "questions": QUESTIONS}),
     "pipeline.json": json.dumps([{"generated_text": question} for question in QUESTIONS]),
     "table.csv": SHUFFLED.set_axis(["Story ID", "Turn", "Prediction"], axis=1).to_csv(sep=";"),
+    "floats.tsv": SHUFFLED.assign(passage_id=7.0).to_csv(sep="\t"),
     "table.parquet": SHUFFLED.to_parquet(),
 }
 

@@ -125,6 +125,8 @@ def test_dates_in_a_workbook_are_kept_as_the_passage_writes_them(build):
         ("5/3/2019", "3rd of May 2019"),
         ("2019-09-01", "Sept. 2019"),
         ("2024-05-03", "3 May"),
+        ("2019/05/03", "3 May 2019"),
+        ("43588", "3 May 2019"),
     ],
 )
 def test_other_dates_that_a_spreadsheet_rewrote(build, write, cell, written):
