@@ -79,8 +79,8 @@ class Inbox(Generic[T]):
         for channel in self._fetched:
             channel.remember_fetched()
 
-    def log_pull(self) -> int:
-        return self._database.add("pulls", at=timestamp(), complete=not self._failures)
+    def log_pull(self, **cells: object) -> int:
+        return self._database.add("pulls", at=timestamp(), complete=not self._failures, **cells)
 
     def report_unread(self, stored: int, noun: str = "answer") -> str | None:
         """The error message if anything could not be read. It names the first problem; the rest are printed."""

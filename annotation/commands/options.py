@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import click
 
 from annotation.core.default_folders import DEFAULT_PROJECT
-from annotation.core.notices import Notice, notice_lines
 from sqg_data.commands.options import PATH
 from sqg_data.terminal import printable
 
@@ -62,15 +61,6 @@ def handout_lines(handouts: Sequence["Handout"]) -> list[str]:
         replaces = f", in place of {', '.join(handout.replaces)}" if handout.replaces else ""
         lines.append(f"{handout.person}, {handout.stage}: {handout.tasks:,} to do ({age}{replaces}): {handout.place}")
     return lines
-
-
-def print_notices(notices: Sequence[Notice], command: str) -> None:
-    """`command` is the pull that would settle a conflict between two versions."""
-    from annotation.core.deduplication import CONFLICTS  # slow to import
-
-    print_lines(notice_lines(notices))
-    if any(notice.reason in CONFLICTS for notice in notices):
-        print_lines([f"Where versions conflict, the stored one stands. If the sheet is right: {command} FILE --latest"])
 
 
 def serve_until_stopped(

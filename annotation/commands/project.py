@@ -18,7 +18,6 @@ from annotation.commands.options import (
     latest_option,
     port_option,
     print_lines,
-    print_notices,
     project_argument,
     serve_until_stopped,
     url_option,
@@ -119,14 +118,14 @@ def pull(project: Path, files: tuple[Path, ...], day: datetime | None, as_json: 
         pulled = annotation.pull(project, files, day=day.date() if day else None, **options)
     except IncompletePullError as error:
         if not as_json:
-            _print_warnings(project, error.pulled)  # now or never: these answers are stored, so a rerun skips them
+            _print_warnings(error.pulled)  # now or never: these answers are stored, so a rerun skips them
         raise
     if as_json:
         print_json(asdict(pulled) | {"over_edited": [rewrite._asdict() for rewrite in pulled.over_edited]})
         return
     print_lines([f"Stored {counted(pulled.new, 'new answer')}, and {counted(pulled.changed, 'changed one')}."])
     print_lines([f"Moved {counted(pulled.moved, 'earlier answer')} to {day:%Y-%m-%d}."] if pulled.moved else [])
-    _print_warnings(project, pulled)
+    _print_warnings(pulled)
 
 
 @group.command()
@@ -223,8 +222,8 @@ def serve(project: Path, port: int, environment: Path | None) -> None:
     )
 
 
-def _print_warnings(project: Path, pulled: "Pulled") -> None:
-    print_notices(pulled.notices, f"sqg-data project pull{argument_for(project)}")
+def _print_warnings(pulled: "Pulled") -> None:
+    print_lines(notice_lines(pulled.notices))
     listed = pulled.over_edited[:_REWRITES_LISTED]
     print_lines(f"Over-edited by {name}: {original} → {question}" for name, original, question in listed)
     if more := len(pulled.over_edited) - len(listed):

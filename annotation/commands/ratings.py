@@ -15,12 +15,11 @@ from annotation.commands.options import (
     latest_option,
     port_option,
     print_lines,
-    print_notices,
     serve_until_stopped,
     url_option,
 )
 from annotation.core.default_folders import DEFAULT_STUDY, argument_for
-from annotation.core.notices import Notice
+from annotation.core.notices import notice_lines
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json, split_option
 from sqg_data.errors import SqgError
 from sqg_data.terminal import counted
@@ -122,7 +121,7 @@ def pull(study: Path, files: tuple[Path, ...], url: str | None, latest: bool, as
         print_json(asdict(pulled))
         return
     print_lines([f"Stored {counted(pulled.new, 'new score')}, and {counted(pulled.changed, 'changed one')}."])
-    _print_notices(study, pulled.notices)
+    print_lines(notice_lines(pulled.notices))
 
 
 @group.command()
@@ -143,8 +142,8 @@ def report(study: Path, pulls: bool, as_json: bool) -> None:
     if as_json:
         print_json(result.figures())
     else:
+        print_lines([*notice_lines(notices), ""] if notices else [])
         print_lines(report_lines(result, study))
-        _print_notices(study, notices)
 
 
 @group.command()
@@ -160,7 +159,3 @@ def serve(study: Path, port: int, environment: Path | None) -> None:
             *handout_lines(annotation.push_ratings(study, url=server.url)),
         ],
     )
-
-
-def _print_notices(study: Path, notices: list[Notice]) -> None:
-    print_notices(notices, f"sqg-data ratings pull{argument_for(study, DEFAULT_STUDY)}")

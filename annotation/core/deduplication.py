@@ -14,10 +14,7 @@ from operator import attrgetter
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from annotation.core.database import timestamp
-
-OLDER = "dated before the answer that is stored"
-REVERTING = "goes back to an earlier version, so it may come from an old copy"
-CONFLICTS = (OLDER, REVERTING)
+from annotation.core.notices import OLDER, REVERTING
 
 
 class Dating(Enum):

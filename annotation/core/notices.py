@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+OLDER = "dated before the answer that is stored"
+REVERTING = "goes back to an earlier version, so it may come from an old copy"
+
 _TURNS_LISTED = 10
 
 
@@ -35,6 +38,8 @@ def notice_lines(notices: Iterable[Notice]) -> Iterator[str]:
             more = f", and {len(own) - _TURNS_LISTED:,} more" if len(own) > _TURNS_LISTED else ""
             others = " and elsewhere" if len({notice.origin for notice in own}) > 1 else ""
             yield f"  {person}, in {own[0].origin}{others}: {', '.join(map(_turn, own[:_TURNS_LISTED]))}{more}"
+        if reason in (OLDER, REVERTING):
+            yield "  The stored version stands. If the sheet is right, pull it by name with --latest."
 
 
 def _turn(notice: Notice) -> str:

@@ -13,11 +13,11 @@ from annotation.project.state.store import Project
 from annotation.project.tasks.notices import notices_of
 from annotation.project.tasks.over_editing import Rewrite, over_edited
 from annotation.project.tasks.recording import record
-from annotation.project.tasks.working_days import EARLIEST_DAY, Moved, move_to_day
+from annotation.project.tasks.working_days import EARLIEST_DAY, move_to_day
 from sqg_data.errors import SqgError
 from sqg_data.io.files import portable_name
 from sqg_data.progress import note
-from sqg_data.terminal import counted, printable
+from sqg_data.terminal import printable
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ def pull(
         files: Filled sheets, folders of them, or JSON exports from Label Studio. By default, the project's `sheets`
             folder is read, and the server if one is in use.
         url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
-        day: When the work was done, if the files' dates cannot be trusted. If that work was pulled already, it
-            moves to this day: the latest that came from each of `files`, or else that of the last pull.
+        day: When the work was done, if the files' dates cannot be trusted. If there is no new work, that of the
+            last pull moves to this day.
         latest: The sheets in `files` are the latest, and replace the stored answers that they conflict with.
 
     Returns:
@@ -80,11 +80,10 @@ def pull(
         paths = files_to_pull(opened, files, latest=latest)
         inbox = _gather(opened, paths, channels, list(Stage), url, latest)
         with opened.transaction():
-            pulled = _store(opened, inbox, day, inbox.log_pull())
-            if day and (files or not pulled.new + pulled.changed):
-                moved = move_to_day(opened, day, [portable_name(path) for path in paths if files])
-                pulled = replace(pulled, moved=moved.moved)
-                _warn_of_stuck(moved)
+            pulled = _store(opened, inbox, day, inbox.log_pull(day=day and day.isoformat()))
+            if day and not pulled.new + pulled.changed:
+                origins = [portable_name(path) for path in paths if files]
+                pulled = replace(pulled, moved=move_to_day(opened, day, origins))
         return _checked(inbox, pulled)
 
 
@@ -127,9 +126,3 @@ def _checked(inbox: Inbox[Submission], pulled: Pulled) -> Pulled:
         error.pulled = pulled
         raise error
     return pulled
-
-
-def _warn_of_stuck(moved: Moved) -> None:
-    if moved.stuck:
-        stuck = counted(moved.stuck, "answer keeps its", "answers keep their")
-        note(f"Warning: {stuck} day, because a sample was drawn from a batch that also holds other work.")

@@ -108,7 +108,8 @@ CREATE TABLE sheet_rows (
 CREATE TABLE pulls (
     pull INTEGER PRIMARY KEY,
     at TEXT NOT NULL,
-    complete INTEGER NOT NULL -- whether it reached all its files and servers
+    complete INTEGER NOT NULL, -- whether it reached all its files and servers
+    day TEXT -- the working day, if the manager named one
 );
 CREATE TABLE accounts (account INTEGER PRIMARY KEY, email TEXT NOT NULL, person INTEGER NOT NULL REFERENCES people);
 CREATE TABLE bookmarks ( -- how far a server's work has been read

@@ -2,24 +2,16 @@
 
 from collections.abc import Collection
 from datetime import UTC, date, datetime
-from typing import NamedTuple
 from zoneinfo import ZoneInfo
-
-import pandas as pd
 
 from annotation.core.arrays import NONE
 from annotation.project.state.records import Stage, Task
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import ANSWER_COLUMNS, Project
+from sqg_data.progress import note
+from sqg_data.terminal import counted
 
 EARLIEST_DAY = date(2000, 1, 1)  # a file that has lost its date, as in some archives, says 1970 or 1980
-
-
-class Moved(NamedTuple):
-    """How many answers were `moved` to another day, and how many are `stuck` in a sampled batch with other work."""
-
-    moved: int = 0
-    stuck: int = 0
 
 
 class OpenBatches:
@@ -48,14 +40,14 @@ class OpenBatches:
         return moment.astimezone(self._zone).date()
 
 
-def move_to_day(project: Project, day: date, origins: Collection[str]) -> Moved:
-    """Refile the latest work that came from each of the files `origins`, or with none, the work of the latest pull.
+def move_to_day(project: Project, day: date, origins: Collection[str]) -> int:
+    """Refile the work of the last pull that stored any, or any from the files `origins`. Returns the number moved.
 
     A sample speaks for its whole batch, so a sampled batch moves whole or not at all.
     """
     state, batches = State(project), OpenBatches(project)
     work = state.work[state.work["current"]]
-    chosen = work[work["answer"].isin(_latest_arrivals(project, origins))].groupby("batch")["answer"].agg(list)
+    chosen = work[work["answer"].isin(_last_pulled(project, day, origins))].groupby("batch")["answer"].agg(list)
     moved = stuck = 0
     for batch in state.batches:
         answers = chosen.get(batch.id, []) if batch.day != day.isoformat() else []
@@ -72,13 +64,20 @@ def move_to_day(project: Project, day: date, origins: Collection[str]) -> Moved:
             stuck += len(answers)
             continue
         moved += len(answers)
-    return Moved(moved, stuck)
+    if stuck:
+        kept = counted(stuck, "answer keeps its", "answers keep their")
+        note(f"Warning: {kept} day, because a sample was drawn from a batch that also holds other work.")
+    return moved
 
 
-def _latest_arrivals(project: Project, origins: Collection[str]) -> "pd.Series[int]":
+def _last_pulled(project: Project, day: date, origins: Collection[str]) -> list[int]:
+    """A day that the manager gave is overruled only for named files, so that a daily `pull --day` moves nothing."""
     query = f"SELECT answer, origin, ifnull(pull, {NONE}) AS pull FROM answers WHERE batch NOT NULL"
     answers = project.frame(query, text_columns=["origin"])
-    if not origins:
-        return answers["answer"][answers["pull"] == answers["pull"].max()]
-    answers = answers[answers["origin"].isin(origins)]
-    return answers["answer"][answers["pull"] == answers.groupby("origin")["pull"].transform("max")]
+    answers = answers[answers["origin"].isin(origins)] if origins else answers
+    last = max(answers["pull"].tolist(), default=NONE)
+    given = project.value("SELECT day FROM pulls WHERE pull >= ? AND day != ? ORDER BY pull", last, day.isoformat())
+    if given and not origins:
+        note(f"The work that was last pulled keeps the day that it was given, {given}. To move it, name its file.")
+        return []
+    return answers["answer"][answers["pull"] == last].tolist()

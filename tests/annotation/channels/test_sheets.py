@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 import annotation
-from annotation.core.deduplication import OLDER
 from annotation.core.excerpts import excerpt, locate
+from annotation.core.notices import OLDER
 from annotation.core.records import Unreadable
 from annotation.project.tasks.over_editing import is_over_edited
 from cli import sqg_data

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 import annotation
 from annotation.channels.label_studio import rating_screens as screens
 from annotation.channels.label_studio.accounts import EDITED_BY_ANOTHER
-from annotation.core.deduplication import OLDER, REVERTING
+from annotation.core.notices import OLDER, REVERTING
 from annotation.ratings.cards import Cards
 from annotation.ratings.store import Study
 from cli import sqg_data

@@ -148,12 +148,14 @@ def test_a_day_can_be_given_after_the_pull(solo):
     assert (days(solo), progress_of(solo, "a1").votes_done) == ([("2024-03-04", 10), ("2024-03-04", 20)], 30)
 
 
-def test_a_part_of_a_sampled_batch_keeps_its_day(solo, capsys):
+def test_work_with_a_given_day_or_in_part_of_a_sampled_batch_stays(solo, capsys):
     sheet = sheets_by_person(solo, "vote", via="csv")["a1"]
     deliver(solo, sheet, EVERY_TURN[:10])
     deliver(solo, sheet, EVERY_TURN[10:30])
     annotation.audit(solo)
     assert annotation.pull(solo, day=TUESDAY).moved == 0
+    assert "keeps the day that it was given" in capsys.readouterr().err
+    assert annotation.pull(solo, [sheet], day=TUESDAY).moved == 0
     assert "20 answers keep their day" in capsys.readouterr().err
 
 

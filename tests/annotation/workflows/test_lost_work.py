@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 import annotation
-from annotation.core.deduplication import REVERTING
+from annotation.core.notices import REVERTING
 from annotation.project.state.records import Answer, Submission
 from annotation.project.state.store import Project
 from annotation.project.tasks.cards import Cards
@@ -89,7 +89,7 @@ def test_two_versions_in_one_pull_are_both_stored_and_the_change_is_listed(solo)
         "Changed: 1.",
         "  a1, vote, in later.csv: p0:3 (keep → delete)",
     ]
-    assert "FILE --latest" in run(sqg_data, "project", "pull", solo, shutil.copy(sheet, solo.parent)).stdout
+    assert "with --latest" in run(sqg_data, "project", "pull", solo, shutil.copy(sheet, solo.parent)).stdout
     assert "needs a file" in refusal(sqg_data, "project", "pull", solo, "--latest")
 
 
