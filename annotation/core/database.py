@@ -70,17 +70,15 @@ class Database:
         """Yield a new database inside a transaction. It appears at `folder` only if the block succeeds."""
         kind = cls.format
         cls.require_empty(folder)
-        with atomic_folder(folder, owned=()) as draft:
-            with _connect(cls._file_in(draft)) as connection:
-                schema = files(kind.package).joinpath("schema.sql").read_text(encoding="utf-8")
-                header = f"PRAGMA application_id = {kind.application_id}; PRAGMA user_version = {kind.version};"
-                connection.executescript(f"BEGIN; {header}\n{schema}\nCOMMIT;")
-                row = [each.model_dump_json() for each in settings]
-                connection.execute(f"INSERT INTO {kind.noun} VALUES ({', '.join('?' * len(row))})", row)
-                database = cls(draft, connection)
-                with database.transaction():
-                    yield database
-            cls.require_empty(folder)  # another command may have been quicker
+        with atomic_folder(folder, owned=None) as draft, _connect(cls._file_in(draft)) as connection:
+            schema = files(kind.package).joinpath("schema.sql").read_text(encoding="utf-8")
+            header = f"PRAGMA application_id = {kind.application_id}; PRAGMA user_version = {kind.version};"
+            connection.executescript(f"BEGIN; {header}\n{schema}\nCOMMIT;")
+            row = [each.model_dump_json() for each in settings]
+            connection.execute(f"INSERT INTO {kind.noun} VALUES ({', '.join('?' * len(row))})", row)
+            database = cls(draft, connection)
+            with database.transaction():
+                yield database
 
     @classmethod
     def exists_at(cls, path: StrPath) -> bool:

@@ -36,10 +36,11 @@ def atomic_file(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def atomic_folder(path: Path, owned: Collection[str]) -> Iterator[Path]:
+def atomic_folder(path: Path, owned: Collection[str] | None) -> Iterator[Path]:
     """Yield a draft folder, which replaces `path` unless the block raises.
 
     The old folder's entries named in `owned` are deleted. Any others are the user's, and move to the new folder.
+    With None, nothing is replaced: of two writers that start on one new or empty folder, the slower fails.
     """
     require_folder_path(path)
     if path.exists() and not os.access(path, os.W_OK):
@@ -54,7 +55,10 @@ def atomic_folder(path: Path, owned: Collection[str]) -> Iterator[Path]:
             if entry.is_file():
                 _fsync(entry)
             _copy_access(path / entry.relative_to(draft), entry)
-        _swap(draft, real_path(path), owned)
+        if owned is None:
+            _claim(draft, path)
+        else:
+            _swap(draft, real_path(path), owned)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -154,6 +158,19 @@ def _copy_access(old: Path, new: Path) -> None:
         os.utime(new)
         if new.stat().st_gid != was.st_gid:  # the rights of one group must not pass to another
             new.chmod(stat.S_IMODE(was.st_mode) & ~stat.S_IRWXG)
+
+
+def _claim(draft: Path, path: Path) -> None:
+    """The system itself refuses to remove, or rename over, a folder that is not empty, so there is no race."""
+    target = real_path(path)
+    try:
+        with suppress(FileNotFoundError):
+            target.rmdir()
+        draft.rename(target)
+    except OSError as error:
+        if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+            raise
+        raise SqgError(f"{path} was filled by another command meanwhile, so it is left alone.") from error
 
 
 def _swap(draft: Path, path: Path, owned: Collection[str]) -> None:

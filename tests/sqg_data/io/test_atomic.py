@@ -94,3 +94,14 @@ def test_a_second_writer_is_refused_until_the_first_is_done(tmp_path):
     with sole_writer(tmp_path / "run", "training"):
         pass
     assert {path.name for path in tmp_path.iterdir()} == {"link", "run"}
+
+
+def test_of_two_writers_that_must_not_replace_a_folder_the_slower_fails(tmp_path):
+    def write(name, meanwhile=lambda: None):
+        with atomic_folder(tmp_path / "new", owned=None) as draft:
+            (draft / name).touch()
+            meanwhile()
+
+    with pytest.raises(SqgError, match="filled by another command"):
+        write("slower", lambda: write("quicker"))
+    assert [path.name for path in tmp_path.rglob("*")] == ["new", "quicker"]
