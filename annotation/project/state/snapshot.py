@@ -179,10 +179,11 @@ class State:
             Stage.VOTE: votes[self.open_votes[votes["turn"], votes["slot"]]],
             Stage.SPAN: spans[(self.lacks_span | (self.outcomes == UNDECIDED))[spans["turn"]]],
         }
-        return pd.concat(
+        held: list[pd.DataFrame] = [
             work.assign(holder=self.holders(stage)[self.passage_of[work["turn"]], work["slot"]])
             for stage, work in due.items()
-        )
+        ]
+        return pd.concat(held)
 
     def in_passages_of(self, turns: Flags) -> Flags:
         """Every turn of the passages that hold one of `turns`."""

@@ -26,9 +26,10 @@ def notices_of(project: Project, answers: Iterable[int]) -> list[Notice]:
         name, stage, passage, turn, origin, reason, earlier = project.rows(query, number)[0]
         dialogue = dialogue_of(passage)
         decision, text = dialogue.decisions[turn - dialogue.first_turn], dialogue.passage.passage
-        words = [each and in_words(project.answer(each), Stage(stage), decision, text) for each in (number, earlier)]
+        words = in_words(project.answer(number), Stage(stage), decision, text)
+        before = in_words(project.answer(earlier), Stage(stage), decision, text) if earlier else None
         place = f"{decision.passage_id}:{decision.turn_id}"
-        notices.append(Notice(name, Stage(stage).label, place, words[0], words[1], origin, reason))
+        notices.append(Notice(name, Stage(stage).label, place, words, before, origin, reason))
     return notices
 
 
