@@ -234,6 +234,4 @@ def _print_warnings(pulled: "Pulled") -> None:
 
 def _print_status(progress: "annotation.Status") -> None:
     steps = [f"  {step}" for step in progress.next_steps]
-    print_lines([aligned(progress.table()), "", *progress.summary()])
-    print_lines(["", "Not answered since:", *notice_lines(progress.notices)] if progress.notices else [])
-    print_lines(["", "Next:", *steps])
+    print_lines([aligned(progress.table()), "", *progress.summary(), "", "Next:", *steps])

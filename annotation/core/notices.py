@@ -1,5 +1,6 @@
 """Telling the manager which answers were set aside or replaced, by person and turn."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ OLDER = "dated before the answer that is stored"
 REVERTING = "goes back to an earlier version, so it may come from an old copy"
 
 _TURNS_LISTED = 10
+_LINES = textwrap.TextWrapper(110, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,8 @@ def notice_lines(notices: Iterable[Notice]) -> Iterator[str]:
         for person, own in by_person.items():
             more = f", and {len(own) - _TURNS_LISTED:,} more" if len(own) > _TURNS_LISTED else ""
             others = " and elsewhere" if len({notice.origin for notice in own}) > 1 else ""
-            yield f"  {person}, in {own[0].origin}{others}: {', '.join(map(_turn, own[:_TURNS_LISTED]))}{more}"
+            turns = ", ".join(map(_turn, own[:_TURNS_LISTED]))
+            yield from _LINES.wrap(f"{person}, in {own[0].origin}{others}: {turns}{more}")
         if reason in (OLDER, REVERTING):
             yield "  The stored version stands. If the sheet is right, pull it by name with --latest."
 

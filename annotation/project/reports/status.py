@@ -10,7 +10,7 @@ import pandas as pd
 from annotation.core.arrays import NONE, Flags
 from annotation.core.database import last_pull_line
 from annotation.core.default_folders import argument_for
-from annotation.core.notices import Notice
+from annotation.core.notices import Notice, notice_lines
 from annotation.core.records import StrPath
 from annotation.project.state.aggregation import UNDECIDED
 from annotation.project.state.batches import Batch
@@ -131,6 +131,8 @@ class Status:
         held = counted(self.spans_held, "span waits", "spans wait")
         voters = ", ".join(f"{name} ({count:,})" for name, count in self.votes_awaited.items())
         listed = "They are listed below." if in_report else "The report lists them."
+        totals = [f"Set aside: {count:,} ({reason})." for reason, count in self.set_aside.items()]
+        resolved = sum(self.set_aside.values()) - len(self.notices)
         return [
             f"Turns: {self.in_review:,} of {self.turns:,} in review, {self.decided:,} of them decided.",
             f"Spans: {self.spans_done:,} done, of {self.spans_wanted:,} kept so far.",
@@ -138,7 +140,8 @@ class Status:
             last_pull_line(self.last_pull),
             f"Batches: {batches or 'none yet'}.",
             *([f"Over-edited questions: {len(self.over_edited):,}. {listed}"] if self.over_edited else []),
-            *(f"Set aside: {count:,} ({reason})." for reason, count in self.set_aside.items()),
+            *(totals if in_report else notice_lines(self.notices)),
+            *([f"Set aside earlier, and answered again since: {resolved:,}."] if resolved and not in_report else []),
         ]
 
 
