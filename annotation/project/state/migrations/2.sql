@@ -10,7 +10,7 @@ CREATE TABLE accounts (account INTEGER PRIMARY KEY, email TEXT NOT NULL, person 
 CREATE TABLE bookmarks (bookmark INTEGER PRIMARY KEY, place TEXT NOT NULL, position TEXT NOT NULL);
 
 -- In format 1, a batch stayed open after its sample was drawn, and late work could pass on the earlier verdicts. Such
--- work moves to a new batch, to wait for a sample of its own. Whatever was sampled stays, so no batch's standing changes.
+-- work moves to a new batch, to wait for a sample of its own. Whatever was sampled stays, so no standing changes.
 
 CREATE TEMP TABLE sampled AS
 SELECT answer, batch, (
