@@ -15,7 +15,6 @@ CHANNELS = {
     "label-studio": "annotation.channels.label_studio.channel:LabelStudioChannel",
 }
 DEFAULT, DEFAULT_WITH_URL = "xlsx", "label-studio"
-FOR_ADJUDICATION = [name for name in CHANNELS if name != "label-studio"]  # it has no screen for rulings
 
 ChannelName = Literal["xlsx", "csv", "label-studio"] | str  # any registered name; editors suggest the literals
 

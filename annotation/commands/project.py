@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import annotation
-from annotation.channels.registry import CHANNELS, FOR_ADJUDICATION
+from annotation.channels.registry import CHANNELS
+from annotation.commands.account import account_command
 from annotation.commands.options import (
     OrderedGroup,
     annotators_option,
@@ -144,17 +145,19 @@ def status(project: Path, as_json: bool) -> None:
 @project_argument
 @click.option("--splits", is_flag=True, help="Take every turn on which the voters differ, not only the undecided.")
 @click.option("--adjudicator", default="manager", show_default=True, help="Who rules.")
-@click.option("--via", type=click.Choice(["terminal", *FOR_ADJUDICATION]), help="[default: the terminal, or a sheet]")
+@click.option("--via", type=click.Choice(["terminal", *CHANNELS]), help="[default: the terminal, or as last time]")
+@url_option
 @json_option
 def adjudicate(project: Path, as_json: bool, **options: Any) -> None:
     """Rule on the turns that votes leave undecided."""
-    options["via"] = choose_via(options["via"], as_json)
+    if not options["url"]:
+        options["via"] = choose_via(options["via"], as_json)
     result = annotation.adjudicate(project, **options)
     if as_json:
         print_json(asdict(result))
     else:
         print_lines([f"Rulings: {result.ruled:,} given, {result.waiting:,} to give.", *handout_lines(result.handouts)])
-        print_lines(["Fill in the sheet, and run this command again."] if result.handouts else [])
+        print_lines(["Give your rulings there, and run this command again."] if result.handouts else [])
 
 
 @group.command()
@@ -220,6 +223,9 @@ def serve(project: Path, port: int, environment: Path | None) -> None:
             f"Then: sqg-data project push{argument_for(project)} --via label-studio",
         ],
     )
+
+
+group.add_command(account_command("project", DEFAULT_PROJECT))
 
 
 def _print_warnings(pulled: "Pulled") -> None:

@@ -8,6 +8,7 @@ import click
 
 import annotation
 from annotation.channels.registry import CHANNELS
+from annotation.commands.account import account_command
 from annotation.commands.options import (
     OrderedGroup,
     environment_option,
@@ -159,3 +160,6 @@ def serve(study: Path, port: int, environment: Path | None) -> None:
             *handout_lines(annotation.push_ratings(study, url=server.url)),
         ],
     )
+
+
+group.add_command(account_command("study", DEFAULT_STUDY))

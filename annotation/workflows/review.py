@@ -9,7 +9,7 @@ from typing import Literal
 
 import pandas as pd
 
-from annotation.channels.registry import DEFAULT, FOR_ADJUDICATION, ChannelName
+from annotation.channels.registry import DEFAULT, ChannelName
 from annotation.channels.sheets.channel import sheets_of
 from annotation.channels.terminal import ask_in_terminal
 from annotation.core.notices import notice_lines
@@ -161,7 +161,8 @@ def adjudicate(
     *,
     splits: bool = False,
     adjudicator: str = MANAGER,
-    via: Literal["xlsx", "csv", "terminal"] | str | None = None,
+    via: ChannelName | Literal["terminal"] | None = None,
+    url: str | None = None,
 ) -> Adjudication:
     """Store the rulings given so far, and send the adjudicator the turns that the votes leave undecided.
 
@@ -169,7 +170,8 @@ def adjudicate(
         project: The project's folder.
         splits: Send every turn on which the voters differ, even if a majority decides it.
         adjudicator: Who rules.
-        via: `xlsx`, `csv` or `terminal`. By default as last time, and at first `xlsx`.
+        via: `xlsx`, `csv`, `label-studio` or `terminal`. By default as last time, and at first `xlsx`.
+        url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
 
     Returns:
         How many turns are `ruled` and `waiting`, and the `handouts` that say where to rule.
@@ -180,13 +182,11 @@ def adjudicate(
         >>> annotation.adjudicate("disputed-project").waiting  # nobody has voted yet
         0
     """
-    if via not in (None, *FOR_ADJUDICATION, "terminal"):
-        raise SqgError(f"Rulings cannot be given via {via!r}. Choose from {', '.join(FOR_ADJUDICATION)}, terminal.")
     with Project.open(project) as opened:
         person = person_named(opened, adjudicator)
         waiting = partial(waiting_rulings, adjudicator=person, splits=splits)
-        _collect(opened, Stage.ADJUDICATION, (), None)
-        handouts = _send_to(opened, person, Stage.ADJUDICATION, waiting, via, None, None)
+        _collect(opened, Stage.ADJUDICATION, (), url)
+        handouts = _send_to(opened, person, Stage.ADJUDICATION, waiting, via, url, None)
         state = State(opened)
     return Adjudication(len(state.adjudications), len(waiting(state)), handouts)
 

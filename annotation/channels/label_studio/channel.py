@@ -1,17 +1,19 @@
 """Sending work to a Label Studio server, which gets a project for each person and stage, and fetching it back."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+import shlex
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from annotation.channels.base import Channel, RowProblem
 from annotation.channels.label_studio import project_screens, rating_screens
-from annotation.channels.label_studio.accounts import account_fault, match_accounts
+from annotation.channels.label_studio.accounts import BY_ANOTHER, account_fault, guessed_owners
 from annotation.channels.label_studio.client import Queue
 from annotation.channels.label_studio.link import Link
 from annotation.channels.label_studio.results import Annotation, ServerTask
-from annotation.core.database import Database
+from annotation.core.database import Database, timestamp
 from annotation.core.records import Handout, Unreadable
 from annotation.project.state.records import Answer, Stage, Submission, Task
 from annotation.project.state.store import Project
@@ -25,16 +27,33 @@ from annotation.ratings.store import Rating, Study
 from sqg_data.errors import SqgError
 from sqg_data.io.files import sniff
 from sqg_data.io.json_files import read_json
+from sqg_data.progress import note
+from sqg_data.terminal import printable
 
 AnyCard = TypeVar("AnyCard", Card, RatingCard)
 
 
 class _Source(NamedTuple):
-    """The tasks of a server or an export file at `place`. Only a server knows its accounts' `emails`."""
+    """The tasks of a server or an export file at `place`. Only a server knows its accounts' `emails` and `owners`."""
 
     place: str
     tasks: list[ServerTask]
     emails: Mapping[int, str]
+    owners: Mapping[int, int]
+
+
+@dataclass(frozen=True)
+class _Work(Generic[AnyCard]):
+    """An annotation's answer to one card. It has a `fault` if the wrong account made or edited it."""
+
+    card: AnyCard
+    annotation: Annotation
+    task: ServerTask
+    fault: str | None
+
+    @property
+    def origin(self) -> str:
+        return f"Label Studio task {self.task.id}"
 
 
 class LabelStudioChannel(Channel):
@@ -60,15 +79,18 @@ class LabelStudioChannel(Channel):
 
     def send_ratings(self, study: Study) -> list[Handout]:
         """Stores the server's ratings first, so that a screen submitted without a valid score is sent again."""
-        source, cards, names = self._fetch(_tag(study, "ratings")), RatingCards(study), study.names()
-        record_ratings(study, _ratings(study, source))
-        submitted = {task.id for task in source.tasks if task.submitted}
+        ratings = list(self.fetch_ratings(study))
+        with study.transaction():
+            record_ratings(study, ratings)
+            self.remember_fetched()
+        cards, names = RatingCards(study), study.names()
+        set_aside = dict(study.rows("SELECT task, set_aside FROM ratings WHERE set_aside NOT NULL ORDER BY rating"))
         config, instructions = rating_screens.config_of(study.rubric), rating_screens.instructions_of(study.rubric)
         handouts = []
         for rater, unrated in cards.unrated().items():
             queue = Queue(f"{_tag(study, 'ratings')}{rater}", f"Ratings: {names[rater]}", config, instructions)
             keys = [card.key for card in unrated]
-            if synced := self._link.sync(queue, keys, partial(rating_screens.server_tasks, cards), submitted):
+            if synced := self._link.sync(queue, keys, partial(rating_screens.server_tasks, cards, set_aside)):
                 handouts.append(Handout(names[rater], "ratings", len(keys), synced.new, synced.page))
         return handouts
 
@@ -77,6 +99,9 @@ class LabelStudioChannel(Channel):
 
     def fetch_ratings(self, study: Study) -> Iterator[Rating]:
         return _ratings(study, self._fetch(_tag(study, "ratings")))
+
+    def remember_fetched(self) -> None:
+        self._link.remember_fetched()
 
     @staticmethod
     def recognises(path: Path) -> bool:
@@ -91,7 +116,7 @@ class LabelStudioChannel(Channel):
         return _ratings(study, _read_export(study, path))
 
     def _fetch(self, *tags: str) -> _Source:
-        return _Source(self._link.client.url, self._link.tasks_tagged(*tags), self._link.client.emails())
+        return _Source(self._link.client.url, self._link.fetch(*tags), self._link.emails, self._link.owners)
 
 
 def _tag(database: Project | Study, kind: str) -> str:
@@ -103,39 +128,62 @@ def _read_export(database: Database, path: Path) -> _Source:
     if tasks and not any(task.keys for task in tasks):
         push = f"{database.format.command} push"
         raise SqgError(f"{path}: none of its tasks came from `{push}`. Export one of those projects.")
-    return _Source(str(path), tasks, {})
+    return _Source(str(path), tasks, {}, {})
 
 
 def _answers(project: Project, source: _Source) -> Iterator[Submission]:
-    card_for = partial(project_screens.card_for, Cards(project))
-    for card, annotation, task, fault in _annotations(project, source, card_for):
+    for work in _work(project, source, partial(project_screens.card_for, Cards(project))):
+        card, annotation, fault = work.card, work.annotation, work.fault
+        retracts = _was_miscredited(project, "answer", card.task.id, work, source)
         try:
-            answer = project_screens.read_annotation(card, annotation)
+            answer = project_screens.read_annotation(card, annotation, work.task)
         except Unreadable as error:
             # The server counts the task as done. An answer that is set aside makes the next push ask again.
-            answer, fault = Answer(), fault or str(error).partition(". ")[0]
-        seconds = annotation.lead_time / len(task.keys) if annotation.lead_time else None
-        yield Submission(card.task, answer, annotation.updated_at, f"Label Studio task {task.id}", seconds, fault)
+            answer, fault, retracts = Answer(), fault or str(error).partition(". ")[0], retracts or not fault
+        seconds = annotation.lead_time / len(work.task.keys) if annotation.lead_time else None
+        yield Submission(card.task, answer, annotation.updated_at, work.origin, seconds, fault, retracts=retracts)
 
 
 def _ratings(study: Study, source: _Source) -> Iterator[Rating]:
-    card_for = partial(rating_screens.card_for, RatingCards(study))
-    for card, annotation, task, fault in _annotations(study, source, card_for):
-        for aspect, score in rating_screens.read_scores(study.rubric, annotation).items():
-            reason = fault or (rating_screens.NO_SCORE if score is None else None)
-            yield Rating(card.task, aspect, score, annotation.updated_at, f"Label Studio task {task.id}", reason)
+    for work in _work(study, source, partial(rating_screens.card_for, RatingCards(study))):
+        task, done_at = work.card.task, work.annotation.updated_at
+        is_miscredited = _was_miscredited(study, "rating", task, work, source)
+        for aspect, score in rating_screens.read_scores(study.rubric, work.annotation).items():
+            fault = work.fault or (rating_screens.NO_SCORE if score is None else None)
+            retracts = is_miscredited or fault == rating_screens.NO_SCORE
+            yield Rating(task, aspect, score, done_at, work.origin, fault, retracts=retracts)
 
 
-def _annotations(
-    database: Database, source: _Source, card_for: Callable[[str, ServerTask], AnyCard]
-) -> Iterable[tuple[AnyCard, Annotation, ServerTask, str | None]]:
-    """Each submitted annotation with each card that it answers, and the fault if the wrong account made it."""
-    work: list[tuple[AnyCard, Annotation, ServerTask]] = []
+def _work(database: Database, source: _Source, card_for: Callable[[str, ServerTask], AnyCard]) -> list[_Work[AnyCard]]:
+    """Each submitted annotation with each card that it answers."""
+    found: list[tuple[AnyCard, Annotation, ServerTask]] = []
     for task in source.tasks:
         try:
-            work += [(card_for(key, task), annotation, task) for annotation in task.submitted for key in task.keys]
+            found += [(card_for(key, task), annotation, task) for annotation in task.submitted for key in task.keys]
         except Unreadable as error:
             raise SqgError(f"{source.place}, task {task.id}: {error}.") from error
-    authors = [(card.person, each.completed_by) for card, each, _ in work if each.completed_by is not None]
-    accounts = match_accounts(database.names(), source.emails, authors)
-    return [(card, each, task, account_fault(each, accounts.get(card.person))) for card, each, task in work]
+    authors = [(card.person, each.completed_by) for card, each, _ in found if each.completed_by is not None]
+    guessed = guessed_owners(source.owners, authors)
+    _note_unknown_accounts(database, source, authors, guessed)
+    owners = {**source.owners, **guessed}
+    return [_Work(card, each, task, account_fault(each, card.person, owners)) for card, each, task in found]
+
+
+def _was_miscredited(database: Database, noun: str, task: int, work: _Work[AnyCard], source: _Source) -> bool:
+    """Whether `work` is the answer that counts, stored when its author was mistaken for the task's person."""
+    if work.fault != BY_ANOTHER or work.annotation.completed_by not in source.emails:
+        return False
+    query = f"SELECT origin, done_at FROM {noun}s WHERE task = ? AND set_aside IS NULL ORDER BY {noun} DESC LIMIT 1"
+    return database.rows(query, task) == [(work.origin, timestamp(work.annotation.updated_at))]
+
+
+def _note_unknown_accounts(
+    database: Database, source: _Source, authors: Sequence[tuple[int, int]], guessed: Mapping[int, int]
+) -> None:
+    names = database.names()
+    for person, account in sorted(set(authors)):
+        if (email := source.emails.get(account)) and account not in source.owners:
+            outcome = "is taken to be theirs" if guessed.get(account) == person else "does not count"
+            options = shlex.join([str(database.path), "--name", names[person], "--email", email])
+            advice = f"If it is theirs, say so: {database.format.command} account {options}"
+            note(printable(f"The account {email} did tasks of {names[person]}, and {outcome}. {advice}"))

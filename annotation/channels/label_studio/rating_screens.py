@@ -1,9 +1,10 @@
 """A rater's screen, which shows one question: cards as Label Studio's tasks, and its results as scores."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from annotation.channels.label_studio.layout import highlight, read_config
+from annotation.channels.label_studio.layout import highlight, render_config, render_instructions
 from annotation.channels.label_studio.results import Annotation, ServerTask
 from annotation.core.records import Unreadable
 from annotation.ratings.cards import Card, Cards
@@ -12,25 +13,26 @@ from annotation.ratings.rubrics import Rubric
 NO_SCORE = "a screen was submitted without exactly one score for the aspect"
 
 _LATER_KEY_ROWS = ("qwerty", "asdfgh", "zxcvbn", "789")  # the first aspect has the scores' own digits
-_KEYS = "Keys: the one beside each score, then Ctrl+Enter. The answer is highlighted in the passage."
+_KEYS = ("The key beside a score gives it.", "Ctrl+Enter submits.")
+_BEFORE_A_SCORE = re.compile(r" (?=\d+: )")
 
 
 def config_of(rubric: Rubric) -> str:
-    from jinja2 import Template  # slow to import
-
-    hotkeys = ["".join(map(str, rubric.scores)), *_LATER_KEY_ROWS]
-    return str(Template(read_config("rating"), autoescape=True).render(rubric=rubric, hotkeys=hotkeys))
+    return render_config("rating", rubric=rubric, hotkeys=["".join(map(str, rubric.scores)), *_LATER_KEY_ROWS])
 
 
-def instructions_of(rubric: Rubric) -> list[str]:
-    return [*rubric.instructions, _KEYS]
+def instructions_of(rubric: Rubric) -> str:
+    rules = rubric.instructions[: -len(rubric.aspects)]  # the rest describe the aspects
+    aspects = {f"{each.name.title()}: {each.question}": _BEFORE_A_SCORE.split(each.guidance) for each in rubric.aspects}
+    return render_instructions({"Rules": rules, **aspects, "Keys": _KEYS})
 
 
-def server_tasks(cards: Cards, keys: Iterable[str]) -> Iterator[dict[str, Any]]:
-    return (screen(cards, cards.by_key(key)) for key in keys)
+def server_tasks(cards: Cards, set_aside: Mapping[int, str], keys: Iterable[str]) -> Iterator[dict[str, Any]]:
+    """`set_aside` has, by task, the reason why an earlier rating does not count."""
+    return (screen(cards, card, set_aside.get(card.task)) for card in map(cards.by_key, keys))
 
 
-def screen(cards: Cards, card: Card) -> dict[str, Any]:
+def screen(cards: Cards, card: Card, set_aside: str | None = None) -> dict[str, Any]:
     series = cards.series_of(card)
     earlier = reversed(series[: card.turn - 1])  # the end of a long list would be off the screen
     data = {
@@ -39,6 +41,7 @@ def screen(cards: Cards, card: Card) -> dict[str, Any]:
         "story": card.text,
         "question": card.question,
         "answer": f"Answer: {card.answer}",
+        "note": f"Rate again: {set_aside}." if set_aside else "",
         "history": "\n".join(f"Q{each.turn}. {each.question} — {each.answer}" for each in earlier) or "None",
     }
     return {"data": data, "predictions": highlight(card.text, card.span, readonly=True)}

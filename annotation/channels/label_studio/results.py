@@ -1,6 +1,6 @@
 """Tasks and annotations as Label Studio exports them. Only the fields that we read are declared."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field
@@ -19,6 +19,7 @@ class Value(BaseModel):
 
 
 class Region(BaseModel):
+    id: str | int | None = None
     from_name: str = ""
     origin: str = "manual"
     value: Value = Value()
@@ -27,12 +28,19 @@ class Region(BaseModel):
 class Annotation(BaseModel):
     completed_by: Account = None
     updated_by: Account = None
+    created_at: AwareDatetime | None = None
     updated_at: AwareDatetime = Field(gt=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))
     lead_time: float | None = Field(default=None, allow_inf_nan=False)
     was_cancelled: bool = False
     result: list[Region]
 
+    @property
+    def was_updated(self) -> bool:
+        """The two times of a fresh annotation differ by microseconds."""
+        return self.created_at is not None and self.updated_at - self.created_at > timedelta(seconds=1)
+
     def regions(self, control: str) -> list[Region]:
+        """In the order in which they were made."""
         return [region for region in self.result if region.from_name == control]
 
     def choices(self, control: str) -> list[str]:
@@ -50,7 +58,8 @@ class ServerTask(BaseModel):
     id: int
     data: dict[str, Any]
     annotations: list[Annotation]
-    drafts: list[Any] = []
+    updated_at: AwareDatetime = datetime.min.replace(tzinfo=UTC)  # moves with every answer
+    draft_exists: bool = False  # anybody's, whereas the field `drafts` lists only the caller's
 
     @property
     def keys(self) -> list[str]:
@@ -60,7 +69,3 @@ class ServerTask(BaseModel):
     def submitted(self) -> list[Annotation]:
         """A skip is exported among the annotations, and is no answer. Nor is a draft."""
         return [annotation for annotation in self.annotations if not annotation.was_cancelled]
-
-    @property
-    def is_untouched(self) -> bool:
-        return not self.submitted and not self.drafts

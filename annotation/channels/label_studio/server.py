@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import shutil
 import socket
 import sqlite3
 import subprocess
@@ -28,6 +29,7 @@ DATA_FOLDER = "label-studio"
 _HOST = "127.0.0.1"
 _SERVICE_ACCOUNT = "sqg-service@localhost"
 _SECONDS_TO_START = 600
+_PYTHONS = ("3.13", "3.12", "3.11", "3.10")  # the server imports `pkgutil.find_loader`, which 3.14 removed
 # The server reads bare variables such as HOST, PORT and DEBUG as its settings, so it is given only these.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE", "LOCALAPPDATA")
 _SETTINGS = {
@@ -62,12 +64,14 @@ def program_in(environment: Path, name: str = "label-studio") -> Path:
 def install_server(environment: Path | None = None) -> Path:
     """Install Label Studio unless it is there, and return its program. It pins an older SDK than ours."""
     environment = environment or default_environment()
+    _require_supported_python(environment)
     if not program_in(environment).is_file():
         if environment.is_dir() and any(environment.iterdir()) and not (environment / "pyvenv.cfg").is_file():
             raise SqgError(f"{environment} is not empty and is not a Python environment. Name another folder.")
+        python = _supported_python()
         note(f"Installing Label Studio {VERSION} in {environment} (1 GB, a few minutes).")
         pip = [program_in(environment, "python"), "-m", "pip", "install", "--quiet", f"label-studio=={VERSION}"]
-        for command in ([sys.executable, "-m", "venv", environment], pip):
+        for command in ([python, "-m", "venv", environment], pip):
             if subprocess.run(list(map(str, command)), check=False).returncode:
                 raise SqgError(f"{environment}: Label Studio could not be installed. Fix the error above, and retry.")
     return program_in(environment)
@@ -99,6 +103,28 @@ def local_token(folder: Path, url: str) -> str | None:
     return None
 
 
+def _supported_python() -> str:
+    """Our own interpreter if the server runs on it, or else one on the PATH."""
+    ours = "{}.{}".format(*sys.version_info)
+    found = [sys.executable] if ours in _PYTHONS else [shutil.which(f"python{version}") for version in _PYTHONS]
+    if python := next(filter(None, found), None):
+        return python
+    raise SqgError(
+        f"Label Studio {VERSION} needs Python {_PYTHONS[-1]} to {_PYTHONS[0]}, and this is {ours}. Put "
+        f"python{_PYTHONS[0]} on the PATH, or name a virtual environment of such a Python with --environment."
+    )
+
+
+def _require_supported_python(environment: Path) -> None:
+    settings = environment / "pyvenv.cfg"
+    text = settings.read_text(encoding="utf-8", errors="replace") if settings.is_file() else ""
+    if (match := re.search(r"^version(?:_info)? *= *(\d+\.\d+)", text, re.MULTILINE)) and match[1] not in _PYTHONS:
+        raise SqgError(
+            f"{environment} is an environment of Python {match[1]}, but Label Studio {VERSION} needs {_PYTHONS[-1]} "
+            f"to {_PYTHONS[0]}. Delete it or name another with --environment, and put python{_PYTHONS[0]} on the PATH."
+        )
+
+
 @contextmanager
 def _exclusive_lock(data: Path) -> Iterator[None]:
     try:
@@ -119,7 +145,9 @@ def _running(command: list[str], data: Path) -> Iterator[tuple["subprocess.Popen
         "LABEL_STUDIO_PASSWORD": secrets.token_urlsafe(),  # nobody logs in to this account
     }
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    process = subprocess.Popen(command, env=variables, cwd=data, text=True, errors="replace", **pipes)  # type: ignore[call-overload]
+    # Ctrl+C must reach only us, so that there is time for a last pull.
+    apart = {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
+    process = subprocess.Popen(command, env=variables, cwd=data, text=True, errors="replace", **pipes, **apart)  # type: ignore[call-overload]
     last_lines: deque[str] = deque(maxlen=1)
     listener = Thread(target=last_lines.extend, args=[filter(str.strip, process.stdout)], daemon=True)
     listener.start()

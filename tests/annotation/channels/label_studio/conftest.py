@@ -1,6 +1,5 @@
 import os
 import shutil
-import socket
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -8,6 +7,7 @@ from playwright.sync_api import sync_playwright
 import annotation
 from annotation.channels.label_studio.client import TOKEN_VARIABLE
 from annotation.channels.label_studio.server import default_environment, local_token, program_in
+from tests.annotation.channels.label_studio.gateway import free_port, make_certificate
 from tests.annotation.channels.label_studio.people import BrowserUser
 from tests.annotation.simulation import make_shelves
 
@@ -46,16 +46,13 @@ def host(tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(host):
     require(program_in(default_environment()).is_file(), "needs Label Studio: make label-studio")
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    with annotation.serve(host, port=port) as running:
+    with annotation.serve(host, port=free_port()) as running:
         yield running
 
 
 @pytest.fixture(scope="module")
 def users(server, browser):
-    return {name: BrowserUser(browser, server, name) for name in ("a1", "a2", "a3", "manager")}
+    return {name: BrowserUser(browser, server, f"{name}@example.com") for name in ("a1", "a2", "a3", "manager")}
 
 
 @pytest.fixture
@@ -64,3 +61,9 @@ def token(server, host, monkeypatch):
     legacy = local_token(host, server.url)
     monkeypatch.setenv(TOKEN_VARIABLE, legacy)
     return legacy
+
+
+@pytest.fixture
+def certificate(tmp_path):
+    require(shutil.which("openssl"), "needs openssl on PATH")
+    return make_certificate(tmp_path)

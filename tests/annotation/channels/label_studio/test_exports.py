@@ -6,7 +6,7 @@ import socket
 import pytest
 
 import annotation
-from annotation.channels.label_studio.accounts import match_accounts
+from annotation.channels.label_studio.accounts import guessed_owners, known_owners
 from annotation.channels.label_studio.client import TOKEN_VARIABLE
 from annotation.channels.label_studio.project_screens import server_tasks
 from annotation.channels.label_studio.results import ServerTask
@@ -73,7 +73,7 @@ def test_a_skip_a_draft_or_an_empty_result_is_no_vote(solo):
         ([span(14, 22, "prediction")], (14, 22)),
         ([span(14, 22, "prediction"), span(0, 6)], (0, 5)),
         ([span(14, 22, "prediction"), {"from_name": "flag", "value": {"choices": ["no span fits"]}}], (None, None)),
-        ([span(0, 5), span(8, 13)], "several spans were marked"),
+        ([span(8, 13), span(0, 5)], (0, 5)),
         ([], "no span was marked"),
         ([span(8, 99)], "8 to 99 holds no words of the passage"),
     ],
@@ -99,9 +99,28 @@ def test_questions_are_escaped_and_stay_out_of_values(tmp_path):
     assert len({option["hotkey"] for option in options if "hotkey" in option} - {"0", "u"}) == 25
 
 
-def test_accounts_go_by_name_and_then_by_who_did_the_work():
-    names, emails = {1: "A1", 2: "a2@example.com", 3: "a3"}, {7: "a1@example.com", 8: "a2@example.com", 9: "x@y"}
-    assert match_accounts(names, emails, [(3, 7), (3, 7), (3, 9), (1, 9)]) == {1: 7, 2: 8, 3: 9}
+@pytest.mark.parametrize(
+    ("created_at", "set_aside"), [("10:00:00", {"several spans were marked": 1}), ("09:00:00", {})]
+)
+def test_on_the_first_layout_only_an_update_replaces_a_dragged_span(solo, created_at, set_aside):
+    vote_by_sheet(solo)
+    screen = screens(solo, Stage.SPAN)[0]
+    del screen["data"]["layout"]
+    twice = submitted(span(8, 13), span(0, 5), created_at=f"2024-03-04T{created_at}Z")
+    assert annotation.pull(solo, [export_file(solo, screen | {"annotations": [twice]})]).set_aside == set_aside
+
+
+def test_accounts_go_by_assignment_then_by_name_and_then_by_who_did_the_work():
+    names = {1: "A1", 2: "a1@other.example", 3: "a3", 4: "a4"}
+    emails = {5: "a1@example.com", 6: "a1@second.example", 7: "a1@other.example", 8: "a3@example.com", 9: "x@y"}
+    known = known_owners(names, emails, {"a3@example.com": 4})
+    assert known == {5: 1, 6: 1, 7: 2, 8: 4}
+    assert guessed_owners(known, [(3, 7), (3, 7), (1, 9), (1, 9), (3, 9)]) == {9: 3}
+
+
+def test_an_account_is_assigned_only_to_somebody_known_and_by_an_address(solo):
+    assert "Did you mean 'a1'" in refusal(sqg_data, "project", "account", solo, "--name", "a", "--email", "x@y")
+    assert "no email address" in refusal(sqg_data, "project", "account", solo, "--name", "a1", "--email", "x")
 
 
 def test_real_exports_are_understood(shared):
