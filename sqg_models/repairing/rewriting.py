@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 from sqg_data.records import Conversation, Decision, Passage
 from sqg_data.relabel.repair import repair_questions
-from sqg_models.repairing.replies import for_prompt
+from sqg_data.relabel.spans.words import read_words
+from sqg_models.repairing.guards import is_safe
+from sqg_models.repairing.replies import NOTHING, Reply, for_prompt
 
 _KEPT_TURNS, _DELETED_TURNS = 2, 3  # the latest of each that a prompt shows
 _QUESTION_WORDS, _ANSWER_WORDS = 40, 8
@@ -32,6 +34,20 @@ class Gap:
             parts.append(f"Draft: {for_prompt(self.turn.question, _QUESTION_WORDS) if is_rewritten else 'unclear'}")
         return " ".join([*parts, "Rewrite:"])
 
+    def need(self, replies: Sequence[Reply]) -> float:
+        """The model's probability that the question lost its context."""
+        sound = ([NOTHING], read_words(self.turn.original_question).keys)
+        return 1 - sum(reply.probability for reply in replies if read_words(reply.text).keys in sound)
+
+    def rewrite(self, replies: Sequence[Reply], passage: str, known: frozenset[str]) -> str:
+        """The likeliest safe reply. Failing that, the rules' rewrite if it is safe, or else the question as asked."""
+        asked = self.turn.original_question
+        answers = [self.turn.original_answer, passage[self.turn.start : self.turn.end]]
+        for text in [*(reply.text for reply in replies if reply.text != NOTHING), self.turn.question]:
+            if is_safe(text, asked, answers, known):
+                return text.upper() if asked.isupper() else text
+        return asked
+
 
 def redrafted(passage: Passage, decisions: Sequence[Decision]) -> list[Decision]:
     """`decisions` with the flags and rewrites that the rules give them, as they are now kept and deleted."""
@@ -53,6 +69,12 @@ def gaps(drafts: Sequence[Decision]) -> Iterator[Gap]:
             yield Gap(position, kept[-_KEPT_TURNS:], deleted[-_DELETED_TURNS:], turn)
         kept.append(turn)
         deleted = []
+
+
+def known_words(passage: Passage, decisions: Sequence[Decision]) -> frozenset[str]:
+    """The keys of all words of the passage and its conversation."""
+    texts = [passage.passage, *(text for turn in decisions for text in (turn.original_question, turn.original_answer))]
+    return frozenset(key for text in texts for key in read_words(text).keys)
 
 
 def _exchange(turn: Decision) -> str:

@@ -1,0 +1,39 @@
+"""What a rewrite may not do, however likely the model finds it."""
+
+from sqg_data.english.lexicon import LIGHT_WORDS, PREPOSITIONS, QUESTION_WORDS
+from sqg_data.english.numbers import is_number
+from sqg_data.relabel.spans.words import Words, read_words
+
+_MAY_BE_CAPITALISED = LIGHT_WORDS | PREPOSITIONS | QUESTION_WORDS
+_MOST_WORDS_DROPPED = 2  # such as "then" and a pronoun
+
+
+def is_safe(rewrite: str, question: str, answers: list[str], known: frozenset[str]) -> bool:
+    """Whether `rewrite` may replace `question`. `known` has the keys of the passage's and the conversation's words."""
+    after, before = read_words(rewrite), read_words(question)
+    added = set(after.keys) - set(before.keys)
+    return (
+        bool(added)
+        and len(after.keys) >= len(before.keys) - _MOST_WORDS_DROPPED
+        and _names_and_numbers(before) <= set(after.keys)
+        and _names_and_numbers(after) <= known
+        and not any(_gives_away(answer, before, added) for answer in answers)
+    )
+
+
+def _gives_away(answer: str, question: Words, added: set[str]) -> bool:
+    """Whether most of what the answer would tell is added. "What kind of boat?" may still ask for "a toy boat"."""
+    news = read_words(answer).content - set(question.keys)
+    return 2 * len(news & added) > len(news)
+
+
+def _names_and_numbers(words: Words) -> set[str]:
+    """The keys of numbers, of capitalised words inside the question, and of words that the model may misspell."""
+    has_case = not words.text.isupper()
+    return {
+        key
+        for position, key in enumerate(words.keys)
+        if (is_number(key) and words.written(position).lower() != "one")  # "which one" counts nothing
+        or (has_case and position and words.written(position)[0].isupper() and key not in _MAY_BE_CAPITALISED)
+        or not key.isascii()
+    }

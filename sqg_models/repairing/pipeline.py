@@ -1,0 +1,159 @@
+"""Repairing a dataset, a few passages at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
+from operator import attrgetter
+from os import PathLike
+from pathlib import Path
+
+from sqg_data.dataset.card import added_sections
+from sqg_data.dataset.layout import DECISIONS_FILE
+from sqg_data.dataset.store import Dataset
+from sqg_data.dataset.writer import write_dataset
+from sqg_data.errors import SqgError
+from sqg_data.io.json_files import read_json
+from sqg_data.progress import ProgressBar
+from sqg_data.records import SPLITS, Decision, Passage, Split
+from sqg_data.terminal import aligned
+from sqg_models.linguistics.result_cache import ResultCache, open_cache
+from sqg_models.repairing.calibration import Calibration
+from sqg_models.repairing.deciding import Reviser
+from sqg_models.repairing.model import SHIPPED, RepairModel
+from sqg_models.repairing.replies import Reply, Respond
+
+MODEL_NAME = "repair"
+
+_PASSAGES_AT_A_TIME = 32
+_SOURCES_WITHOUT_CONVERSATIONS = ("squad", "marco")  # their questions stand alone, whatever is deleted
+
+
+@dataclass
+class RepairReport:
+    """What `repair` changed, counted against the dataset that it was given."""
+
+    output: Path
+    turns: int = 0
+    decided_by_model: int = 0
+    restored: int = 0
+    deleted: int = 0
+    spans_moved: int = 0
+    questions_changed: int = 0
+    rewritten: int = 0
+    only_flagged: int = 0
+
+    def add(self, before: Decision, after: Decision) -> None:
+        self.turns += 1
+        self.decided_by_model += after != before
+        self.restored += after.keep and not before.keep
+        self.deleted += before.keep and not after.keep
+        self.spans_moved += before.keep and after.keep and (before.start, before.end) != (after.start, after.end)
+        self.questions_changed += after.keep and after.question != before.question
+        self.rewritten += after.keep and after.question != after.original_question
+        self.only_flagged += after.needs_rewrite and after.question == after.original_question
+
+    def __str__(self) -> str:
+        counts = {
+            "Source turns read": self.turns,
+            "Decided anew by the model": self.decided_by_model,
+            "  deleted turns restored": self.restored,
+            "  kept turns deleted": self.deleted,
+            "  spans moved": self.spans_moved,
+            "  questions changed": self.questions_changed,
+            "Rewritten questions now": self.rewritten,
+            "Flagged, with no safe rewrite": self.only_flagged,
+        }
+        return aligned([[label, f"{count:,}"] for label, count in counts.items()])
+
+
+def repair(
+    dataset: str | PathLike[str], output: str | PathLike[str] = "sqg-repaired", *, splits: Iterable[Split] = SPLITS
+) -> RepairReport:
+    """Write a copy of a dataset in which a model has gone over the automatic decisions. People's are left alone.
+
+    The model looks again at unsure keeps and spans, and rewrites the questions that deletions left without their
+    context. Its replies are cached, so a call that was interrupted resumes where it stopped.
+
+    Args:
+        dataset: The folder of a dataset.
+        output: The folder to write, which may be `dataset` itself.
+        splits: The splits to repair. The others are copied as they are.
+
+    Returns:
+        Counts of what changed in those splits.
+
+    Example:
+        >>> report = repair("sqg-dataset", "sqg-repaired", splits=["train"])  # doctest: +SKIP
+    """
+    source, chosen = Dataset(dataset), [splits] if isinstance(splits, str) else list(splits)
+    if not chosen or not set(chosen) <= set(SPLITS):
+        raise SqgError(f"Cannot repair the splits {chosen}. Choose one or more from {', '.join(SPLITS)}.")
+    model = RepairModel()
+    with open_cache(MODEL_NAME, model.fingerprint) as cache:
+        calibration = read_json(SHIPPED / "calibration.json", Calibration)
+        return revise_dataset(source, Path(output), chosen, Reviser(MODEL_NAME, cached(model.respond, cache), calibration))
+
+
+def revise_dataset(source: Dataset, output: Path, splits: Sequence[Split], reviser: Reviser) -> RepairReport:
+    """Write `source` to `output`, with the `reviser`'s decisions in `splits`."""
+    settings = source.manifest.settings
+    noted = {"model": reviser.name, "splits": [split for split in SPLITS if split in splits]}
+    manifest = source.manifest.model_copy(update={"settings": settings | {"repair": noted}})
+    report, done = RepairReport(output), 0
+    with write_dataset(output, manifest) as writer, ProgressBar("Repairing", sum(map(source.count, splits))) as bar:
+        writer.card_sections |= {
+            f"{title.removesuffix(', before repair')}, before repair": text
+            for title, text in added_sections(source.path).items()
+        }
+        stream = _passages_with_decisions(source)
+        while chunk := list(islice(stream, _PASSAGES_AT_A_TIME)):
+            revised = [list(turns) for _, _, turns in chunk]
+            dialogues = [(passage, turns) for (passage, split, _), turns in zip(chunk, revised) if split in splits]
+            reviser.look_again(dialogues)
+            if settings.get("source") not in _SOURCES_WITHOUT_CONVERSATIONS:
+                reviser.rewrite(dialogues)
+            for (passage, split, before), after in zip(chunk, revised, strict=True):
+                writer.add(passage, split, after)
+                for pair in zip(before, after, strict=True) if split in splits else ():
+                    report.add(*pair)
+            done += len(dialogues)
+            bar.update(done, f"{report.decided_by_model:,} turns decided")
+    return report
+
+
+def cached(respond: Respond, cache: ResultCache) -> Respond:
+    """`respond`, asked only what `cache` lacks."""
+
+    def respond_once(prompts: Sequence[str]) -> list[list[Reply]]:
+        stored = dict(cache.results(prompts, respond, max(len(prompts), 1), "Repairing"))
+        return [[Reply(*reply) for reply in stored[prompt]] for prompt in prompts]
+
+    return respond_once
+
+
+def _passages_with_decisions(dataset: Dataset) -> Iterator[tuple[Passage, Split, list[Decision]]]:
+    """In the order of the decisions, which within a split is that of its passages. Some passages have none."""
+    passages = {split: dataset.passages(split) for split in SPLITS}
+    for (split, passage_id), turns in groupby(dataset.decisions(), attrgetter("split", "passage_id")):
+        for passage in passages[split]:
+            if passage.id == passage_id:
+                yield passage, split, list(turns)
+                break
+            yield _without_decisions(passage, dataset), split, []
+        else:
+            raise _out_of_step(dataset, passage_id)
+    for split, rest in passages.items():
+        yield from ((_without_decisions(passage, dataset), split, []) for passage in rest)
+
+
+def _without_decisions(passage: Passage, dataset: Dataset) -> Passage:
+    if passage.turns:
+        raise _out_of_step(dataset, passage.id)
+    return passage
+
+
+def _out_of_step(dataset: Dataset, passage_id: str) -> SqgError:
+    return SqgError(
+        f"{dataset.path}, passage {passage_id!r}: the splits and {DECISIONS_FILE} do not list the same passages in "
+        "the same order. Build the dataset again."
+    )
