@@ -12,6 +12,7 @@ from labelled import LabelledDoubt, LabelledGap
 from peft import LoraConfig, get_peft_model
 from peft.helpers import disable_input_dtype_casting
 from transformers import get_linear_schedule_with_warmup
+from transformers.activations import NewGELUActivation
 
 from sqg_data.progress import note, track
 from sqg_models.repairing.replies import NOTHING, for_prompt
@@ -20,7 +21,7 @@ Example = tuple[str, str]  # a prompt and its target
 
 _LORA = {"r": 4, "lora_alpha": 16, "target_modules": ["q", "k", "v", "o", "wi_0", "wi_1", "wo"]}
 _BATCH_SIZE, _LEARNING_RATE, _WARMUP_SHARE = 16, 1e-3, 0.06
-_BATCHES_SORTED_TOGETHER = 8
+_BATCHES_SORTED_TOGETHER = 32
 # The rules were developed on these passages, so their drafts are more often right here than on new text.
 _DRAFT_DROPOUT = 0.4
 _TARGET_WORDS = 40
@@ -33,6 +34,7 @@ def fit(
     """`backbone` with a trained adapter, as a PEFT model."""
     torch.manual_seed(0)
     shuffler = random.Random(0)
+    _use_quick_kernels(backbone)
     model = get_peft_model(backbone, LoraConfig(task_type="SEQ_2_SEQ_LM", **_LORA))
     model.eval()  # no dropout: on a CPU its random numbers cost a third of a step
     plan = [list(_batches(_examples(gaps, doubts, False, shuffler), shuffler)) for _ in range(epochs)]
@@ -59,6 +61,14 @@ def fit(
         for task, batches in held_out.items():
             note(f"Held-out loss, {task}: {sum(_loss(model, tokenizer, each) for each in batches) / len(batches):.2f}")
     return model
+
+
+def _use_quick_kernels(backbone: Any) -> None:
+    """The same arithmetic, in the operations whose gradients are quickest on a CPU."""
+    backbone.set_attn_implementation("eager")
+    for layer in backbone.modules():
+        if isinstance(getattr(layer, "act", None), NewGELUActivation):
+            layer.act = torch.nn.GELU(approximate="tanh")
 
 
 def _examples(
