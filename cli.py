@@ -32,6 +32,7 @@ DATA_COMMANDS = {
 }
 
 MODEL_COMMANDS = {
+    "repair": "sqg_models.commands.repair:repair",
     "train": "sqg_models.commands.train:train",
     "generate": "sqg_models.commands.generate:generate",
     "ask": "sqg_models.commands.ask:ask",

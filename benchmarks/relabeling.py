@@ -1,10 +1,11 @@
-"""How well the relabeling rules agree with reference labels, and how well their confidence is calibrated.
+"""How well the rules, or a repaired dataset, agree with reference labels, and how well confidence is calibrated.
 
-The rules were developed on the even-numbered passages, so the odd-numbered ones are the fair test.
+Both were developed on the even-numbered passages, so the odd-numbered ones are the fair test.
 """
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,19 +14,16 @@ from statistics import fmean
 from typing import Any
 
 import click
+import numpy as np
+from numpy.typing import NDArray
 
-from sqg_data import Decision, read_coqa
+from sqg_data import Dataset, Decision, read_coqa
 from sqg_data.commands.options import PATH
 from sqg_data.relabel import relabel
 from sqg_data.terminal import aligned
 
-TARGETS = {
-    "turns_right": 0.97,
-    "surest_80_right": 0.997,
-    "rewrite_flag_f1": 0.75,
-    "rewrite_added_words_f1": 0.35,
-    "sound_questions_untouched": 0.97,
-}
+FIGURES = ("turns_right", "surest_80_right", "rewrite_flag_f1", "rewrite_added_words_f1", "sound_questions_untouched")
+_RESAMPLES = 10_000
 _BAND_EDGES = (0.0, 0.75, 0.9, 0.99, 1.0)
 _LEAST_SPAN_F1 = 0.5
 
@@ -39,13 +37,12 @@ class Judged:
     is_right: bool
 
 
-def judge(source: Path, labels: Path) -> list[Judged]:
+def judge(source: Path, labels: Path, dataset: Path | None = None) -> list[Judged]:
+    """The decisions of `dataset`, or else those of the rules."""
     conversations = {conversation.id: conversation for conversation in read_coqa(source)}
-    decisions = {
-        (decision.passage_id, decision.turn_id): decision
-        for conversation in conversations.values()
-        for decision in relabel(conversation, "test")
-    }
+    by_rules = (decision for conversation in conversations.values() for decision in relabel(conversation, "test"))
+    decided = Dataset(dataset).decisions() if dataset else by_rules
+    decisions = {(decision.passage_id, decision.turn_id): decision for decision in decided}
     judged = []
     for label in map(json.loads, labels.read_text("utf-8").splitlines()):
         decision = decisions[label["passage_id"], label["turn_id"]]
@@ -54,20 +51,39 @@ def judge(source: Path, labels: Path) -> list[Judged]:
 
 
 def figures(turns: Sequence[Judged]) -> dict[str, float]:
-    surest = sorted(turns, key=lambda turn: turn.decision.confidence)[len(turns) // 5 :]
-    kept = [turn for turn in turns if turn.decision.keep and turn.label["keep"]]
-    broken = [turn for turn in kept if turn.label["needs_rewrite"]]
-    sound = [turn for turn in kept if not turn.label["needs_rewrite"]]
-    flagged = [turn for turn in kept if turn.decision.needs_rewrite]
-    return {
-        "turns_right": fmean(turn.is_right for turn in turns),
-        "surest_80_right": fmean(turn.is_right for turn in surest),
-        "rewrite_flag_f1": 2 * sum(turn.decision.needs_rewrite for turn in broken) / (len(flagged) + len(broken)),
-        "rewrite_added_words_f1": fmean(map(_added_words_f1, broken)),
-        "sound_questions_untouched": fmean(
-            _words(turn.decision.question) == _words(turn.label["question"]) for turn in sound
-        ),
-    }
+    amounts, counts = _sums_by_passage(turns).sum(axis=0).T
+    return dict(zip(FIGURES, (amounts / counts).tolist(), strict=True))
+
+
+def intervals(turns: Sequence[Judged]) -> dict[str, list[float]]:
+    """95% percentile intervals, from resampling passages."""
+    sums = _sums_by_passage(turns)
+    resampled = sums[np.random.default_rng(0).integers(len(sums), size=(_RESAMPLES, len(sums)))].sum(axis=1)
+    bounds = np.nanpercentile(resampled[..., 0] / resampled[..., 1], [2.5, 97.5], axis=0)
+    return dict(zip(FIGURES, bounds.T.tolist(), strict=True))
+
+
+def added_words_f1(asked: str, question: str, reference: str) -> float:
+    """The overlap of the words that `question` and `reference` add to the question as it was `asked`."""
+    return _f1(_words(question) - _words(asked), _words(reference) - _words(asked))
+
+
+def _sums_by_passage(turns: Sequence[Judged]) -> NDArray[np.float64]:
+    """(passages, figures, 2): each figure's numerator and denominator."""
+    sums: defaultdict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros((len(FIGURES), 2)))
+    for rank, turn in enumerate(sorted(turns, key=lambda turn: turn.decision.confidence)):
+        decision, label = turn.decision, turn.label
+        is_sure, is_kept = rank >= len(turns) // 5, decision.keep and label["keep"]
+        is_broken, is_flagged = is_kept and label["needs_rewrite"], is_kept and decision.needs_rewrite
+        is_sound = is_kept and not is_broken
+        sums[decision.passage_id] += [
+            (turn.is_right, 1),
+            (is_sure and turn.is_right, is_sure),
+            (2 * (is_broken and is_flagged), int(is_broken) + is_flagged),
+            (is_broken and added_words_f1(label["question"], decision.question, label["rewrite"]), is_broken),
+            (is_sound and _words(decision.question) == _words(label["question"]), is_sound),
+        ]
+    return np.stack([sums[passage_id] for passage_id in sorted(sums)])
 
 
 def _is_right(decision: Decision, label: dict[str, Any], passage: str) -> bool:
@@ -83,11 +99,6 @@ def _places(passage: str, start: int, end: int) -> set[int]:
     return {word.start() for word in words if start < word.end() and word.start() < end}
 
 
-def _added_words_f1(turn: Judged) -> float:
-    original = _words(turn.label["question"])
-    return _f1(_words(turn.decision.question) - original, _words(turn.label["rewrite"]) - original)
-
-
 def _words(question: str) -> set[str]:
     return set(re.findall(r"\w+", question.lower()))
 
@@ -97,11 +108,12 @@ def _f1(ours: set[Any], theirs: set[Any]) -> float:
 
 
 def _figures_table(groups: dict[str, list[Judged]]) -> list[list[str]]:
-    columns = [figures(turns) for turns in groups.values()]
+    columns = [(figures(turns), intervals(turns)) for turns in groups.values()]
+    cell = "{:.3f} [{:.3f}, {:.3f}]".format
     return [
-        ["Figure", "Target", *groups],
-        ["turns", "", *(str(len(turns)) for turns in groups.values())],
-        *([name, f"{target:.3f}", *(f"{column[name]:.4f}" for column in columns)] for name, target in TARGETS.items()),
+        ["Figure", *groups],
+        ["turns", *(str(len(turns)) for turns in groups.values())],
+        *([name, *(cell(values[name], *bounds[name]) for values, bounds in columns)] for name in FIGURES),
     ]
 
 
@@ -118,9 +130,10 @@ def _calibration_table(groups: dict[str, list[Judged]]) -> list[list[str]]:
 @click.command()
 @click.argument("source", type=PATH)
 @click.argument("labels", type=PATH)
-def main(source: Path, labels: Path) -> None:
+@click.option("--dataset", type=PATH, help="Score this dataset's decisions, which cover SOURCE, and not the rules'.")
+def main(source: Path, labels: Path, dataset: Path | None) -> None:
     """Score the rules on the CoQA file SOURCE, whose ids end in numbers, against LABELS (JSON Lines)."""
-    turns = judge(source, labels)
+    turns = judge(source, labels, dataset)
     groups = {
         "Even": [turn for turn in turns if turn.decision.passage_id.endswith(tuple("02468"))],
         "Odd": [turn for turn in turns if turn.decision.passage_id.endswith(tuple("13579"))],

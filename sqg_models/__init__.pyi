@@ -10,5 +10,7 @@ from .evaluation.evaluator import evaluate as evaluate
 from .experiment import run_experiment as run_experiment
 from .exporting.writer import export as export
 from .generation import generate as generate
+from .repairing.pipeline import RepairReport as RepairReport
+from .repairing.pipeline import repair as repair
 from .training.launch import TrainingResult as TrainingResult
 from .training.launch import train as train

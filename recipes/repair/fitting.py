@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
-from labelled import LabelledDoubt, LabelledGap
+from recipes.repair.labelled import LabelledDoubt, LabelledGap
 from peft import LoraConfig, get_peft_model
 from peft.helpers import disable_input_dtype_casting
 from transformers import get_linear_schedule_with_warmup
@@ -36,12 +36,8 @@ def fit(
     shuffler = random.Random(0)
     _use_quick_kernels(backbone)
     model = get_peft_model(backbone, LoraConfig(task_type="SEQ_2_SEQ_LM", **_LORA))
-    model.eval()  # no dropout: on a CPU its random numbers cost a third of a step
-    plan = [list(_batches(_examples(gaps, doubts, False, shuffler), shuffler)) for _ in range(epochs)]
-    held_out = {
-        "rewriting": list(_batches(_examples(gaps, [], True, shuffler), shuffler)),
-        "second look": list(_batches(_examples([], doubts, True, shuffler), shuffler)),
-    }
+    model.eval()  # no dropout, which is slow on a CPU
+    plan = [list(_batches(_examples(gaps, doubts, shuffler), shuffler)) for _ in range(epochs)]
     steps = sum(map(len, plan))
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, lr=_LEARNING_RATE, weight_decay=0.0, fused=True)
@@ -57,9 +53,6 @@ def fit(
             optimizer.zero_grad()
             total += loss.item()
         note(f"Epoch {epoch}: loss {total / len(batches):.2f}, after {time.process_time():.0f} CPU seconds")
-    with torch.no_grad():
-        for task, batches in held_out.items():
-            note(f"Held-out loss, {task}: {sum(_loss(model, tokenizer, each) for each in batches) / len(batches):.2f}")
     return model
 
 
@@ -72,19 +65,19 @@ def _use_quick_kernels(backbone: Any) -> None:
 
 
 def _examples(
-    gaps: Sequence[LabelledGap], doubts: Sequence[LabelledDoubt], held_out: bool, shuffler: random.Random
+    gaps: Sequence[LabelledGap], doubts: Sequence[LabelledDoubt], shuffler: random.Random
 ) -> list[Example]:
     examples = []
     for each in gaps:
-        if each.is_held_out == held_out:
+        if not each.is_held_out:
             gap = each.gap
-            if not held_out and shuffler.random() < _DRAFT_DROPOUT:
+            if shuffler.random() < _DRAFT_DROPOUT:
                 gap = replace(gap, turn=replace(gap.turn, needs_rewrite=False))
             examples.append((gap.prompt(), for_prompt(each.rewrite or NOTHING, _TARGET_WORDS)))
     for labelled in doubts:
         prompt = labelled.doubt.prompt()
         quotation = " ".join(labelled.span.of(labelled.doubt.words.text).split()) if labelled.span else NOTHING
-        if labelled.is_held_out == held_out and (not labelled.span or quotation in prompt):
+        if not labelled.is_held_out and (not labelled.span or quotation in prompt):
             examples.append((prompt, quotation))
     return examples
 

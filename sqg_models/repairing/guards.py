@@ -1,10 +1,10 @@
 """What a rewrite may not do, however likely the model finds it."""
 
-from sqg_data.english.lexicon import LIGHT_WORDS, PREPOSITIONS, QUESTION_WORDS
+from sqg_data.english.lexicon import STOP_WORDS, PREPOSITIONS, QUESTION_WORDS
 from sqg_data.english.numbers import is_number
 from sqg_data.relabel.spans.words import Words, read_words
 
-_MAY_BE_CAPITALISED = LIGHT_WORDS | PREPOSITIONS | QUESTION_WORDS
+_MAY_BE_CAPITALISED = STOP_WORDS | PREPOSITIONS | QUESTION_WORDS
 _MOST_WORDS_DROPPED = 2  # such as "then" and a pronoun
 
 

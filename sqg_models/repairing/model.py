@@ -19,6 +19,7 @@ from sqg_models.hub import cached_snapshot
 from sqg_models.repairing.replies import Reply
 
 SHIPPED = Path(__file__).parents[1] / "shipped" / "repair"
+ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 
 _BEAM_SIZE = 4
 _LONGEST_REPLY = 64  # tokens
@@ -61,7 +62,7 @@ class RepairModel:
         self._folder = folder
         self._device = make_accelerator().device
         self._wants_int8 = self._device.type == "cpu" and has_ctranslate2()
-        files = (folder / name for name in ("adapter_config.json", "adapter_model.safetensors"))
+        files = (folder / name for name in ADAPTER_FILES)
         self._digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
     @property

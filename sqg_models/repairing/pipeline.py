@@ -23,6 +23,7 @@ from sqg_models.repairing.model import SHIPPED, RepairModel
 from sqg_models.repairing.replies import Reply, Respond
 
 MODEL_NAME = "repair"
+CALIBRATION_FILE = "calibration.json"
 
 _PASSAGES_AT_A_TIME = 32
 _SOURCES_WITHOUT_CONVERSATIONS = ("squad", "marco")  # their questions stand alone, whatever is deleted
@@ -30,7 +31,16 @@ _SOURCES_WITHOUT_CONVERSATIONS = ("squad", "marco")  # their questions stand alo
 
 @dataclass
 class RepairReport:
-    """What `repair` changed, counted against the dataset that it was given."""
+    """What `repair` changed in the splits that it repaired.
+
+    Attributes:
+        output: The new dataset's folder.
+        turns: The source turns of those splits.
+        decided_by_model: Those whose decision the model changed, or gave a new confidence.
+        restored, deleted, spans_moved, questions_changed: Differences from the dataset that was given.
+        rewritten: The kept questions that now differ from the source's.
+        only_flagged: Those that lost their context, and have no safe rewrite.
+    """
 
     output: Path
     turns: int = 0
@@ -83,15 +93,18 @@ def repair(
         Counts of what changed in those splits.
 
     Example:
-        >>> report = repair("sqg-dataset", "sqg-repaired", splits=["train"])  # doctest: +SKIP
+        >>> report = sqg_models.repair("sqg-dataset", "sqg-repaired", splits=["test"])
+        >>> report.questions_changed > 0
+        True
     """
     source, chosen = Dataset(dataset), [splits] if isinstance(splits, str) else list(splits)
     if not chosen or not set(chosen) <= set(SPLITS):
         raise SqgError(f"Cannot repair the splits {chosen}. Choose one or more from {', '.join(SPLITS)}.")
     model = RepairModel()
     with open_cache(MODEL_NAME, model.fingerprint) as cache:
-        calibration = read_json(SHIPPED / "calibration.json", Calibration)
-        return revise_dataset(source, Path(output), chosen, Reviser(MODEL_NAME, cached(model.respond, cache), calibration))
+        calibration = read_json(SHIPPED / CALIBRATION_FILE, Calibration)
+        reviser = Reviser(MODEL_NAME, cached(model.respond, cache), calibration)
+        return revise_dataset(source, Path(output), chosen, reviser)
 
 
 def revise_dataset(source: Dataset, output: Path, splits: Sequence[Split], reviser: Reviser) -> RepairReport:
@@ -108,7 +121,7 @@ def revise_dataset(source: Dataset, output: Path, splits: Sequence[Split], revis
         stream = _passages_with_decisions(source)
         while chunk := list(islice(stream, _PASSAGES_AT_A_TIME)):
             revised = [list(turns) for _, _, turns in chunk]
-            dialogues = [(passage, turns) for (passage, split, _), turns in zip(chunk, revised) if split in splits]
+            dialogues = [(each[0], turns) for each, turns in zip(chunk, revised, strict=True) if each[1] in splits]
             reviser.look_again(dialogues)
             if settings.get("source") not in _SOURCES_WITHOUT_CONVERSATIONS:
                 reviser.rewrite(dialogues)

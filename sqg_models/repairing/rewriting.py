@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sqg_data.records import Conversation, Decision, Passage
-from sqg_data.relabel.repair import repair_questions
+from sqg_data.records import Decision, Passage
+from sqg_data.relabel.repair.questions import repair_questions
 from sqg_data.relabel.spans.words import read_words
 from sqg_models.repairing.guards import is_safe
 from sqg_models.repairing.replies import NOTHING, Reply, for_prompt
@@ -52,7 +52,7 @@ class Gap:
 def redrafted(passage: Passage, decisions: Sequence[Decision]) -> list[Decision]:
     """`decisions` with the flags and rewrites that the rules give them, as they are now kept and deleted."""
     as_asked = [replace(turn, question=turn.original_question, needs_rewrite=False) for turn in decisions]
-    return repair_questions(Conversation(passage.id, passage.source, passage.passage, ()), as_asked, rewrite=True)
+    return repair_questions(passage.passage, as_asked, rewrite=True)
 
 
 def gaps(drafts: Sequence[Decision]) -> Iterator[Gap]:

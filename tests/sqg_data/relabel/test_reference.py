@@ -7,8 +7,16 @@ import sys
 import pytest
 
 import sqg_data
-from benchmarks.relabeling import TARGETS, figures, judge
+from benchmarks.relabeling import figures, judge
 from sqg_data.relabel import relabel
+
+TARGETS = {
+    "turns_right": 0.97,
+    "surest_80_right": 0.997,
+    "rewrite_flag_f1": 0.75,
+    "rewrite_added_words_f1": 0.35,
+    "sound_questions_untouched": 0.97,
+}
 
 
 @pytest.fixture(scope="module")
