@@ -1,4 +1,4 @@
-"""Fitting the second look's calibration, and checking both tasks, on the passages that the adapter did not learn from."""
+"""Fitting the second look's calibration, and checking both tasks, on held-out passages."""
 
 from collections.abc import Sequence
 from statistics import fmean

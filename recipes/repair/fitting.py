@@ -8,12 +8,12 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
-from recipes.repair.labelled import LabelledDoubt, LabelledGap
 from peft import LoraConfig, get_peft_model
 from peft.helpers import disable_input_dtype_casting
 from transformers import get_linear_schedule_with_warmup
 from transformers.activations import NewGELUActivation
 
+from recipes.repair.labelled import LabelledDoubt, LabelledGap
 from sqg_data.progress import note, track
 from sqg_models.repairing.replies import NOTHING, for_prompt
 
@@ -64,9 +64,7 @@ def _use_quick_kernels(backbone: Any) -> None:
             layer.act = torch.nn.GELU(approximate="tanh")
 
 
-def _examples(
-    gaps: Sequence[LabelledGap], doubts: Sequence[LabelledDoubt], shuffler: random.Random
-) -> list[Example]:
+def _examples(gaps: Sequence[LabelledGap], doubts: Sequence[LabelledDoubt], shuffler: random.Random) -> list[Example]:
     examples = []
     for each in gaps:
         if not each.is_held_out:

@@ -1,4 +1,4 @@
-"""Revising the automatic decisions about some passages: first keeps and spans, then the questions that depend on them."""
+"""Revising automatic decisions: first keeps and spans, then the questions that depend on them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,6 +1,6 @@
 """What a rewrite may not do, however likely the model finds it."""
 
-from sqg_data.english.lexicon import STOP_WORDS, PREPOSITIONS, QUESTION_WORDS
+from sqg_data.english.lexicon import PREPOSITIONS, QUESTION_WORDS, STOP_WORDS
 from sqg_data.english.numbers import is_number
 from sqg_data.relabel.spans.words import Words, read_words
 
@@ -35,5 +35,5 @@ def _names_and_numbers(words: Words) -> set[str]:
         for position, key in enumerate(words.keys)
         if (is_number(key) and words.written(position).lower() != "one")  # "which one" counts nothing
         or (has_case and position and words.written(position)[0].isupper() and key not in _MAY_BE_CAPITALISED)
-        or not key.isascii()
+        or not words.written(position).isascii()
     }

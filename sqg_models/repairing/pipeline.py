@@ -148,13 +148,11 @@ def _passages_with_decisions(dataset: Dataset) -> Iterator[tuple[Passage, Split,
     """In the order of the decisions, which within a split is that of its passages. Some passages have none."""
     passages = {split: dataset.passages(split) for split in SPLITS}
     for (split, passage_id), turns in groupby(dataset.decisions(), attrgetter("split", "passage_id")):
-        for passage in passages[split]:
-            if passage.id == passage_id:
-                yield passage, split, list(turns)
-                break
+        while (passage := next(passages[split], None)) and passage.id != passage_id:
             yield _without_decisions(passage, dataset), split, []
-        else:
+        if passage is None:
             raise _out_of_step(dataset, passage_id)
+        yield passage, split, list(turns)
     for split, rest in passages.items():
         yield from ((_without_decisions(passage, dataset), split, []) for passage in rest)
 

@@ -26,7 +26,9 @@ def test_only_a_changed_turn_is_credited_to_the_model():
 def test_a_question_that_the_model_finds_sound_returns_to_its_first_wording():
     passage, before = dialogue(GOATS, GATE, NOSE)
     assert before[2].question != "With what?"
-    turn = revised({"With what?": {"none": 0.4, "With what?": 0.3, "With what did he open it?": 0.2}}, passage, before)[2]
+    turn = revised({"With what?": {"none": 0.4, "With what?": 0.3, "With what did he open it?": 0.2}}, passage, before)[
+        2
+    ]
     assert (turn.question, turn.needs_rewrite) == ("With what?", False)
 
 

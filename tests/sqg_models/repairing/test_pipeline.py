@@ -63,7 +63,9 @@ def test_the_command_writes_a_dataset_like_any_other(dataset, asked):
     assert sqg_data.validate(report["output"]) == []
     repaired = Dataset("sqg-repaired")
     assert repaired.count("train") + repaired.count("test") == PASSAGES
-    assert [turn.passage_id for turn in repaired.decisions()] == [turn.passage_id for turn in Dataset(dataset).decisions()]
+    assert [turn.passage_id for turn in repaired.decisions()] == [
+        turn.passage_id for turn in Dataset(dataset).decisions()
+    ]
     card = (repaired.path / "README.md").read_text(encoding="utf-8")
     assert "A model decided 126 source turns, and automatic rules 126." in card
     assert "## Agreement, before repair\n\nKappa is 0.8." in card
