@@ -10,7 +10,7 @@ from scipy.special import expit, log_expit
 
 from benchmarks.relabeling import added_words_f1
 from recipes.repair.labelled import Corpus, LabelledDoubt
-from sqg_models.repairing.calibration import Calibration, features
+from sqg_models.repairing.calibration import Calibration, features, may_restore
 from sqg_models.repairing.replies import Respond
 from sqg_models.repairing.rewriting import known_words
 from sqg_models.repairing.second_look import UNSURE_BELOW, Opinion
@@ -30,7 +30,7 @@ def look_at_held_out(corpus: Corpus, respond: Respond) -> list[Looked]:
 def calibrate(looked: Sequence[Looked], least_need: float) -> Calibration:
     described = np.array([features(each.doubt.turn, opinion) for each, opinion in looked])
     rules_right, rival_right = np.array(list(map(_outcomes, looked))).T
-    has_rival = np.array([opinion.for_rival > 0 for _, opinion in looked])
+    has_rival = np.array([may_restore(each.doubt.turn, opinion) for each, opinion in looked])
     return Calibration(
         least_need=least_need,
         rules_weights=_logistic_regression(described, rules_right),
@@ -49,9 +49,9 @@ def check_second_look(looked: Sequence[Looked]) -> dict[str, float]:
     ]
     rows = []
     for (each, opinion), fold in zip(looked, folds, strict=True):
-        chances, outcomes = calibrations[fold].chances(each.doubt.turn, opinion), _outcomes((each, opinion))
-        is_changed = chances[1] > chances[0]
-        rows.append((each.doubt.turn.confidence, outcomes[0], is_changed, chances[is_changed], outcomes[is_changed]))
+        restores, chance = calibrations[fold].weigh(each.doubt.turn, opinion)
+        outcomes = _outcomes((each, opinion))
+        rows.append((each.doubt.turn.confidence, outcomes[0], restores, chance, outcomes[restores]))
     rules_confidence, rules_right, changed, confidence, right = np.array(rows, dtype=float).T
     return {
         "turns": len(rows),

@@ -8,20 +8,20 @@ from pathlib import Path
 
 import click
 import torch
-from sqg_models.backbones.loading import load_backbone
 
 from recipes.repair.calibrating import calibrate, check_rewriting, check_second_look, look_at_held_out
 from recipes.repair.fitting import fit
 from recipes.repair.labelled import Corpus
 from sqg_data.commands.options import PATH, print_json
 from sqg_data.io.atomic import atomic_file, write_text
+from sqg_models.backbones.loading import load_backbone
 from sqg_models.hardware import make_accelerator
 from sqg_models.linguistics.result_cache import open_cache
 from sqg_models.repairing.model import ADAPTER_FILES, RepairModel
 from sqg_models.repairing.pipeline import CALIBRATION_FILE, MODEL_NAME, cached
 
 BACKBONE, REVISION = "google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2"
-LEAST_NEED = 0.5
+LEAST_NEED = 0.3  # chosen on the held-out labels and the even-numbered half of the reference
 
 
 @click.command()

@@ -22,17 +22,30 @@ class Calibration(BaseModel):
     rules_weights: tuple[float, ...]
     rival_weights: tuple[float, ...]
 
-    def chances(self, turn: Decision, opinion: Opinion) -> tuple[float, float]:
-        """The chances that the rules' decision is right, and that its rival is."""
+    def weigh(self, turn: Decision, opinion: Opinion) -> tuple[bool, float]:
+        """Whether to restore the turn with the rival span, and the chance that the decision is then right.
+
+        A wrong span does more harm than a missing turn, so the rival must also be more likely right than wrong.
+        """
         described = features(turn, opinion)
-        rival = _chance(self.rival_weights, described) if opinion.for_rival else 0.0
-        return _chance(self.rules_weights, described), rival
+        for_rules, for_rival = _chance(self.rules_weights, described), _chance(self.rival_weights, described)
+        restores = may_restore(turn, opinion) and for_rival > max(for_rules, 0.5)
+        return restores, for_rival if restores else for_rules
+
+
+def may_restore(turn: Decision, opinion: Opinion) -> bool:
+    """Whether the model quotes an answer that the rules did not find.
+
+    On held-out labels no other change helps: against a kept span, a yes or no, or a list, the model is mostly wrong.
+    """
+    return turn.reason == "not_a_span" and opinion.rival is not None
 
 
 def features(turn: Decision, opinion: Opinion) -> list[float]:
-    """A constant, whether the rules keep the turn, and the log-odds of their confidence and of the model's opinion."""
+    """A constant, the kind of decision, and the log-odds of the rules' confidence and of the model's opinion."""
     probabilities = [turn.confidence, opinion.for_rules, opinion.for_rival]
-    return [1.0, float(turn.keep), *logit(np.clip(probabilities, _SMALLEST_PROBABILITY, 1 - _SMALLEST_PROBABILITY))]
+    log_odds = logit(np.clip(probabilities, _SMALLEST_PROBABILITY, 1 - _SMALLEST_PROBABILITY))
+    return [1.0, float(turn.keep), float(turn.reason == "not_a_span"), *log_odds]
 
 
 def _chance(weights: Sequence[float], described: Sequence[float]) -> float:

@@ -22,12 +22,11 @@ class Reviser:
     calibration: Calibration
 
     def look_again(self, dialogues: Sequence[Dialogue]) -> None:
-        """Revise the unsure keeps and spans, in place."""
+        """Restore the unsure turns whose answer the model finds, and weigh the others anew, in place."""
         doubts = [(turns, *doubt) for passage, turns in dialogues for doubt in _doubts(passage, turns)]
         replies = self.respond([doubt.prompt() for *_, doubt in doubts])
         for (turns, position, doubt), answered in zip(doubts, replies, strict=True):
-            may_delete = not _person_relies_on(turns, position)
-            turns[position] = self._credited(self._weighed(doubt.turn, doubt.opinion(answered), may_delete))
+            turns[position] = self._credited(self._weighed(doubt.turn, doubt.opinion(answered)))
 
     def rewrite(self, dialogues: Sequence[Dialogue]) -> None:
         """Revise the flags and questions, in place. A question whose gap has closed returns to its first wording."""
@@ -47,14 +46,11 @@ class Reviser:
                 if revised != turn and is_automatic(turn.decided_by):
                     turns[position] = self._credited(revised)
 
-    def _weighed(self, turn: Decision, opinion: Opinion, may_delete: bool) -> Decision:
-        for_rules, for_rival = self.calibration.chances(turn, opinion)
-        span = opinion.rival
-        if for_rival <= for_rules or not (span or may_delete):
-            return replace(turn, confidence=for_rules)
-        if span is None:
-            return replace(turn, keep=False, reason="not_a_span", start=None, end=None, confidence=for_rival)
-        return replace(turn, keep=True, reason=None, start=span.start, end=span.end, confidence=for_rival)
+    def _weighed(self, turn: Decision, opinion: Opinion) -> Decision:
+        restores, confidence = self.calibration.weigh(turn, opinion)
+        if restores and (span := opinion.rival):
+            return replace(turn, keep=True, reason=None, start=span.start, end=span.end, confidence=confidence)
+        return replace(turn, confidence=confidence)
 
     def _credited(self, turn: Decision) -> Decision:
         return replace(turn, decided_by=MODEL_PREFIX + self.name)
@@ -67,9 +63,3 @@ def _doubts(passage: Passage, turns: Sequence[Decision]) -> Iterator[tuple[int, 
         if turn.decided_by == RULES and turn.confidence < UNSURE_BELOW:
             words = words or read_words(passage.passage)
             yield position, Doubt.of(turn, passage, words)
-
-
-def _person_relies_on(turns: Sequence[Decision], position: int) -> bool:
-    """Whether the next kept question is a person's, who judged it clear with this turn before it."""
-    following = next((turn for turn in turns[position + 1 :] if turn.keep), None)
-    return following is not None and not is_automatic(following.decided_by)

@@ -1,11 +1,12 @@
 """What a rewrite may not do, however likely the model finds it."""
 
-from sqg_data.english.lexicon import PREPOSITIONS, QUESTION_WORDS, STOP_WORDS
+from sqg_data.english.lexicon import FILLERS, PREPOSITIONS, QUESTION_WORDS, STOP_WORDS, word_set
 from sqg_data.english.numbers import is_number
 from sqg_data.relabel.spans.words import Words, read_words
 
 _MAY_BE_CAPITALISED = STOP_WORDS | PREPOSITIONS | QUESTION_WORDS
-_MOST_WORDS_DROPPED = 2  # such as "then" and a pronoun
+# A rewrite may replace these with what they stand for, or turn them into an auxiliary's ending.
+_REPLACEABLE = PREPOSITIONS | QUESTION_WORDS | FILLERS | word_set("1 ones else such other others not thing anything")
 
 
 def is_safe(rewrite: str, question: str, answers: list[str], known: frozenset[str]) -> bool:
@@ -14,7 +15,7 @@ def is_safe(rewrite: str, question: str, answers: list[str], known: frozenset[st
     added = set(after.keys) - set(before.keys)
     return (
         bool(added)
-        and len(after.keys) >= len(before.keys) - _MOST_WORDS_DROPPED
+        and before.content - _REPLACEABLE <= set(after.keys)
         and _names_and_numbers(before) <= set(after.keys)
         and _names_and_numbers(after) <= known
         and not any(_gives_away(answer, before, added) for answer in answers)

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import warnings
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -112,7 +113,9 @@ class RepairModel:
                 f"Connect to the network for the first use, and run this again.{if_damaged}"
             ) from error
         adapted = PeftModel.from_pretrained(model, str(self._folder), torch_device="cpu")
-        return Backbone(adapted.merge_and_unload().eval(), tokenizer)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Input and output embeddings are no longer tied")  # Flan-T5's never were
+            return Backbone(adapted.merge_and_unload().eval(), tokenizer)
 
 
 _Beam = list[tuple[list[int], float]]  # token ids with their log-probability, the likeliest first

@@ -37,7 +37,7 @@ class RepairReport:
         output: The new dataset's folder.
         turns: The source turns of those splits.
         decided_by_model: Those whose decision the model changed, or gave a new confidence.
-        restored, deleted, spans_moved, questions_changed: Differences from the dataset that was given.
+        restored, questions_changed: Differences from the dataset that was given.
         rewritten: The kept questions that now differ from the source's.
         only_flagged: Those that lost their context, and have no safe rewrite.
     """
@@ -46,8 +46,6 @@ class RepairReport:
     turns: int = 0
     decided_by_model: int = 0
     restored: int = 0
-    deleted: int = 0
-    spans_moved: int = 0
     questions_changed: int = 0
     rewritten: int = 0
     only_flagged: int = 0
@@ -56,8 +54,6 @@ class RepairReport:
         self.turns += 1
         self.decided_by_model += after != before
         self.restored += after.keep and not before.keep
-        self.deleted += before.keep and not after.keep
-        self.spans_moved += before.keep and after.keep and (before.start, before.end) != (after.start, after.end)
         self.questions_changed += after.keep and after.question != before.question
         self.rewritten += after.keep and after.question != after.original_question
         self.only_flagged += after.needs_rewrite and after.question == after.original_question
@@ -67,8 +63,6 @@ class RepairReport:
             "Source turns read": self.turns,
             "Decided anew by the model": self.decided_by_model,
             "  deleted turns restored": self.restored,
-            "  kept turns deleted": self.deleted,
-            "  spans moved": self.spans_moved,
             "  questions changed": self.questions_changed,
             "Rewritten questions now": self.rewritten,
             "Flagged, with no safe rewrite": self.only_flagged,
@@ -81,8 +75,8 @@ def repair(
 ) -> RepairReport:
     """Write a copy of a dataset in which a model has gone over the automatic decisions. People's are left alone.
 
-    The model looks again at unsure keeps and spans, and rewrites the questions that deletions left without their
-    context. Its replies are cached, so a call that was interrupted resumes where it stopped.
+    The model rewrites the questions that deletions left without their context, restores turns whose answer the rules
+    did not find, and weighs other unsure decisions anew. Its replies are cached, so an interrupted call resumes.
 
     Args:
         dataset: The folder of a dataset.

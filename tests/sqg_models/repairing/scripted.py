@@ -12,7 +12,7 @@ TEXT = (
     "One Tuesday he ate the tulips outside the post office. The postman was furious. He tied Biscuit to a bench."
 )
 # The chance of being right is the model's own probability.
-TRUSTING = Calibration(least_need=0.5, rules_weights=(0, 0, 0, 1, 0), rival_weights=(0, 0, 0, 0, 1))
+TRUSTING = Calibration(least_need=0.5, rules_weights=(0, 0, 0, 0, 1, 0), rival_weights=(0, 0, 0, 0, 0, 1))
 
 
 def dialogue(*turns, passage_id="p", split="train", text=TEXT):

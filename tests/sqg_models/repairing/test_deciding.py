@@ -84,19 +84,18 @@ def test_a_restored_turn_closes_the_gap_after_it():
 
 def test_replies_that_overlap_pool_their_probability_and_invented_ones_count_for_nothing():
     passage, before = dialogue(MOOD)
-    [mood] = revised({MOOD[0]: {"none": 0.3, "livid": 0.25, "furious": 0.2, "was furious": 0.15}}, passage, before)
-    assert (answer_of(mood), mood.confidence) == ("furious", 0.35)
+    [mood] = revised({MOOD[0]: {"none": 0.35, "furious": 0.3, "was furious": 0.25, "livid": 0.1}}, passage, before)
+    assert (answer_of(mood), mood.confidence) == ("furious", 0.55)
     [mood] = revised({MOOD[0]: {"livid": 0.6, "none": 0.3}}, passage, before)
     assert (mood.keep, mood.confidence) == (False, 0.3)
 
 
-def test_a_deleted_turn_opens_a_gap_unless_a_person_judged_the_next_question():
-    passage, (goats, why) = dialogue(GOATS, WHY)
-    unsure, script = replace(goats, confidence=0.6), {"Why?": "Why did she keep goats?"}
-    deleted, rewritten = revised(script, passage, [unsure, why])
-    assert (deleted.keep, deleted.reason, deleted.start) == (False, "not_a_span", None)
-    assert rewritten.question == script["Why?"]
-    assert revised(script, passage, [unsure, replace(why, decided_by="vote:a1 span:a1")])[0].keep
+@pytest.mark.parametrize("reply", ["none", "three goats"])
+def test_doubt_about_a_kept_span_or_a_yes_only_lowers_its_confidence(reply):
+    passage, turns = dialogue(GOATS, GATE)
+    before = [replace(turn, confidence=0.8) for turn in turns]
+    after = revised({GOATS[0]: reply, GATE[0]: "open the gate"}, passage, before)
+    assert after == [replace(turn, confidence=0.01, decided_by="model:scripted") for turn in before]
 
 
 @given(st.lists(st.sampled_from(["rules", "vote:a1", "vote:a1 span:rules", "fix:model:x"]), min_size=5, max_size=5))

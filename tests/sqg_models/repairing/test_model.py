@@ -3,12 +3,12 @@ import json
 import pytest
 import torch
 from peft import LoraConfig, get_peft_model
-from sqg_models.backbones.loading import load_backbone
 
 from recipes.repair.fitting import fit
 from recipes.repair.labelled import Corpus, LabelledGap
 from sqg_data import SqgError, build_from_coqa
 from sqg_data.io.json_files import read_json
+from sqg_models.backbones.loading import load_backbone
 from sqg_models.repairing import model
 from sqg_models.repairing.calibration import Calibration
 from sqg_models.repairing.deciding import Reviser
