@@ -21,7 +21,7 @@ from sqg_data.records import SPLITS, Split
 )
 @json_option
 def repair(dataset: Path, output: Path, splits: tuple[Split, ...], as_json: bool) -> None:
-    """Have a model rewrite broken questions and check unsure spans.
+    """Have a model rewrite broken questions and check unsure turns.
 
     People's decisions are left alone. The first use downloads Flan-T5-base (1 GB). If it is interrupted, run it again
     to resume.
