@@ -50,14 +50,6 @@ class RepairReport:
     rewritten: int = 0
     only_flagged: int = 0
 
-    def add(self, before: Decision, after: Decision) -> None:
-        self.turns += 1
-        self.decided_by_model += after != before
-        self.restored += after.keep and not before.keep
-        self.questions_changed += after.keep and after.question != before.question
-        self.rewritten += after.keep and after.question != after.original_question
-        self.only_flagged += after.needs_rewrite and after.question == after.original_question
-
     def __str__(self) -> str:
         counts = {
             "Source turns read": self.turns,
@@ -88,8 +80,8 @@ def repair(
 
     Example:
         >>> report = sqg_models.repair("sqg-dataset", "sqg-repaired", splits=["test"])
-        >>> report.questions_changed > 0
-        True
+        >>> report.turns, report.rewritten > 0
+        (38, True)
     """
     source, chosen = Dataset(dataset), [splits] if isinstance(splits, str) else list(splits)
     if not chosen or not set(chosen) <= set(SPLITS):
@@ -122,7 +114,7 @@ def revise_dataset(source: Dataset, output: Path, splits: Sequence[Split], revis
             for (passage, split, before), after in zip(chunk, revised, strict=True):
                 writer.add(passage, split, after)
                 for pair in zip(before, after, strict=True) if split in splits else ():
-                    report.add(*pair)
+                    _count(report, *pair)
             done += len(dialogues)
             bar.update(done, f"{report.decided_by_model:,} turns decided")
     return report
@@ -136,6 +128,15 @@ def cached(respond: Respond, cache: ResultCache) -> Respond:
         return [[Reply(*reply) for reply in stored[prompt]] for prompt in prompts]
 
     return respond_once
+
+
+def _count(report: RepairReport, before: Decision, after: Decision) -> None:
+    report.turns += 1
+    report.decided_by_model += after != before
+    report.restored += after.keep and not before.keep
+    report.questions_changed += after.keep and after.question != before.question
+    report.rewritten += after.keep and after.question != after.original_question
+    report.only_flagged += after.needs_rewrite and after.question == after.original_question
 
 
 def _passages_with_decisions(dataset: Dataset) -> Iterator[tuple[Passage, Split, list[Decision]]]:
