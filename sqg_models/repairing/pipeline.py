@@ -83,9 +83,9 @@ def repair(
         >>> report.turns, report.rewritten > 0
         (38, True)
     """
-    source, chosen = Dataset(dataset), [splits] if isinstance(splits, str) else list(splits)
+    source, chosen = Dataset(dataset), list(splits)
     if not chosen or not set(chosen) <= set(SPLITS):
-        raise SqgError(f"Cannot repair the splits {chosen}. Choose one or more from {', '.join(SPLITS)}.")
+        raise SqgError(f"Cannot repair splits={splits!r}. Give a list of one or more from {', '.join(SPLITS)}.")
     model = RepairModel()
     with open_cache(MODEL_NAME, model.fingerprint) as cache:
         calibration = read_json(SHIPPED / CALIBRATION_FILE, Calibration)

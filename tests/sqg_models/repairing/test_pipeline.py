@@ -99,7 +99,7 @@ def test_bad_input_is_refused_before_the_model_is_asked(dataset, asked, tmp_path
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes/todo.txt").write_text("mine")
     assert "is not a dataset, so it is left alone" in refusal(cli.sqg, "repair", "-o", "notes")
-    with pytest.raises(SqgError, match="Choose one or more from train"):
+    with pytest.raises(SqgError, match="list of one or more from train"):
         sqg_models.repair(dataset, splits=["dev"])
     table = pq.read_table(dataset / "train.parquet")
     pq.write_table(table.take(list(reversed(range(len(table))))), dataset / "train.parquet")
