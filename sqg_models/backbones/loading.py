@@ -1,10 +1,12 @@
 """A backbone with its tokenizer, by name and revision or from a folder."""
 
 import os
+import zlib
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import torch
+from pydantic import BaseModel
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from sqg_models.hub import cached_snapshot, from_pretrained
@@ -15,18 +17,31 @@ class Backbone(NamedTuple):
     tokenizer: Any
 
 
-class Source(NamedTuple):
-    """A name on Hugging Face with a commit, or a folder."""
+class BackboneOrigin(BaseModel):
+    """Where a backbone can be loaded again, from any folder and at any later time, and how to know it."""
 
     name: str
-    revision: str | None = None
+    """A name on Hugging Face, or an absolute path."""
+    revision: str | None
+    model_type: str
+    fingerprint: str
+
+    @classmethod
+    def of(cls, backbone: Backbone, name: str, revision: str | None) -> Self:
+        """For the backbone that `load_backbone(name, revision)` has just given."""
+        if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+            name, revision = str(Path(name).resolve()), None
+        elif snapshot := cached_snapshot(name, revision):
+            revision = snapshot.name
+        model_type = backbone.model.config.model_type
+        return cls(name=name, revision=revision, model_type=model_type, fingerprint=fingerprint(backbone))
 
 
-def source_of(name: str, revision: str | None) -> Source:
-    """Where the backbone that was just loaded can be found again, from any folder and at any later time."""
-    if os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
-        return Source(str(Path(name).resolve()))
-    return Source(name, snapshot.name if (snapshot := cached_snapshot(name, revision)) else revision)
+def fingerprint(backbone: Backbone) -> str:
+    """Of the linear layers' weights, whatever a version of transformers names them or ties them to."""
+    layers = (layer for layer in backbone.model.modules() if isinstance(layer, torch.nn.Linear))
+    checksums = sorted({zlib.crc32(layer.weight.detach().contiguous().numpy().data) for layer in layers})
+    return f"{zlib.crc32(ascii(checksums).encode()):08x}"
 
 
 def load_backbone(name: str, revision: str | None = None, *, setting: str = "backbone", **config: object) -> Backbone:

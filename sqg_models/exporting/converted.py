@@ -22,6 +22,8 @@ from sqg_models.models.pretrained.passes import ask_by_prompts
 from sqg_models.models.pretrained.settings import PretrainedSettings
 from sqg_models.runs.run import ASSETS_FOLDER, EXPORT_FOLDER, Checkpoint, Run
 
+# CTranslate2 converts others too, but some of them, such as mBART, then decode differently or not at all.
+CHECKED_ARCHITECTURES = ("t5",)
 INT8_FOLDER = "ctranslate2"
 _ORIGIN_FILE = "origin.json"
 
@@ -73,8 +75,22 @@ def load_converted(run: Run, checkpoint: Checkpoint, settings: PretrainedSetting
         if is_exported or settings.int8:
             note(f"Generating through transformers, which is slower. {missing_extra('The int8 model', 'fast')}")
         return None
-    model = (is_exported and _from_export(run)) or _from_cache(run, checkpoint, settings)
+    model = _from_export(run) if is_exported else None
+    if model is None and _converts_faithfully(run, settings):
+        model = _from_cache(run, checkpoint, settings)
     return ConvertedGenerator(model, settings) if model else None
+
+
+def _converts_faithfully(run: Run, settings: PretrainedSettings) -> bool:
+    """Whether the questions would stay the same, or the user has accepted that int8 changes some."""
+    if Pretrained.model_type(run.path / ASSETS_FOLDER) not in CHECKED_ARCHITECTURES:
+        if settings.int8:
+            note("Generating through transformers. For this backbone, only `sqg export` makes an int8 model.")
+        return False
+    if settings.beam_size > 1 and not (settings.early_stopping or settings.int8):
+        note("With --set early_stopping=true, generating would be faster, and some questions would change.")
+        return False
+    return True
 
 
 def _from_export(run: Run) -> ConvertedModel | None:
@@ -105,7 +121,7 @@ def _from_cache(run: Run, checkpoint: Checkpoint, settings: PretrainedSettings) 
 
     assets = sorted(filter(Path.is_file, (run.path / ASSETS_FOLDER).glob("*")))
     digests = [run.weights_sha256(checkpoint), *(hashlib.sha256(file.read_bytes()).hexdigest() for file in assets)]
-    identity = ascii((digests, settings.adapter_rank, settings.backbone_copy))
+    identity = ascii((digests, settings.adapter_rank))
     try:
         return converted_model(
             run.name, identity, load, int8_samples=calibration_samples(settings) if settings.int8 else ()

@@ -18,7 +18,7 @@ from sqg_data.io.atomic import write_text
 from sqg_data.io.json_files import read_json
 from sqg_data.records import Passage
 from sqg_models.backbones.adapters import add_adapter, merge_adapter
-from sqg_models.backbones.loading import Backbone, Source, load_backbone, source_of
+from sqg_models.backbones.loading import Backbone, BackboneOrigin, fingerprint, load_backbone
 from sqg_models.hub import from_pretrained
 from sqg_models.inputs.batches import sorted_batches
 from sqg_models.models.bases.generator import QuestionGenerator
@@ -33,7 +33,7 @@ class StoredBackbone(BaseModel):
     """A run's backbone.json: what the backbone's own config.json does not reliably say."""
 
     tied_embeddings: bool
-    source: Source | None = None
+    origin: BackboneOrigin | None = None
     """Where an adapter's backbone is, since its run holds no copy."""
 
 
@@ -64,12 +64,11 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
     large_matrices = True
     BACKBONE_FILE = "backbone.json"
 
-    def __init__(self, settings: PretrainedSettings, backbone: Backbone, source: Source | None = None) -> None:
-        """With a `source`, the backbone has an adapter, and is otherwise as it was loaded from there."""
+    def __init__(self, settings: PretrainedSettings, backbone: Backbone, origin: BackboneOrigin | None = None) -> None:
+        """With an `origin`, the backbone has an adapter, and is otherwise as it was loaded from there."""
         super().__init__(settings)
-        self.backbone, self.tokenizer, self.source = backbone.model, backbone.tokenizer, source
-        if source is None:
-            self.backbone.requires_grad_(True)
+        self.backbone, self.tokenizer, self.origin = backbone.model, backbone.tokenizer, origin
+        if origin is None:
             for embeddings in (self.backbone.get_input_embeddings(), self.backbone.get_output_embeddings()):
                 embeddings.requires_grad_(not settings.freeze_embeddings)
         _fuse_activations(self.backbone)
@@ -81,8 +80,9 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         backbone = load_backbone(settings.backbone, settings.backbone_revision)
         if settings.adapter_rank is None:
             return cls(settings, backbone)
+        origin = BackboneOrigin.of(backbone, settings.backbone, settings.backbone_revision)
         add_adapter(backbone.model, settings.adapter_rank)
-        return cls(settings, backbone, source_of(settings.backbone, settings.backbone_revision))
+        return cls(settings, backbone, origin)
 
     @classmethod
     def _continuing(cls, settings: PretrainedSettings, parent: Self) -> Self:
@@ -92,13 +92,13 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
                 raise SqgError(f"--init: that run's {key} is {getattr(parent.settings, key)}. Leave out the setting.")
         if settings.adapter_rank is None:
             return cls(settings, parent.merged())
-        return cls(settings, Backbone(parent.backbone, parent.tokenizer), parent.source)
+        return cls(settings, Backbone(parent.backbone, parent.tokenizer), parent.origin)
 
     @classmethod
     def restore(cls, settings: PretrainedSettings, folder: Path) -> Self:
         stored = read_json(folder / cls.BACKBONE_FILE, StoredBackbone)
-        if stored.source and settings.adapter_rank:
-            return cls._restore_adapter(settings, stored.source, settings.adapter_rank)
+        if stored.origin and settings.adapter_rank:
+            return cls._restore_adapter(settings, stored.origin, settings.adapter_rank)
         config = from_pretrained(AutoConfig, str(folder), "backbone")
         config.update(_dropout_rates(config, settings.dropout))
         model = AutoModelForSeq2SeqLM.from_config(config, dtype=torch.float32, trust_remote_code=False)
@@ -108,28 +108,39 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         return cls(settings, Backbone(model, from_pretrained(AutoTokenizer, str(folder), "backbone")))
 
     @classmethod
-    def _restore_adapter(cls, settings: PretrainedSettings, source: Source, rank: int) -> Self:
-        name, revision = Source(settings.backbone_copy) if settings.backbone_copy else source
+    def _restore_adapter(cls, settings: PretrainedSettings, origin: BackboneOrigin, rank: int) -> Self:
+        name, revision = (settings.backbone_copy, None) if settings.backbone_copy else (origin.name, origin.revision)
         changes: dict[str, object] = {
             **_dropout_rates(from_pretrained(AutoConfig, name, "backbone_copy", revision), settings.dropout),
             # In bf16 on a CPU, the fused kernel's backward pass takes four times as long.
             "_attn_implementation": None if torch.cuda.is_available() else "eager",
         }
         backbone = load_backbone(name, revision, setting="backbone_copy", **changes)
+        if fingerprint(backbone) != origin.fingerprint:
+            raise SqgError(
+                f"{name} is not the {settings.backbone} that this adapter was trained on: its weights differ. "
+                "Name a true copy: --set backbone_copy=FOLDER"
+            )
         add_adapter(backbone.model, rank)
-        return cls(settings, backbone, source)
+        return cls(settings, backbone, origin)
+
+    @classmethod
+    def model_type(cls, folder: Path) -> str:
+        """The architecture of the backbone whose assets are in `folder`, such as "t5", without loading it."""
+        origin = read_json(folder / cls.BACKBONE_FILE, StoredBackbone).origin
+        return origin.model_type if origin else str(from_pretrained(AutoConfig, str(folder), "backbone").model_type)
 
     def save_assets(self, folder: Path) -> None:
-        if self.source is None:
+        if self.origin is None:
             self.backbone.config.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)
         tied = self.backbone.get_output_embeddings().weight is self.backbone.get_input_embeddings().weight
-        stored = StoredBackbone(tied_embeddings=tied, source=self.source)
-        write_text(folder / self.BACKBONE_FILE, stored.model_dump_json(exclude_none=True))
+        stored = StoredBackbone(tied_embeddings=tied, origin=self.origin)
+        write_text(folder / self.BACKBONE_FILE, stored.model_dump_json(exclude_defaults=True))
 
     def stored_parameters(self) -> dict[str, Tensor]:
         parameters = super().stored_parameters().items()
-        return {name: weights for name, weights in parameters if weights.requires_grad or self.source is None}
+        return {name: weights for name, weights in parameters if weights.requires_grad or self.origin is None}
 
     def examples(self, passages: Sequence[Passage]) -> list[PromptExample]:
         texts, questions = [], []
@@ -170,6 +181,7 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         return GenerationConfig(
             num_beams=settings.beam_size,
             length_penalty=settings.length_penalty if settings.beam_size > 1 else None,
+            early_stopping=settings.early_stopping if settings.beam_size > 1 else None,
             no_repeat_ngram_size=settings.no_repeat_ngram,
             min_new_tokens=1,
             max_new_tokens=settings.max_question_length,

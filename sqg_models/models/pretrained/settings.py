@@ -29,6 +29,8 @@ class PretrainedSettings(Settings, PromptSettings):
     """If trained with draft_share, rewrite every question in a second pass that reads its neighbours' drafts."""
     ground_pronouns: Literal["opening", "all"] | None = None
     """Ask again, without pronouns, where one has nothing to refer to: in a passage's first question, or in any."""
+    early_stopping: bool = False
+    """End the beam search once beam_size questions are finished, as CTranslate2 always does."""
     use_export: bool = True
     """On a CPU, generate through CTranslate2 if it is installed; false uses transformers."""
     int8: bool = False
@@ -39,6 +41,7 @@ class PretrainedSettings(Settings, PromptSettings):
         "standalone",
         "revise",
         "ground_pronouns",
+        "early_stopping",
         "use_export",
         "int8",
     )
@@ -55,6 +58,7 @@ PRESETS: Presets = {
         "validation_questions": 100,
         "checkpoint_minutes": 15.0,
         "length_penalty": 1.5,
+        "early_stopping": True,
         "no_repeat_ngram": 3,
     },
     "small": {

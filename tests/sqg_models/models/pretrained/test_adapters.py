@@ -3,10 +3,11 @@ import shutil
 import pytest
 import torch
 from safetensors.torch import load_file
-from transformers import AutoModelForSeq2SeqLM
+from transformers import AutoModelForSeq2SeqLM, MarianConfig, MarianMTModel
 
 import sqg_models
 from sqg_data import SqgError
+from sqg_models.exporting.converted import ConvertedGenerator
 from sqg_models.generation import ask_blind, load_for_asking
 from sqg_models.runs.run import Run
 from tests.sqg_models.tiny import PASSAGES, loss_of, tiny_backbone, tiny_model, tiny_settings
@@ -68,3 +69,30 @@ def test_a_backbone_that_has_moved_can_be_named(tiny_dataset, tmp_path):
     with pytest.raises(SqgError, match="--set backbone_copy=FOLDER"):
         load_for_asking(tmp_path / "run")
     assert ask_blind(load_for_asking(tmp_path / "run", settings={"backbone_copy": str(moved)}), PASSAGES[:1])[0]
+
+
+def test_another_model_of_the_backbones_shape_is_refused(adapter, tmp_path):
+    other = AutoModelForSeq2SeqLM.from_pretrained(tiny_backbone())
+    other.encoder.block[0].layer[0].SelfAttention.q.weight.data[0, 0] += 1
+    other.save_pretrained(shutil.copytree(tiny_backbone(), tmp_path / "other"))
+    with pytest.raises(SqgError, match="its weights differ"):
+        load_for_asking(adapter, settings={"backbone_copy": str(tmp_path / "other"), "use_export": False})
+
+
+@pytest.mark.parametrize(
+    ("search", "converted"),
+    [({}, True), ({"early_stopping": False}, False), ({"early_stopping": False, "beam_size": 1}, True)],
+)
+def test_a_search_that_ctranslate2_lacks_stays_with_transformers(adapter, search, converted):
+    assert isinstance(load_for_asking(adapter, settings=search), ConvertedGenerator) == converted
+
+
+def test_another_architecture_keeps_its_fixed_positions_and_stays_with_transformers(tiny_dataset, tmp_path):
+    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 16}
+    sizes = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()}
+    config = MarianConfig(vocab_size=32128, d_model=8, pad_token_id=0, decoder_start_token_id=0, **sizes)
+    MarianMTModel(config).save_pretrained(shutil.copytree(tiny_backbone(), tmp_path / "marian"))
+    whole = settings(max_steps=1, backbone=str(tmp_path / "marian")) | {"adapter_rank": None}
+    sqg_models.train(tiny_dataset, output=tmp_path / "run", settings=whole)
+    model = load_for_asking(tmp_path / "run")
+    assert not model.backbone.model.encoder.embed_positions.weight.requires_grad
