@@ -35,5 +35,5 @@ def choose_channel(via: str | None, url: str | None, last: str | None) -> str:
     last = last or DEFAULT
     via = via or (DEFAULT_WITH_URL if url and not channel_named(last).has_server else last)
     if not channel_named(via).has_server and url:
-        raise SqgError(f"Sheets need no server. Leave out --url or --via {via}.")
+        raise SqgError(f"Work sent via {via} needs no server. Leave out --url or --via {via}.")
     return via

@@ -63,7 +63,10 @@ class RepairReport:
 
 
 def repair(
-    dataset: str | PathLike[str], output: str | PathLike[str] = "sqg-repaired", *, splits: Iterable[Split] = SPLITS
+    dataset: str | PathLike[str] = "sqg-dataset",
+    output: str | PathLike[str] = "sqg-repaired",
+    *,
+    splits: Iterable[Split] = SPLITS,
 ) -> RepairReport:
     """Write a copy of a dataset in which a model has gone over the automatic decisions. People's are left alone.
 
