@@ -83,7 +83,8 @@ def pull(
             pulled = _store(opened, inbox, day, inbox.log_pull(day=day and day.isoformat()))
             if day and not pulled.new + pulled.changed:
                 origins = [portable_name(path) for path in paths if files]
-                pulled = replace(pulled, moved=move_to_day(opened, day, origins))
+                names_each_file = bool(files) and not any(Path(each).is_dir() for each in files)
+                pulled = replace(pulled, moved=move_to_day(opened, day, origins, overrule=names_each_file))
         return _checked(inbox, pulled)
 
 

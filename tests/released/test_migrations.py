@@ -14,11 +14,13 @@ import pytest
 
 import annotation
 from annotation.core import database
+from annotation.project.state.records import Verdict
+from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from annotation.ratings.store import Study
 from sqg_data import SqgError
 from tests.annotation.ratings.raters import make_inputs, make_study, scoring
-from tests.annotation.simulation import confirming, fill, voting
+from tests.annotation.simulation import MONDAY, confirming, fill, voting
 from tests.released.stored import STORED
 
 
@@ -48,15 +50,54 @@ def test_a_migrated_database_has_the_layout_of_a_new_one(stored, tmp_path):
 
 def test_verdicts_keep_their_meaning_and_work_that_rode_on_them_waits(stored):
     project = stored / "project"
-    assert annotation.project_status(project).batches == {"valid": 2, "not sampled": 1, "rejected": 1}
+    assert annotation.project_status(project).batches == {"valid": 2, "not sampled": 1, "rejected": 2}
     assert annotation.export_project(project, stored / "exported").unaudited == 34
     batches = annotation.audit(project, via="csv").batches
     assert [(each.annotator, each.size, each.sampled, each.standing) for each in batches] == [
         ("a1", 11, 6, "valid"),
         ("a1", 34, 20, "in audit"),
         ("a2", 60, 30, "valid"),
-        ("a3", 20, 6, "rejected"),
+        ("a3", 11, 6, "rejected"),
+        ("a3", 9, 0, "rejected"),
     ]
+    assert "vote, late" in annotation.write_report(project).read_text(encoding="utf-8")
+
+
+def work_of_a3(project):
+    """The number of answers by whether they have failed and whether they are valid."""
+    with Project.open(project) as opened:
+        state = State(opened)
+    work = state.work[state.work["person"].map(state.names) == "a3"]
+    return work.value_counts(["failed", "valid"]).to_dict()
+
+
+def test_late_work_fails_with_its_batch_and_does_not_pass_with_it(stored):
+    project = stored / "project"
+    assert work_of_a3(project) == {(True, False): 20}
+    with Project.open(project) as opened:
+        verdicts = State(opened).verdicts
+        tasks = verdicts["task"][verdicts["verdict"] != Verdict.ACCEPT].tolist()
+        with opened.transaction():
+            for task in tasks:
+                opened.add("answers", task=task, verdict=Verdict.ACCEPT, done_at=database.timestamp(), origin="test")
+    assert work_of_a3(project) == {(False, True): 11, (False, False): 9}
+    late = annotation.audit(project, via="csv").batches[-1]
+    assert (late.annotator, late.size, late.sampled, late.standing) == ("a3", 9, 9, "in audit")
+
+
+def test_new_work_does_not_join_late_work_that_was_rejected(stored):
+    project = stored / "project"
+    for sheet in project.glob("sheets/a3-vote*.xlsx"):
+        fill(sheet, voting())
+    annotation.pull(project, day=MONDAY)  # the day of the rejected work
+    assert work_of_a3(project) == {(True, False): 20, (False, False): 70}
+
+
+@pytest.mark.parametrize("named", [[], ["sheets"], ["sheets/a1-vote-001.csv"]])
+def test_a_pull_with_a_day_moves_none_of_the_history(stored, named, capsys):
+    project = stored / "project"
+    assert annotation.pull(project, [project / each for each in named], day=MONDAY).moved == 0
+    assert "keeps its day, since the project has no record" in capsys.readouterr().err
 
 
 def test_the_sheets_that_were_out_come_in_and_are_not_sent_again(stored):
@@ -102,7 +143,7 @@ def test_a_migration_that_fails_at_any_statement_changes_nothing(stored, kind, m
 def test_commands_at_once_migrate_once(stored):
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda _: annotation.project_status(stored / "project").batches, range(4)))
-    assert found == [{"valid": 2, "not sampled": 1, "rejected": 1}] * 4
+    assert found == [{"valid": 2, "not sampled": 1, "rejected": 2}] * 4
 
 
 def test_a_write_protected_project_is_read_as_it_is(stored, monkeypatch):

@@ -28,7 +28,8 @@ class Batch:
 
     It holds the answers up to `last_answer`, which is `NONE` until the sample is drawn. `lot` is 1 for the day's first
     batch, and counts up for late ones. `replaced` of its `size` answers were corrected after it closed. It is
-    `backdated` if its day is a file's date from before the person joined.
+    `backdated` if its day is a file's date from before the person joined. It is `rejected_with_original` if it is
+    late work from format 1, and the batch that it had joined there is still rejected.
     """
 
     id: int
@@ -45,9 +46,12 @@ class Batch:
     lot: int = 1
     replaced: int = 0
     backdated: bool = False
+    rejected_with_original: bool = False
 
     @property
     def standing(self) -> Standing:
+        if self.rejected_with_original:
+            return "rejected"
         if not self.sampled:
             return "not sampled"
         if self.judged < self.sampled:
@@ -57,11 +61,12 @@ class Batch:
     @property
     def can_pass(self) -> bool:
         """Whether it passes if all the verdicts that are still to come accept."""
-        return self.sampled - (self.judged - self.right) > PASS_MARK * self.sampled
+        at_best = self.sampled - (self.judged - self.right)
+        return at_best > PASS_MARK * self.sampled and not self.rejected_with_original
 
     @property
     def needs_draw(self) -> bool:
-        return not self.sampled
+        return self.standing == "not sampled"
 
     @property
     def late(self) -> int:
@@ -92,7 +97,9 @@ def read_batches(project: Project, work: pd.DataFrame, samples: pd.DataFrame) ->
     """Every batch that holds work, by day. `work` has `task`, `batch` and `replaced_by`; `samples` has `verdict`."""
     closed_at = dict(project.rows("SELECT batch, min(last_answer) FROM draws GROUP BY batch"))
     is_replaced = work["replaced_by"] != NEVER
-    was_open = work["replaced_by"] > work["batch"].map(closed_at)
+    originals = dict(project.rows("SELECT batch, fails_with FROM batches WHERE fails_with NOT NULL"))
+    # Late work that was rejected had closed with its original, though it has no draw of its own.
+    was_open = (work["replaced_by"] > work["batch"].map(closed_at)) | work["batch"].isin(originals)
     items = work.loc[~is_replaced | was_open, ["batch", "task", "replaced_by"]]
     items = items.drop_duplicates(["batch", "task"], keep="last")
     counts = {
@@ -107,16 +114,19 @@ def read_batches(project: Project, work: pd.DataFrame, samples: pd.DataFrame) ->
         SELECT batch, person, name, stage, day, redone, backdated FROM batches JOIN people USING (person)
         ORDER BY day, person, stage, batch
     """
-    batches, lots = [], Counter[tuple[object, ...]]()
+    batches: dict[int, Batch] = {}
+    lots = Counter[tuple[object, ...]]()
     for batch, person, name, stage, day, redone, backdated in project.rows(query):
         figures = {figure: tally.get(batch, 0) for figure, tally in tallies.items()}
-        if figures["size"] or figures["sampled"]:
+        original = batches.get(originals.get(batch, NONE))  # it is of the same day and older, so it is read first
+        figures["rejected_with_original"] = original is not None and original.standing == "rejected"
+        if figures["size"] > figures["replaced"] or figures["sampled"] or figures["rejected_with_original"]:
             lots[person, stage, day, redone] += 1
             figures |= {"lot": lots[person, stage, day, redone], "last_answer": closed_at.get(batch, NONE)}
-            batches.append(
-                Batch(batch, person, name, Stage(stage), day, bool(redone), backdated=bool(backdated), **figures)
+            batches[batch] = Batch(
+                batch, person, name, Stage(stage), day, bool(redone), backdated=bool(backdated), **figures
             )
-    return batches
+    return list(batches.values())
 
 
 def chance_to_pass(accuracy: float, sample_size: int) -> float:

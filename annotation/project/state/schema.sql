@@ -85,7 +85,8 @@ CREATE TABLE batches (
     stage INTEGER NOT NULL,
     day TEXT NOT NULL, -- in the project's time zone
     redone INTEGER NOT NULL,
-    backdated INTEGER NOT NULL DEFAULT 0 -- whether the day is a file's date from before the person joined
+    backdated INTEGER NOT NULL DEFAULT 0, -- whether the day is a file's date from before the person joined
+    fails_with INTEGER REFERENCES batches -- for late work from format 1: the rejected batch that it had joined
 );
 CREATE TABLE draws (
     draw INTEGER PRIMARY KEY,

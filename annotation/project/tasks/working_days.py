@@ -22,7 +22,10 @@ class OpenBatches:
         self._zone = ZoneInfo(project.settings.timezone)
         joined = project.rows("SELECT person, min(at) FROM memberships GROUP BY person")
         self._first_days = {person: self._day_of(datetime.fromisoformat(at)) for person, at in joined}
-        query = "SELECT batch, person, stage, day, redone FROM batches WHERE batch NOT IN (SELECT batch FROM draws)"
+        query = """
+            SELECT batch, person, stage, day, redone FROM batches
+            WHERE batch NOT IN (SELECT batch FROM draws) AND fails_with IS NULL
+        """
         self._open = {tuple(key): batch for batch, *key in project.rows(query)}
 
     def for_work(self, task: Task, done_at: datetime, named_day: date | None) -> int:
@@ -40,14 +43,16 @@ class OpenBatches:
         return moment.astimezone(self._zone).date()
 
 
-def move_to_day(project: Project, day: date, origins: Collection[str]) -> int:
+def move_to_day(project: Project, day: date, origins: Collection[str], *, overrule: bool) -> int:
     """Refile the work of the last pull that stored any, or any from the files `origins`. Returns the number moved.
 
-    A sample speaks for its whole batch, so a sampled batch moves whole or not at all.
+    A sample speaks for its whole batch, so a sampled batch moves whole or not at all. Work that was given a day
+    keeps it, unless the manager means to `overrule` that.
     """
     state, batches = State(project), OpenBatches(project)
     work = state.work[state.work["current"]]
-    chosen = work[work["answer"].isin(_last_pulled(project, day, origins))].groupby("batch")["answer"].agg(list)
+    movable = _last_pulled(project, day, origins, overrule)
+    chosen = work[work["answer"].isin(movable)].groupby("batch")["answer"].agg(list)
     moved = stuck = 0
     for batch in state.batches:
         answers = chosen.get(batch.id, []) if batch.day != day.isoformat() else []
@@ -70,14 +75,25 @@ def move_to_day(project: Project, day: date, origins: Collection[str]) -> int:
     return moved
 
 
-def _last_pulled(project: Project, day: date, origins: Collection[str]) -> list[int]:
-    """A day that the manager gave is overruled only for named files, so that a daily `pull --day` moves nothing."""
+def _last_pulled(project: Project, day: date, origins: Collection[str], overrule: bool) -> list[int]:
+    """The answers that may move. A daily `pull --day` that brings nothing must leave earlier days' work alone."""
     query = f"SELECT answer, origin, ifnull(pull, {NONE}) AS pull FROM answers WHERE batch NOT NULL"
     answers = project.frame(query, text_columns=["origin"])
     answers = answers[answers["origin"].isin(origins)] if origins else answers
-    last = max(answers["pull"].tolist(), default=NONE)
-    given = project.value("SELECT day FROM pulls WHERE pull >= ? AND day != ? ORDER BY pull", last, day.isoformat())
-    if given and not origins:
-        note(f"The work that was last pulled keeps the day that it was given, {given}. To move it, name its file.")
+    if answers.empty:
+        return []
+    last = int(answers["pull"].max())
+    if reason := _reason_to_stay(project, last, day, overrule):
+        note(f"The work that was last pulled keeps {reason}.")
         return []
     return answers["answer"][answers["pull"] == last].tolist()
+
+
+def _reason_to_stay(project: Project, pull: int, day: date, overrule: bool) -> str | None:
+    if pull == NONE:  # as in format 1
+        return "its day, since the project has no record of which answers that pull brought"
+    pulled_on = datetime.fromisoformat(project.value("SELECT at FROM pulls WHERE pull = ?", pull)).astimezone().date()
+    if day > pulled_on:
+        return f"its day, since it had already come in on {pulled_on}"
+    given = project.value("SELECT day FROM pulls WHERE pull >= ? AND day != ? ORDER BY pull", pull, day.isoformat())
+    return f"the day that it was given, {given}. To move it, name its file" if given and not overrule else None

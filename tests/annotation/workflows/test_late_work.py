@@ -3,7 +3,7 @@
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
@@ -157,6 +157,16 @@ def test_work_with_a_given_day_or_in_part_of_a_sampled_batch_stays(solo, capsys)
     assert "keeps the day that it was given" in capsys.readouterr().err
     assert annotation.pull(solo, [sheet], day=TUESDAY).moved == 0
     assert "20 answers keep their day" in capsys.readouterr().err
+
+
+def test_a_daily_pull_that_brings_nothing_moves_nothing(solo, capsys):
+    sheet = sheets_by_person(solo, "vote", via="csv")["a1"]
+    deliver(solo, sheet, EVERY_TURN[:10])
+    assert annotation.pull(solo, [solo / "sheets"], day=TUESDAY).moved == 0
+    assert "keeps the day that it was given" in capsys.readouterr().err
+    assert annotation.pull(solo, [sheet], day=date.today() + timedelta(days=1)).moved == 0
+    assert "it had already come in on" in capsys.readouterr().err
+    assert days(solo) == [("2024-03-04", 10)]
 
 
 @pytest.mark.parametrize("year", [1970, 1980])
