@@ -112,7 +112,7 @@ class Deduplicator(ABC, Generic[A]):
         is_change_of_mind = is_edit and is_lone_reversal and all(each.done_at != done_at for each in same)
         is_doubtful = arrival.dating != Dating.EXACT and _reverts(arrival, history) and not is_change_of_mind
         reason = arrival.fault or (OLDER if is_older else REVERTING if is_doubtful else self.objection(arrival))
-        refused = [each for each in same if each.set_aside]
+        refused = [each for each in same if each.set_aside == reason]
         is_reported = any(each.done_at == done_at or not last or each.row >= last.row for each in refused)
         if reason and is_reported and not retracts:
             return
@@ -140,5 +140,7 @@ def _last_word(history: Sequence[Version]) -> Version | None:
 
 
 def _reverts(arrival: Arrival, history: Sequence[Version]) -> bool:
+    """Whether it returns to a version that once counted."""
     last = _last_word(history)
-    return last is not None and last.value != arrival.value and any(each.value == arrival.value for each in history)
+    has_counted = any(each.value == arrival.value and not each.set_aside for each in history)
+    return last is not None and last.value != arrival.value and has_counted

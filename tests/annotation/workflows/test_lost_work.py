@@ -1,5 +1,6 @@
 """Old copies, restores and unreadable changes lose nothing, and misfile nothing."""
 
+import os
 import shutil
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -7,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 import annotation
-from annotation.core.notices import REVERTING
+from annotation.core.notices import OLDER, REVERTING
 from annotation.project.state.records import Answer, Submission
 from annotation.project.state.store import Project
 from annotation.project.tasks.cards import Cards
@@ -78,6 +79,26 @@ def test_an_old_copy_undoes_no_corrections_unless_it_is_declared_the_latest(solo
     with suppress(SqgError):
         annotation.pull(solo, [tmp_path / place], latest=True)
     assert (wrong_turns(solo), annotation.project_status(solo).notices) == (WRONG, [])
+
+
+def test_answers_of_an_older_copy_count_once_they_are_entered_again(solo, tmp_path):
+    sheet = sheets_by_person(solo, "vote", via="csv")["a1"]
+    fill(older := shutil.copy(sheet, tmp_path), voting(WRONG))
+    os.utime(older, (0, datetime.now(UTC).timestamp() - 500))
+    fill(sheet, voting())
+    annotation.pull(solo)
+    assert annotation.pull(solo, [older]).set_aside == {OLDER: 3}
+    fill(sheet, voting(WRONG))
+    pulled = annotation.pull(solo)
+    assert (pulled.changed, pulled.set_aside, sorted(wrong_turns(solo))) == (3, {}, WRONG)
+
+
+def test_an_answer_that_is_refused_for_a_new_reason_is_reported_again(solo):
+    row = task_rows(sheets_by_person(solo, "vote", via="csv")["a1"])[0]
+    for fault in ("one fault", "one fault", "another"):
+        submit(solo, row, Answer(), fault)
+    with Project.open(solo) as project:
+        assert [reason for (reason,) in project.rows("SELECT set_aside FROM answers")] == ["one fault", "another"]
 
 
 def test_two_versions_in_one_pull_are_both_stored_and_the_change_is_listed(solo):
