@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from sqg_data.errors import LayoutError, SqgError
-from sqg_data.io.columns import Column, Row, missing_columns
+from sqg_data.io.columns import Column, Row, match_header, missing_columns, title_key
 from sqg_data.io.files import bounded_lines, format_suffix, open_text, sniff
 from sqg_data.io.json_files import read_json_values
 from sqg_data.io.record_tables import Numbered, numbered_records, rows_of_records
@@ -29,6 +29,10 @@ COLUMNS = (
     Column("seen_in_training", required=False),
 )
 
+_OWN_KEYS = ("passage_id", "turn_id", "question")
+_OWN_TITLES = {title_key(key): key for key in (*_OWN_KEYS, "gold_history", "seen_in_training")}
+
+_RECORD_OPENING = re.compile(r'\s*\{\s*"')  # as no table has, so it outweighs the file's name
 _JSON_OPENING = re.compile(
     r'\s*(?:\{|\[\s*(?:[\[\]{"\d]|$)|<(?i:!doctype|html))'
 )  # or a failed download, but not "[CLS]"
@@ -46,16 +50,17 @@ def read_rows(path: Path, columns: Sequence[Column], turns: int) -> Iterator[Row
             yield item
 
     content = sniff(path)
-    if content in ("zip", "xls") or format_suffix(path) in (".csv", ".tsv"):
+    is_named_as_table = format_suffix(path) in (".csv", ".tsv") and content != "parquet"
+    if content in ("zip", "xls") or (is_named_as_table and not _opens_with(path, _RECORD_OPENING)):
         return limited(read_table(path, columns, option=OPTION))
-    if content == "parquet" or _is_json(path):
+    if content == "parquet" or _opens_with(path, _JSON_OPENING):
         return rows_of_records(path, lambda: limited(_one_question_each(path, columns)), columns, OPTION)
     return rows_of_records(path, lambda: limited(_lines(path)), columns, None) if any(_lines(path)) else iter(())
 
 
-def _is_json(path: Path) -> bool:
+def _opens_with(path: Path, opening: re.Pattern[str]) -> bool:
     with open_text(path) as text:
-        return _JSON_OPENING.match(text.read(4096)) is not None
+        return opening.match(text.read(4096)) is not None
 
 
 def _lines(path: Path) -> Iterator[Numbered]:
@@ -81,18 +86,34 @@ def _one_question_each(path: Path, columns: Sequence[Column]) -> Iterator[Number
     """A bare text is a question, and a list of texts is a passage's questions, in order."""
     has_turn = [Column(column.name, column.known_titles) for column in columns if column.name == "turn"]
     asked = [column for column in columns if column.name == "question"]
+    has_default_titles = tuple(columns) == COLUMNS
     for unit, number, value in _records(path, columns):
         record = {"question": value} if _is_text(value) else value
         fields = record if isinstance(record, dict) else {}
-        key = next(
-            (key for key, each in fields.items() if isinstance(each, list) and not missing_columns([key], asked)), None
-        )
+        if has_default_titles and all(isinstance(fields.get(key), str | int | float) for key in _OWN_KEYS):
+            record = fields = _without_extras(fields)
+        key = _key_of_list(path, f"{path}, {unit} {number}", fields, asked)
         if key is None:
             yield unit, number, record
         elif len(fields[key]) > 1 and has_turn and not missing_columns(list(fields), has_turn):
             raise LayoutError(f"{path}, {unit} {number}: {key} lists several questions for one turn. Keep the best.")
         else:
             yield from ((unit, number, fields | {key: question}) for question in fields[key])
+
+
+def _without_extras(record: dict[str, object]) -> dict[str, object]:
+    """In our own layout, other keys may hold anything. Only their titles stay, to be named as passed over."""
+    own = {key: record[key] for key in _OWN_TITLES.values() if key in record}
+    return own | {key: "" for key in record if title_key(key) not in _OWN_TITLES}
+
+
+def _key_of_list(path: Path, place: str, record: dict[str, object], asked: Sequence[Column]) -> str | None:
+    """The key from which the question is read, if it holds a list."""
+    keys = list(record)
+    if not any(isinstance(value, list) for value in record.values()) or missing_columns(keys, asked):
+        return None
+    key = keys[match_header(path, place, keys, asked).positions["question"]]
+    return key if isinstance(record[key], list) else None
 
 
 def _is_text(value: object) -> bool:
