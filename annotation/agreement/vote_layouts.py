@@ -21,7 +21,8 @@ NO_VOTE = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 
 _OPTION = "--column"
 # With the titles of Mechanical Turk (HITId, Answer.*), Toloka (ASSIGNMENT:*, OUTPUT:*), Appen (_unit_id) and Prodigy.
-_ITEMS = ("item_id", "task", "task_id", "unit", "unit_id", "hit_id", "assignment:task_id", "task_hash", "id")
+# New titles go last, so that a table keeps the reading that it had in an earlier release.
+_ITEMS = ("item_id", "task", "task_id", "unit", "id", "unit_id", "hit_id", "assignment:task_id", "task_hash")
 _ANNOTATORS = ("annotator_id", "worker", "worker_id", "rater", "coder", "user", "assignment:worker_id", "rater_id")
 _LABELS = ("vote", "rating", "category", "answer", "score", "choice", "answer.*", "output:*")
 _COLUMNS = (
@@ -59,7 +60,7 @@ def read_ballots(path: Path, options: VoteOptions, owner: str | None) -> Iterato
     if options.annotators:
         return _by_column(path, columns, options.annotators)
     try:
-        return _by_row(_opened(path, _requiring(columns, "item", "annotator", "label")), options)
+        return _by_row(_rows_of_votes(path, _requiring(columns, "item", "annotator", "label")), options)
     except LayoutError as error:
         try:
             first = next(_opened(path, _requiring(columns, "item")), None)
@@ -81,6 +82,25 @@ def _opened(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
     rows = read_any_table(path, columns, _OPTION)
     first = next(rows, None)
     return chain([first] if first else [], rows)
+
+
+def _rows_of_votes(path: Path, columns: Sequence[Column]) -> Iterator[Row]:
+    """An `id` that only numbers the votes gives way to any other column of items."""
+    if _id_numbers_votes(_opened(path, columns)):
+        id_last = tuple(sorted(_ITEMS, key=lambda title: title == "id"))
+        columns = [replace(column, synonyms=id_last) if column.name == "item" else column for column in columns]
+    return _opened(path, columns)
+
+
+def _id_numbers_votes(rows: Iterable[Row]) -> bool:
+    """Whether the items come from an `id` that has a rival, and that never repeats although several people voted."""
+    ids, annotators = set(), set()
+    for row in rows:
+        if "item" not in row.header.rivals or title_key(row.header.title("item")) != "id" or row.text("item") in ids:
+            return False
+        ids.add(row.text("item"))
+        annotators.add(row.text("annotator"))
+    return len(annotators) > 1
 
 
 def _requiring(columns: Iterable[Column], *names: str) -> list[Column]:

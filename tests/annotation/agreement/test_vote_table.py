@@ -51,6 +51,21 @@ def test_a_rival_column_is_named():
     assert "'category', and 'answer' passed over" in measured(CASES / "votes-wrong-column.csv")[1]
 
 
+@pytest.mark.parametrize(
+    ("role", "released", "newer"),
+    [
+        ("item", "id", ["hit_id", "unit_id", "ASSIGNMENT:task_id", "task_hash"]),
+        ("annotator", "user", ["ASSIGNMENT:worker_id", "rater_id"]),
+        ("label", "answer", ["score", "choice", "Answer.vote", "OUTPUT:vote"]),
+    ],
+)
+def test_a_title_that_the_first_release_knew_goes_before_newer_ones(saved, role, released, newer):
+    for rival in newer:
+        figures, stderr = measured(saved(LONG.rename(columns={role: released}).assign(**{rival: "same"})))
+        assert figures["fleiss_kappa"] == KAPPA
+        assert f"{role} is read from '{released}', and '{rival}' passed over" in stderr
+
+
 def test_repeats_are_counted_and_can_be_measured_apart():
     file = CASES / "votes-repeat-silently.csv"
     assert re.search("18 of 36 votes are replaced.*differ by 'aspect'.*--by aspect", measured(file)[1])
