@@ -117,7 +117,7 @@ def read_batches(project: Project, work: pd.DataFrame, samples: pd.DataFrame) ->
     batches: dict[int, Batch] = {}
     lots = Counter[tuple[object, ...]]()
     for batch, person, name, stage, day, redone, backdated in project.rows(query):
-        figures = {figure: tally.get(batch, 0) for figure, tally in tallies.items()}
+        figures: dict[str, Any] = {figure: tally.get(batch, 0) for figure, tally in tallies.items()}
         original = batches.get(originals.get(batch, NONE))  # it is of the same day and older, so it is read first
         figures["rejected_with_original"] = original is not None and original.standing == "rejected"
         if figures["size"] > figures["replaced"] or figures["sampled"] or figures["rejected_with_original"]:
