@@ -1,5 +1,6 @@
 """Where models run: a CPU, a GPU, or several processes under `accelerate launch`."""
 
+import atexit
 import os
 
 import joblib
@@ -19,6 +20,13 @@ def make_accelerator() -> Accelerator:
     # Settings such as ablations leave some parameters out of the loss.
     distributed = DistributedDataParallelKwargs(find_unused_parameters=True)
     return Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[distributed])
+
+
+@atexit.register
+def _leave_process_group() -> None:
+    """Otherwise its threads may outlive the interpreter, and abort a process whose work is done."""
+    if torch.distributed.is_available() and torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
 
 
 def is_main_process() -> bool:

@@ -1,6 +1,7 @@
 """A backbone as a CTranslate2 model, which decodes several times faster on a CPU. Needs the `fast` extra."""
 
 import math
+import shutil
 import tempfile
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -16,7 +17,7 @@ _PROMPTS_PER_THREAD = 16
 
 
 class NotConvertibleError(Exception):
-    """CTranslate2 does not know this backbone's architecture."""
+    """CTranslate2 does not support this backbone's architecture or tokenizer."""
 
 
 def has_ctranslate2() -> bool:
@@ -43,8 +44,11 @@ def convert(backbone: Backbone, folder: Path, *, int8_samples: Sequence[tuple[st
         backbone.model.config.save_pretrained(config_folder)
         try:
             FromMemory(config_folder).convert(str(folder), quantization="int8" if int8_samples else None)
-        except (AttributeError, LookupError, NotImplementedError, ValueError) as error:
-            raise NotConvertibleError(f"CTranslate2 cannot convert a {type(backbone.model).__name__}") from error
+            # Some models convert without complaint, and then cannot be loaded or decoded.
+            ConvertedModel(folder, backbone.tokenizer).generate([backbone.tokenizer.encode("a")], max_decoding_length=1)
+        except (AttributeError, LookupError, RuntimeError, ValueError) as error:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise NotConvertibleError(f"CTranslate2 cannot run this {type(backbone.model).__name__}") from error
 
 
 class ConvertedModel:

@@ -124,7 +124,7 @@ def test_redr_needs_the_qa_model_only_in_the_last_share_of_training():
     batch = batch_of(model, BEES)
     ask_blind(model, [BEES])
     assert list(model(batch, 1.0)) == list(model.train()(batch, 0.7)) == ["likelihood"]
-    with pytest.raises(SqgError, match="qa_model '/no/such/folder' could not be loaded"):
+    with pytest.raises(SqgError, match=r"'/no/such/folder' could not be loaded .* --set qa_model="):
         model(batch, 0.8)
     assert "qa_model" in model.settings.changeable_after_training()
 
