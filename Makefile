@@ -9,7 +9,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,fast,meteor,dawid-skene,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,fast,documents,serve,chat,meteor,dawid-skene,dev]"
 	touch $@
 
 # The tagger and parser that IGND and some baselines read. conda-forge has it too, for machines that cannot reach GitHub.
