@@ -2,14 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+LOWEST ?= .venv-lowest
+EXTRAS := models,fast,documents,serve,chat,meteor,bertscore,dawid-skene
+PYTEST := pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: install spacy-model label-studio demo test lint schemas constraints
+.PHONY: install spacy-model label-studio demo test install-lowest test-lowest lint schemas constraints
 
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,fast,documents,serve,chat,meteor,dawid-skene,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS),dev]"
 	touch $@
 
 # The tagger and parser that IGND and some baselines read. conda-forge has it too, for machines that cannot reach GitHub.
@@ -34,7 +37,20 @@ demo: install
 	$(BIN)/sqg ask demo/run sqg_data/demo/lighthouse.txt --count 6
 
 test: spacy-model
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST)
+
+# Every dependency at the lower end of its range, but torch, which stays as installed. The test tools have no ranges, so
+# they come second, at the newest versions that fit. uv reads none of pip's settings, and is told where pip finds wheels.
+install-lowest: export UV_FIND_LINKS ?= $(PIP_FIND_LINKS)
+install-lowest: spacy-model
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(LOWEST)
+	$(BIN)/pip freeze | grep '^torch==' | $(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
+	  --extra $(EXTRAS) --constraint - pyproject.toml > $(LOWEST)/constraints.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/constraints.txt --editable ".[$(EXTRAS),dev]"
+	cp -r $(VENV)/lib/python3*/site-packages/en_core_web_sm* $(LOWEST)/lib/python3*/site-packages/
+
+test-lowest: install-lowest
+	OMP_NUM_THREADS=1 $(LOWEST)/bin/$(PYTEST)
 
 lint: install
 	$(BIN)/ruff check .
