@@ -1,7 +1,7 @@
 """A trained run that asks about any text."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -9,16 +9,18 @@ from sqg_data.errors import SqgError
 from sqg_data.progress import ProgressBar
 from sqg_data.records import Span
 from sqg_models.asking.answers import Answer, locate
-from sqg_models.asking.passages import MAX_TEXT_CHARACTERS, split_into_chunks, with_answers
+from sqg_models.asking.conversation import Conversation
+from sqg_models.asking.passages import MAX_TEXT_CHARACTERS, split_into_chunks
 from sqg_models.asking.picking import Picker
-from sqg_models.asking.records import Asked, Exchange
+from sqg_models.asking.records import Asked
+from sqg_models.asking.settings import split_settings
 from sqg_models.generation import ask_blind, load_for_asking
 from sqg_models.hardware import make_accelerator
-from sqg_models.linguistics.answer_check import CheckSettings, round_trip_f1
+from sqg_models.linguistics.answer_check import round_trip_f1
 from sqg_models.linguistics.qa_reader import Reader
 from sqg_models.runs.run import Checkpoint
-from sqg_models.settings.base import resolve
 
+CHARACTERS_AT_ONCE = 12_000  # of `ask_each`: enough to fill batches, and few enough to stream
 PASSAGES_AT_ONCE = 32
 CHECKED_AT_ONCE = 128
 MAX_ROUNDS = 10  # of asking and checking; a poor model would otherwise try every phrase of the text
@@ -30,10 +32,12 @@ class Asker:
     """Loads a run once, and generates questions about any number of texts.
 
     Args:
-        run: The trained run's folder.
-        check: Whether a QA model answers each question, so that those which miss their answer are dropped.
+        run: The trained run's folder, or a builtin's name.
+        check: Whether a QA model answers every question, so that those which miss their answer are dropped. If False
+            or None, the run's own default holds: a builtin checks the answers that it picks (the setting
+            `check_picks`), and no given answer is dropped.
         checkpoint: Which weights to use: the "best" on validation, or the "last".
-        settings: Decoding settings to override and, with `check`, `qa_model`, `qa_reach` and `qa_min_f1`.
+        settings: Settings of asking, such as `qa_model`, and decoding settings to override, such as `standalone`.
 
     Example:
         >>> import sqg_models
@@ -42,19 +46,17 @@ class Asker:
 
     def __init__(
         self,
-        run: str | Path,
+        run: str | Path = "builtin",
         *,
-        check: bool = False,
+        check: bool | None = False,
         checkpoint: Checkpoint = "best",
         settings: Mapping[str, object] | None = None,
     ) -> None:
-        decoding = dict(settings or {})
-        of_check = {key: decoding.pop(key) for key in CheckSettings.model_fields if key in decoding}
-        if of_check and not check:
-            raise SqgError(f"'{next(iter(of_check))}' is a setting of the check, which is off. Add --check.")
-        self._check = resolve(CheckSettings, of_check)
-        self._model = load_for_asking(run, checkpoint, decoding)
-        self._reader = Reader(self._check.qa_model, make_accelerator().device) if check else None
+        self._checks_given = bool(check)
+        self._settings, of_model = split_settings(run, settings or {}, self._checks_given)
+        self._model = load_for_asking(run, checkpoint, of_model)
+        checks = check or self._settings.check_picks
+        self._reader = Reader(self._settings.qa_model, make_accelerator().device) if checks else None
 
     def ask(self, text: str, answers: Iterable[Answer] | None = None, *, count: int | None = None) -> Asked:
         """Generate a conversation about `text`: one question for each answer.
@@ -73,67 +75,96 @@ class Asker:
             >>> [turn.answer for turn in asked.turns]
             ['Mira', 'bees']
         """
-        chunks = _chunks_of(text)
-        if answers is None:
-            return self._ask_about_picked_answers(text, chunks, count)
-        if count is not None:
+        if not (chunks := _chunks_of(text)):
+            raise SqgError("The text is empty. Give a passage to ask about.")
+        if answers is not None and count is not None:
             raise SqgError("A count says how many answers to pick, but answers were given. Leave out one or the other.")
-        places = locate(text, [answers] if isinstance(answers, str) else answers)
-        return self._checked(text, self._exchanges(text, chunks, places))
-
-    def _ask_about_picked_answers(self, text: str, chunks: Sequence[Span], count: int | None) -> Asked:
         if count is not None and count < 1:
             raise SqgError(f"The count is {count}. Ask for at least 1 question.")
-        picker = Picker(text, chunks, count)
-        kept: list[Exchange] = []
-        dropped: list[Exchange] = []
-        for _ in range(MAX_ROUNDS):
-            if not (new := picker.fill()):
-                break
-            # The answers already kept are included, since a question's wording depends on the neighbouring answers.
-            conversation = sorted([*map(_place, kept), *new])
-            asked = self._checked(text, self._exchanges(text, chunks, conversation, only=set(new)))
-            kept += asked.turns
-            dropped += asked.dropped
-            for exchange in asked.dropped:
-                picker.reject(_place(exchange))
-        if not kept and not dropped:
+        if answers is None:
+            conversation = self._with_picks(text, chunks, count)
+        else:
+            conversation = Conversation(text, chunks, locate(text, [answers] if isinstance(answers, str) else answers))
+        (asked,) = self._complete([conversation], show_progress=True)
+        if answers is None and not asked.turns and not asked.dropped:
             raise SqgError("The text has no phrase that would make an answer. Give one with --answer.")
-        return Asked(tuple(sorted(kept, key=_place)), tuple(sorted(dropped, key=_place)))
+        return asked
 
-    def _exchanges(
-        self, text: str, chunks: Sequence[Span], answers: Sequence[Span], only: Set[Span] | None = None
-    ) -> list[Exchange]:
-        """An exchange for each of `answers`, or for `only` some of them."""
-        wanted = {index: answer for index, answer in enumerate(answers) if only is None or answer in only}
-        passages = (
-            passage
-            for passage in with_answers(text, chunks, answers)
-            if any(turn.turn_id in wanted for turn in passage.turns)
-        )
-        questions: dict[int, str] = {}
-        with ProgressBar("Asking", len(wanted)) as bar:
-            while batch := list(islice(passages, PASSAGES_AT_ONCE)):
-                for passage, asked in zip(batch, ask_blind(self._model, batch), strict=True):
-                    turns = zip(passage.turns, asked, strict=True)
-                    questions.update((turn.turn_id, question) for turn, question in turns if turn.turn_id in wanted)
-                bar.update(len(questions))
-        return [Exchange(questions[index], at.of(text), at.start, at.end) for index, at in wanted.items()]
+    def ask_each(self, texts: Iterable[str], counts: Iterable[int | None] | None = None) -> Iterator[Asked]:
+        """Pick answers and generate a conversation about each text, a few texts at a time. It shows no progress.
 
-    def _checked(self, text: str, exchanges: Sequence[Exchange]) -> Asked:
-        if self._reader is None:
-            return Asked(tuple(exchanges), ())
-        scored: list[tuple[Exchange, float]] = []
-        with ProgressBar("Checking", len(exchanges)) as bar:
-            while batch := exchanges[len(scored) : len(scored) + CHECKED_AT_ONCE]:
-                questions = [exchange.question for exchange in batch]
-                places = [(text, _place(exchange)) for exchange in batch]
-                scored += zip(batch, round_trip_f1(self._reader, questions, places, self._check.qa_reach), strict=True)
-                bar.update(len(scored))
-        return Asked(
-            tuple(exchange for exchange, f1 in scored if f1 >= self._check.qa_min_f1),
-            tuple(exchange for exchange, f1 in scored if f1 < self._check.qa_min_f1),
-        )
+        Args:
+            texts: The texts. They are read only a few ahead of the results.
+            counts: How many answers to pick in each, from 0. None stands for the default, as in `ask`.
+
+        Returns:
+            A result for each text, in order. It is empty if the text has nothing to ask about.
+
+        Example:
+            >>> import sqg_models
+            >>> results = sqg_models.Asker("sqg-run").ask_each(["Mira keeps bees behind a barn.", "..."], [2, 2])
+            >>> [len(asked.turns) for asked in results]
+            [2, 0]
+        """
+        batch: list[Conversation] = []
+        room = CHARACTERS_AT_ONCE
+        for text, count in ((each, None) for each in texts) if counts is None else zip(texts, counts, strict=True):
+            if count is not None and count < 0:
+                raise SqgError(f"A count is {count}. Ask for 0 questions or more.")
+            batch.append(self._with_picks(text, [] if count == 0 else _chunks_of(text), count))
+            room -= max(len(text), 1)
+            if room <= 0:
+                yield from self._complete(batch)
+                batch, room = [], CHARACTERS_AT_ONCE
+        yield from self._complete(batch)
+
+    def _with_picks(self, text: str, chunks: Sequence[Span], count: int | None) -> Conversation:
+        return Conversation(text, chunks, Picker(text, chunks, count))
+
+    def _complete(self, conversations: Sequence[Conversation], show_progress: bool = False) -> list[Asked]:
+        for _ in range(MAX_ROUNDS):
+            for conversation in conversations:
+                conversation.refill()
+            if not self._word(conversations, show_progress):
+                break
+            self._choose(conversations, show_progress)
+            for conversation in conversations:
+                conversation.drop_failures()
+        return [conversation.result() for conversation in conversations]
+
+    def _word(self, conversations: Sequence[Conversation], show_progress: bool) -> int:
+        """Have the model propose questions for the new answers. Returns how many answers those were."""
+        total = sum(not draft.questions for conversation in conversations for draft in conversation.drafts)
+        unworded = (each for conversation in conversations for each in conversation.unworded())
+        done = 0
+        with ProgressBar("Asking", total, visible=show_progress) as bar:
+            while batch := list(islice(unworded, PASSAGES_AT_ONCE)):
+                asked = ask_blind(self._model, [passage for passage, _ in batch])
+                for (_, drafts), questions in zip(batch, asked, strict=True):
+                    for index, draft in drafts.items():
+                        draft.questions = [questions[index]]
+                    done += len(drafts)
+                bar.update(done)
+        return total
+
+    def _choose(self, conversations: Sequence[Conversation], show_progress: bool) -> None:
+        """Settle each turn's question. The QA model reads a candidate only once those before it have failed."""
+        while unchecked := [
+            (conversation.text, draft)
+            for conversation in conversations
+            for draft in conversation.choose()
+            if self._reader and (conversation.is_picked or self._checks_given)
+        ]:
+            assert self._reader
+            with ProgressBar("Checking", len(unchecked), visible=show_progress) as bar:
+                for first in range(0, len(unchecked), CHECKED_AT_ONCE):
+                    batch = unchecked[first : first + CHECKED_AT_ONCE]
+                    questions = [draft.chosen or "" for _, draft in batch]
+                    places = [(text, draft.answer) for text, draft in batch]
+                    scores = round_trip_f1(self._reader, questions, places, self._settings.qa_reach)
+                    for (_, draft), question, f1 in zip(batch, questions, scores, strict=True):
+                        draft.passed[question] = f1 >= self._settings.qa_min_f1
+                    bar.update(first + len(batch))
 
 
 def _chunks_of(text: str) -> list[Span]:
@@ -141,10 +172,4 @@ def _chunks_of(text: str) -> list[Span]:
         raise SqgError(f"The text is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters. Give it in parts.")
     if broken := _SURROGATE.search(text):
         raise SqgError(f"The text has half a surrogate pair at offset {broken.start()}. Decode it as UTF-8.")
-    if not (chunks := split_into_chunks(text)):
-        raise SqgError("The text is empty. Give a passage to ask about.")
-    return chunks
-
-
-def _place(exchange: Exchange) -> Span:
-    return Span(exchange.start, exchange.end)
+    return split_into_chunks(text)

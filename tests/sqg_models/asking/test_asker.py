@@ -1,10 +1,12 @@
 """`Asker` around a model that shows what it was given, and with the real QA model."""
 
+from itertools import repeat
+
 import pytest
 from transformers import DistilBertConfig, DistilBertModel
 
 from sqg_data import SqgError
-from sqg_models import Asker
+from sqg_models import Asked, Asker
 from sqg_models.asking import asker
 from sqg_models.asking.passages import LONGEST, MAX_TEXT_CHARACTERS, split_into_chunks
 from sqg_models.linguistics.qa_reader import Reader, answer_f1
@@ -50,6 +52,17 @@ def test_a_long_text_is_asked_in_passages_and_answers_keep_their_order(scripted)
     picked = asking.ask(text, count=100).turns
     assert len(picked) == 100
     assert all(turn.question == f"{text[turn.start : turn.end]}?" for turn in picked)
+
+
+def test_texts_are_asked_lazily_and_together_as_they_would_be_alone(scripted):
+    asking, model = scripted()
+    results = list(asking.ask_each([TEXT, "", "... !", TEXT, TEXT], [2, None, 3, 0, None]))
+    empty = Asked((), ())
+    assert results == [asking.ask(TEXT, count=2), empty, empty, empty, asking.ask(TEXT)]
+
+    model.passages.clear()
+    assert next(asking.ask_each(repeat(TEXT))) == results[-1]
+    assert 1 < len(model.passages) < 1000
 
 
 def test_one_string_is_one_answer_and_no_answers_are_none(scripted):
