@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from annotation.channels.inbox import Inbox, channels_to_pull, files_to_pull
-from annotation.channels.label_studio.client import checked_url
 from annotation.channels.registry import ChannelName, channel_named, choose_channel
 from annotation.core.notices import notice_lines
 from annotation.core.people import find_person
@@ -17,6 +16,7 @@ from annotation.ratings.recording import PulledRatings, record
 from annotation.ratings.rubrics import RUBRICS
 from annotation.ratings.store import Rating, Study, StudySettings
 from annotation.ratings.systems import Predictions
+from sqg_data.addresses import checked_url
 from sqg_data.errors import SqgError
 from sqg_data.io.validation import validate
 from sqg_data.progress import note

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import urlsplit
 
 from annotation.channels.label_studio.results import ServerTask
+from sqg_data.addresses import checked_url
 from sqg_data.errors import SqgError
 from sqg_data.io.validation import validate
 from sqg_data.progress import track
@@ -229,17 +229,6 @@ class Client:
         if "[SSL" in cause:
             return "does not speak HTTPS. Check --url."
         return f"cannot be reached. Start it ({self._started_by}) or check --url, and run this again."
-
-
-def checked_url(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
-    except ValueError:
-        is_sound = False
-    if not is_sound or parts.username is not None or parts.query or parts.fragment:  # the address is stored
-        raise SqgError("--url must be the server's bare address, with no password or token: http://127.0.0.1:8080")
-    return url.rstrip("/")
 
 
 def _http_error_message(status: int | None, body: object) -> str:

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 
 from annotation.channels.label_studio.accounts import known_owners
 from annotation.channels.label_studio.bookmarks import Bookmark, load_bookmark, save_bookmark
-from annotation.channels.label_studio.client import TASKS_PER_REQUEST, TOKEN_VARIABLE, Client, Queue, checked_url
+from annotation.channels.label_studio.client import TASKS_PER_REQUEST, TOKEN_VARIABLE, Client, Queue
 from annotation.channels.label_studio.results import ServerTask
 from annotation.channels.label_studio.server import Server, local_token, run_server
 from annotation.core.database import Database
+from sqg_data.addresses import checked_url
 from sqg_data.errors import SqgError
 from sqg_data.progress import note, track
 from sqg_data.terminal import printable

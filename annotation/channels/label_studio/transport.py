@@ -1,12 +1,11 @@
 """HTTP for the SDK: no proxy for this machine, no redirects, and patience with a rate limit."""
 
-import ipaddress
-import socket
 import time
 from typing import Any
 
 import httpx
 
+from sqg_data.addresses import is_loopback
 from sqg_data.errors import SqgError
 from sqg_data.progress import note
 from sqg_data.terminal import printable
@@ -50,18 +49,6 @@ class Session(httpx.Client):
             address = printable(str(target).partition("/api/")[0])
             raise SqgError(f"{self._url} redirects to {address}. If that is Label Studio, give it as --url.")
         return reply
-
-
-def is_loopback(url: str) -> bool:
-    host = httpx.URL(url).host.rstrip(".")
-    if host == "localhost" or host.endswith(".localhost"):
-        return True
-    try:
-        addresses = [ipaddress.ip_address(found[4][0]) for found in socket.getaddrinfo(host, None)]
-    except (OSError, UnicodeError):  # only the proxy may know the name
-        return False
-    unmapped = [getattr(address, "ipv4_mapped", None) or address for address in addresses]
-    return any(address.is_loopback or address.is_unspecified for address in unmapped)
 
 
 def _retry_after(reply: httpx.Response) -> int:
