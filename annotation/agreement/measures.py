@@ -67,6 +67,7 @@ class Agreement:
         by: The agreement within each group, if the votes were divided.
         rejected_votes: By annotator, the votes that a project's audit rejected. The figures above leave them out.
         kappa_with_rejected: Fleiss' kappa with those votes put back, in place of any that were redone.
+        first_two_votes: Whether a project asks for a third vote only where two differ. The figures leave those out.
 
     Example:
         >>> import annotation, pandas
@@ -95,6 +96,7 @@ class Agreement:
     by: dict[str, "Agreement"] = field(default_factory=dict)
     rejected_votes: dict[str, int] = field(default_factory=dict)
     kappa_with_rejected: float | None = None
+    first_two_votes: bool = False
 
     @property
     def _dominant_label(self) -> str | None:
@@ -187,6 +189,11 @@ class Agreement:
             caveats.append(
                 f"These figures leave out {counted(rejected, 'vote')} that the audit rejected. "
                 f"With the rejected votes, Fleiss' kappa is {format_figure(self.kappa_with_rejected)}."
+            )
+        if self.first_two_votes:
+            caveats.append(
+                "These figures use the first two votes of every turn. A third was asked for only where those differ, "
+                "so counting it would bias them."
             )
         if self.raw_agreement is None:
             caveats.append("No item has two votes, so there is no agreement to measure.")

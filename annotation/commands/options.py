@@ -10,6 +10,7 @@ import click
 
 from annotation.core.default_folders import DEFAULT_PROJECT
 from sqg_data.commands.options import PATH
+from sqg_data.records import SPLITS
 from sqg_data.terminal import printable
 
 if TYPE_CHECKING:
@@ -23,6 +24,14 @@ annotators_option = click.option(
     metavar="NAMES",
     callback=lambda _context, _option, names: names.split(","),
     help="Names between commas, such as a1,a2,a3.",
+)
+splits_option = click.option(
+    "--split",
+    "splits",
+    multiple=True,
+    type=click.Choice(SPLITS),
+    default=SPLITS,
+    help="People work only on this split. Can be repeated.  [default: every split]",
 )
 url_option = click.option(
     "--url", help="A Label Studio server, remembered afterwards. Its token is read from LABEL_STUDIO_API_KEY."

@@ -21,6 +21,7 @@ from annotation.commands.options import (
     print_lines,
     project_argument,
     serve_until_stopped,
+    splits_option,
     url_option,
 )
 from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
@@ -50,7 +51,18 @@ def group() -> None:
     show_default=True,
     help="Send only this share of turns, the least sure by rules or model, and any that needs a rewrite.",
 )
+@click.option(
+    "--review-turns", type=click.IntRange(1), help="Or send this many turns, the likeliest to be wrong, as `plan` says."
+)
+@splits_option
 @click.option("--votes", type=click.IntRange(1, 99), default=3, show_default=True, help="Votes on each turn.")
+@click.option(
+    "--third-vote",
+    type=click.Choice(["always", "if-needed"]),
+    default="always",
+    show_default=True,
+    help="With if-needed, it is asked for only where the first two differ.",
+)
 @click.option(
     "--decide",
     type=click.Choice(["majority", "unanimous", "dawid-skene"]),

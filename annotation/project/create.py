@@ -14,13 +14,14 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from annotation.agreement import dawid_skene
 from annotation.core.records import StrPath
-from annotation.project.state.records import Method, Settings
+from annotation.project.risk import riskiest_first, risks_of
+from annotation.project.state.records import Method, Settings, ThirdVote
 from annotation.project.state.store import DECISION_COLUMNS, Project
 from annotation.project.tasks.annotators import enrol
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError, nearest
 from sqg_data.io.validation import validate
-from sqg_data.records import SPLITS, Decision
+from sqg_data.records import SPLITS, Decision, Split
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,9 @@ def create_project(
     decide: Method = "majority",
     timezone: str = "UTC",
     seed: int = 0,
+    third_vote: ThirdVote = "always",
+    splits: Sequence[Split] = SPLITS,
+    review_turns: int | None = None,
 ) -> Workload:
     """Create an annotation project on a copy of a dataset, and assign its passages to the annotators.
 
@@ -58,6 +62,9 @@ def create_project(
         decide: How votes are aggregated: `majority`, `unanimous` or `dawid-skene`. Ties go to `adjudicate`.
         timezone: An IANA name. It sets where one working day, and so one audit batch, ends.
         seed: For the assignment and the audit's samples.
+        third_vote: With `if-needed`, a turn gets its third vote only if the first two differ.
+        splits: The splits that people work on. The others are exported as they are.
+        review_turns: In place of a share: people see this many turns, those likeliest to be wrong, as in a plan.
 
     Returns:
         The number of `turns`, how many are `in_review`, and the `saved_share` that people need not see.
@@ -68,12 +75,16 @@ def create_project(
         0.0
     """
     chosen = {"review_share": review_share, "votes": votes, "decide": decide, "timezone": timezone, "seed": seed}
+    chosen |= {"third_vote": third_vote, "splits": splits, "review_turns": review_turns}
     settings = validate({"uid": uuid.uuid4().hex, **chosen}, Settings, str(project), "a setting within its range")
     _require_timezone(timezone)
+    _require_compatible(settings)
     if decide == "dawid-skene":
         dawid_skene.new_model()  # a missing extra should show now, not at the first split vote
     source = Dataset(dataset)
     decisions = list(source.decisions())
+    if decisions and not any(decision.split in settings.splits for decision in decisions):
+        raise SqgError(f"{source.path} has no turns in {' or '.join(settings.splits)}. Name another --split.")
     in_review = _for_review(decisions, settings)
     if decisions and not in_review:
         raise SqgError(f"{source.path}: no turn would go to people. Raise --review-share.")
@@ -100,7 +111,9 @@ def share_of(count: int, share: float) -> int:
 
 
 def _for_review(decisions: Sequence[Decision], settings: Settings) -> set[int]:
-    turns = list(range(len(decisions)))
+    turns = [turn for turn, decision in enumerate(decisions) if decision.split in settings.splits]
+    if settings.review_turns:
+        return {turns[place] for place in riskiest_first(risks_of(decisions)[turns])[: settings.review_turns]}
     random.Random(settings.seed).shuffle(turns)  # breaks ties in confidence at random
     turns.sort(key=lambda turn: decisions[turn].confidence)
     least_sure = turns[: share_of(len(turns), settings.review_share)]
@@ -140,6 +153,13 @@ def _inconsistent(dataset: Dataset, passage_id: str) -> SqgError:
         f"{dataset.path}, passage {passage_id!r}: it is missing or repeated, or its decisions are not together. "
         "Build the dataset again."
     )
+
+
+def _require_compatible(settings: Settings) -> None:
+    if settings.review_turns and settings.review_share < 1:
+        raise SqgError("--review-turns and --review-share both choose the turns that people see. Leave out one.")
+    if settings.third_vote == "if-needed" and (settings.votes, settings.decide) != (3, "majority"):
+        raise SqgError("--third-vote if-needed is for a majority of three votes. Leave out --votes and --decide.")
 
 
 def _require_timezone(name: str) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from annotation.agreement.measures import Agreement, measure_groups, measure_vot
 from annotation.agreement.vote_layouts import VoteOptions
 from annotation.agreement.vote_table import VOTE_LABELS, as_label, read_votes, votes_in_frame
 from annotation.core.records import StrPath
+from annotation.project.state.aggregation import is_split
 from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
@@ -71,14 +73,16 @@ def measure_agreement(
 def project_agreement(project: Project, state: State, *, dawid_skene: bool = False, seed: int = 0) -> Agreement:
     """On the votes that count, as they were cast: rulings and fixes do not change them."""
     turns = named_turns(project)
-    agreement = measure_votes(
-        _as_table(state, state.votes),
-        dawid_skene=dawid_skene,
-        seed=seed,
+    measure = partial(measure_votes, dawid_skene=dawid_skene, seed=seed, name_and_question=lambda turn: turns[turn])
+    passed_over = project.rows("SELECT DISTINCT split FROM turns JOIN passages USING (passage) WHERE NOT review")
+    agreement = measure(
+        _as_table(state, _without_tiebreaks(state, state.votes)),
         panel=state.settings.votes,
-        hard_turns_only=not state.in_review.all(),
-        name_and_question=lambda turn: turns[turn],
+        hard_turns_only=any(split in state.settings.splits for (split,) in passed_over),
     )
+    if state.settings.third_vote == "if-needed":
+        disputed = measure(_as_table(state, state.votes[is_split(state.ballots)[state.votes["turn"]]])).disputed
+        agreement = replace(agreement, first_two_votes=True, disputed=disputed)
     if (rejected := _rejected_votes(state)).empty:
         return agreement
     return replace(
@@ -91,7 +95,8 @@ def project_agreement(project: Project, state: State, *, dawid_skene: bool = Fal
 def agreement_with_rejected(state: State) -> Agreement:
     """As the annotators voted before any audit. Leaving out the worst work, or redoing it, flatters their agreement."""
     votes = pd.concat([_rejected_votes(state), state.votes]).drop_duplicates(["turn", "slot"])
-    return measure_votes(_as_table(state, votes), dawid_skene=False, seed=0, panel=state.settings.votes)
+    table = _as_table(state, _without_tiebreaks(state, votes))
+    return measure_votes(table, dawid_skene=False, seed=0, panel=state.settings.votes)
 
 
 def named_turns(project: Project) -> list[tuple[str, str]]:
@@ -104,6 +109,10 @@ def _rejected_votes(state: State) -> pd.DataFrame:
     """For each seat, the first vote that failed an audit."""
     failed = state.work[state.work["failed"] & (state.work["stage"] == Stage.VOTE)]
     return failed.drop_duplicates("task", keep="last").drop_duplicates(["turn", "slot"])
+
+
+def _without_tiebreaks(state: State, votes: pd.DataFrame) -> pd.DataFrame:
+    return votes[~state.tiebreak_seats[votes["turn"], votes["slot"]]]
 
 
 def _as_table(state: State, votes: pd.DataFrame) -> pd.DataFrame:

@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from annotation.core.deduplication import Dating
-from sqg_data.records import Span
+from sqg_data.records import SPLITS, Span, Split
 
 Method = Literal["majority", "unanimous", "dawid-skene"]
+ThirdVote = Literal["always", "if-needed"]
 
 
 class Stage(IntEnum):
@@ -46,6 +47,9 @@ class Settings(BaseModel):
     review_share: float = Field(default=1.0, ge=0, le=1)
     timezone: str = "UTC"
     seed: int = Field(default=0, ge=0)
+    third_vote: ThirdVote = "always"
+    splits: tuple[Split, ...] = Field(default=SPLITS, min_length=1, description="The splits that people work on.")
+    review_turns: int | None = Field(default=None, ge=1, description="If set, it stands in place of `review_share`.")
 
 
 class Task(NamedTuple):

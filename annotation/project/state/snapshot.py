@@ -11,12 +11,13 @@ import numpy as np
 import pandas as pd
 
 from annotation.core.arrays import NEVER, NONE, Flags, Integers
-from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, aggregate_votes
+from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, aggregate_votes, is_split
 from annotation.project.state.batches import Batch, read_batches
 from annotation.project.state.records import Stage, Verdict
 from annotation.project.state.store import Project
 
 CONTEXT_LETTERS = {KEEP: "k", DELETE: "d", UNDECIDED: "?"}
+THIRD = 2  # the slot of the third vote
 
 _ANSWERS = f"""
     SELECT answer, task, stage, turn, slot, person, context, ifnull(subject, {NONE}) AS subject,
@@ -87,10 +88,19 @@ class State:
     @cached_property
     def panel(self) -> Integers:
         """How many votes each turn is to get. A seat that no annotator can take is not counted."""
-        cast = self.standing_work[self.standing_work["stage"] == Stage.VOTE]
-        seats = (self._by_seat(cast, "keep") != NONE) | self._held_seats
-        sizes: Integers = seats.sum(axis=1)
+        sizes: Integers = ((self._cast != NONE) | self._held_seats).sum(axis=1)
         return sizes
+
+    @cached_property
+    def tiebreak_seats(self) -> Flags:
+        """(turns, slots): the seats that are filled only if the first two votes differ.
+
+        Where nobody can give one of those two, the third seat stands in for it, and is no tiebreak.
+        """
+        seats = np.zeros_like(self._assigned_seats)
+        if self.settings.third_vote == "if-needed":
+            seats[:, THIRD] = (self._assigned_seats | (self._cast != NONE))[:, :THIRD].all(axis=1)
+        return seats
 
     @cached_property
     def adjudications(self) -> pd.DataFrame:
@@ -215,8 +225,21 @@ class State:
         return self.answers[self.answers["batch"] != NONE]
 
     @cached_property
+    def _cast(self) -> Integers:
+        """`ballots`, with those that still wait for an audit."""
+        return self._by_seat(self.standing_work[self.standing_work["stage"] == Stage.VOTE], "keep")
+
+    @cached_property
+    def _assigned_seats(self) -> Flags:
+        assigned: Flags = (self.holders(Stage.VOTE)[self.passage_of] != NONE) & self.in_review[:, None]
+        return assigned
+
+    @cached_property
     def _held_seats(self) -> Flags:
-        held: Flags = (self.holders(Stage.VOTE)[self.passage_of] != NONE) & self.in_review[:, None]
+        """The assigned seats whose vote is wanted."""
+        is_tied = is_split(self._cast[:, :THIRD])
+        is_tied[self.rulings["turn"]] = False
+        held: Flags = self._assigned_seats & (~self.tiebreak_seats | is_tied[:, None])
         return held
 
     def _of(self, stage: Stage) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 from annotation.core.arrays import NONE, Flags, Integers
 from annotation.project.state.aggregation import UNDECIDED
 from annotation.project.state.records import Stage
-from annotation.project.state.snapshot import State
+from annotation.project.state.snapshot import THIRD, State
 from annotation.project.state.store import Project
 
 Seat = tuple[int, int]  # a passage and a slot
@@ -18,11 +18,12 @@ Seat = tuple[int, int]  # a passage and a slot
 def assign_work(project: Project, *, rebalance: bool = False) -> None:
     """Assign every seat that has no active annotator. With `rebalance`, also move work that nobody has begun."""
     state = State(project)
+    swappable = _unsent_passages(project) if rebalance and state.settings.third_vote == "if-needed" else set()
     for stage in (Stage.VOTE, Stage.SPAN):
         roster = _Roster(state, stage)
         roster.fill_vacancies()
         if rebalance:
-            roster.rebalance()
+            roster.rebalance(swappable if stage == Stage.VOTE else set())
         changes = [(passage, stage, slot, person) for (passage, slot), person in roster.changes.items()]
         project.add_all("assignments", ("passage", "stage", "slot", "person"), changes)
 
@@ -53,7 +54,8 @@ class _Roster:
                 free = self._free_for(seat, self._slots_taken, self._loads)
                 self._give(seat, self._least_busy(self._free_for(seat, self._last_slots, free) or free))
 
-    def rebalance(self) -> None:
+    def rebalance(self, swappable: set[int]) -> None:
+        """In `swappable` passages, whoever waits for third votes can change seats with a busier voter."""
         for panel in reversed(self._panels):  # the last passages are the least likely to be in progress
             movable = [seat for seat in panel if self._holders[seat] != NONE and seat not in self._begun]
             for seat in sorted(movable, key=lambda seat: -self._loads[self._holders.item(seat)]):
@@ -62,6 +64,15 @@ class _Roster:
                 if self._loads[holder] - self._loads[recipient] > self._left[seat] > 0:
                     self._loads[holder] -= self._left[seat]
                     self._give(seat, recipient)
+                elif seat[0] in swappable:
+                    self._swap_if_busier(seat, (seat[0], THIRD))
+
+    def _swap_if_busier(self, seat: Seat, idle_seat: Seat) -> None:
+        holder, idler = self._holders.item(seat), self._holders.item(idle_seat)
+        if idler != NONE and self._loads[holder] - self._loads[idler] > self._left[seat] > self._left[idle_seat] == 0:
+            self._loads[holder] -= self._left[seat]
+            self._give(seat, idler)
+            self._give(idle_seat, holder)
 
     @staticmethod
     def _free_for(seat: Seat, slots: Mapping[tuple[int, int], int], people: Iterable[int]) -> list[int]:
@@ -82,11 +93,19 @@ class _Roster:
             self._slots_taken[seat[0], person] = self._last_slots[seat[0], person] = seat[1]
 
 
+def _unsent_passages(project: Project) -> set[int]:
+    """Nobody has a sheet or a screen of these, so a change of seats sets no answer aside."""
+    query = "SELECT passage FROM passages EXCEPT SELECT passage FROM tasks JOIN turns USING (turn)"
+    return {passage for (passage,) in project.rows(query)}
+
+
 def _turns_left(state: State, stage: Stage) -> Integers:
     """(passages, slots). Until a turn is decided, the rules forecast whether it will need a span."""
     waiting: Flags
     if stage == Stage.VOTE:
         waiting = (state.ballots == NONE) & state.in_review[:, None]
+        if state.settings.third_vote == "if-needed":
+            waiting[:, THIRD] = state.open_votes[:, THIRD]
     else:
         waiting = np.where(state.outcomes == UNDECIDED, state.rules_keep, state.wants_span)[:, None]
         waiting[state.spans["turn"]] = False
