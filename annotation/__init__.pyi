@@ -1,6 +1,10 @@
 from .agreement.measures import Agreement as Agreement
 from .project.create import create_project as create_project
+from .project.gold.adding import add_gold as add_gold
+from .project.gold.hidden import hide_gold as hide_gold
+from .project.guidelines import set_guidelines as set_guidelines
 from .project.reports.agreement import measure_agreement as measure_agreement
+from .project.reports.checks import check_annotators as check_annotators
 from .project.reports.export import export_project as export_project
 from .project.reports.page import write_report as write_report
 from .project.reports.status import Status as Status
@@ -12,6 +16,7 @@ from .ratings.results import report_ratings as report_ratings
 from .workflows.accounts import assign_account as assign_account
 from .workflows.pull import pull as pull
 from .workflows.push import push as push
+from .workflows.qualify import qualify as qualify
 from .workflows.ratings import create_ratings as create_ratings
 from .workflows.ratings import pull_ratings as pull_ratings
 from .workflows.ratings import push_ratings as push_ratings

@@ -10,6 +10,8 @@ import click
 import annotation
 from annotation.channels.registry import CHANNELS
 from annotation.commands.account import account_command
+from annotation.commands.gold import gold
+from annotation.commands.guidelines import guidelines
 from annotation.commands.options import (
     OrderedGroup,
     annotators_option,
@@ -24,6 +26,7 @@ from annotation.commands.options import (
     splits_option,
     url_option,
 )
+from annotation.commands.qualify import qualify
 from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
 from annotation.core.notices import notice_lines
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_beside, print_json
@@ -238,6 +241,9 @@ def serve(project: Path, port: int, environment: Path | None) -> None:
 
 
 group.add_command(account_command("project", DEFAULT_PROJECT))
+group.add_command(guidelines)
+group.add_command(gold)
+group.add_command(qualify)
 
 
 def _print_warnings(pulled: "Pulled") -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from annotation.channels.inbox import Inbox, channels_to_pull, files_to_pull
 from annotation.core.notices import Notice
 from annotation.core.records import StrPath
+from annotation.project.reports.checks import drift_warnings
 from annotation.project.state.records import Stage, Submission
 from annotation.project.state.store import Project
 from annotation.project.tasks.notices import notices_of
@@ -88,9 +89,11 @@ def pull(
         return _checked(inbox, pulled)
 
 
-def collect(project: Project, files: Iterable[Path], channel: str, stage: Stage, url: str | None) -> Pulled:
-    """Store the answers in `files`, and those of one stage on the channel's server."""
-    inbox = _gather(project, files, [channel], [stage], url)
+def collect(
+    project: Project, files: Iterable[Path], channel: str, stages: Collection[Stage], url: str | None
+) -> Pulled:
+    """Store the answers in `files`, and those of `stages` on the channel's server."""
+    inbox = _gather(project, files, [channel], stages, url)
     with project.transaction():
         pulled = _store(project, inbox)
     return _checked(inbox, pulled)
@@ -116,6 +119,8 @@ def _store(project: Project, inbox: Inbox[Submission], day: date | None = None, 
     if receipt.counting and not day:
         for origin in sorted({each.origin for each in inbox.submissions if each.done_at.date() < EARLIEST_DAY}):
             note(printable(f"Warning: {origin} has lost its date, so its work counts as today's. See --day."))
+    for warning in drift_warnings(project, receipt.counting) if receipt.counting else []:
+        note(printable(f"Warning: {warning}"))
     flagged = over_edited(project, receipt.counting) if receipt.counting else []
     notices = notices_of(project, receipt.noteworthy)
     return Pulled(receipt.new, receipt.changed, dict(receipt.set_aside), flagged, notices)

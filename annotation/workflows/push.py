@@ -1,16 +1,19 @@
 """Sending a project's pending tasks to people, through any channel."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import pandas as pd
 
 from annotation.channels.registry import DEFAULT, ChannelName, channel_named, choose_channel
+from annotation.core.default_folders import argument_for
 from annotation.core.records import Handout, StrPath
+from annotation.project.gold.hidden import with_hidden_gold
 from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from annotation.project.tasks.issuing import issue, waiting_spans, waiting_votes
 from sqg_data.errors import SqgError
+from sqg_data.notices import listed, warn
 
 Waiting = Callable[[State], pd.DataFrame]
 
@@ -37,13 +40,17 @@ def push(
     """
     with Project.open(project) as opened:
         work = {Stage.VOTE: waiting_votes, Stage.SPAN: waiting_spans}
-        return send_work(opened, work, opened.members(), via, url, limit)
+        unqualified = opened.unqualified()
+        if held := [person for person, active in opened.members().items() if active and person in unqualified]:
+            names, where = listed(opened.names()[person] for person in held), argument_for(opened.path)
+            warn(f"The work of {names} is held back until they pass their test: sqg-data project qualify{where}")
+        return send_work(opened, work, [each for each in opened.members() if each not in unqualified], via, url, limit)
 
 
 def send_work(
     project: Project,
     work: Mapping[Stage, Waiting],
-    people: Iterable[int],
+    people: Sequence[int],
     via: str | None,
     url: str | None,
     limit: int | None,
@@ -54,9 +61,11 @@ def send_work(
     with project.sending_lock():
         channel = channel_named(via)(project, url)
         with project.transaction():
-            state = State(project)
-            issued = {stage: issue(project, state, stage, waiting(state), limit) for stage, waiting in work.items()}
-            for stage in work:
+            state, last_task, issued = State(project), project.value("SELECT ifnull(max(task), 0) FROM tasks"), {}
+            for stage, find_waiting in work.items():
+                waiting = find_waiting(state)
+                tasks = issue(project, state, stage, waiting[waiting["person"].isin(people)], limit)
+                issued[stage] = with_hidden_gold(project, stage, tasks, last_task)
                 if via != (project.last_channel(stage) or DEFAULT):
                     project.add("channels", stage=stage, via=via)
         return [

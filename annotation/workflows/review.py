@@ -193,7 +193,7 @@ def adjudicate(
 
 def _collect(project: Project, stage: Stage, files: Sequence[StrPath], url: str | None) -> None:
     paths = [*sheets_of(project, stage), *map(Path, files)]
-    pulled = collect(project, paths, project.last_channel(stage) or DEFAULT, stage, url)
+    pulled = collect(project, paths, project.last_channel(stage) or DEFAULT, [stage], url)
     for line in notice_lines(pulled.notices):
         note(printable(line))
 

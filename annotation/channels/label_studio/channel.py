@@ -64,7 +64,7 @@ class LabelStudioChannel(Channel):
 
     def send_tasks(self, project: Project, stage: Stage, person: int, tasks: Sequence[Task]) -> list[Handout]:
         name, cards = project.names()[person], Cards(project)
-        feedback = feedback_for(project, person, stage)
+        feedback, version = feedback_for(project, person, stage), project.guidelines_version()
         queue = Queue(
             f"{_tag(project, stage.label)}{person}",
             f"{stage.label.title()}: {name}",
@@ -73,7 +73,9 @@ class LabelStudioChannel(Channel):
         )
         by_key = {cards.key(task.id): task for task in tasks}
         synced = self._link.sync(
-            queue, list(by_key), lambda keys: project_screens.server_tasks(stage, [cards.of(by_key[k]) for k in keys])
+            queue,
+            list(by_key),
+            lambda keys: project_screens.server_tasks(stage, [cards.of(by_key[k]) for k in keys], version),
         )
         return [Handout(name, stage.label, len(tasks), synced.new, synced.page)] if synced else []
 
@@ -141,7 +143,8 @@ def _answers(project: Project, source: _Source) -> Iterator[Submission]:
             # The server counts the task as done. An answer that is set aside makes the next push ask again.
             answer, fault, retracts = Answer(), fault or str(error).partition(". ")[0], retracts or not fault
         seconds = annotation.lead_time / len(work.task.keys) if annotation.lead_time else None
-        yield Submission(card.task, answer, annotation.updated_at, work.origin, seconds, fault, retracts=retracts)
+        done_at, version = annotation.updated_at, project_screens.version_of(work.task)
+        yield Submission(card.task, answer, done_at, work.origin, seconds, fault, retracts, guidelines=version)
 
 
 def _ratings(study: Study, source: _Source) -> Iterator[Rating]:

@@ -37,13 +37,19 @@ def instructions_of(stage: Stage, rules: Sequence[str], feedback: Sequence[str])
     return render_instructions({"Feedback on your work": feedback, "Rules": rules, "Keys": _KEYS_OF[stage]})
 
 
-def server_tasks(stage: Stage, cards: Sequence[Card]) -> Iterator[dict[str, Any]]:
-    """Votes go a passage to a screen, and other work a turn to a screen."""
-    if stage != Stage.VOTE:
-        yield from map(_turn_screen, cards)
-        return
-    for _, passage_cards in groupby(cards, key=lambda card: card.dialogue.first_turn):
-        yield _vote_screen(list(passage_cards))
+def server_tasks(stage: Stage, cards: Sequence[Card], version: int = 0) -> Iterator[dict[str, Any]]:
+    """Votes go a passage to a screen, and other work a turn to a screen.
+
+    Each holds the `version` of the guidelines. A push refreshes only open tasks, so an answered one keeps its own.
+    """
+    passages = (list(group) for _, group in groupby(cards, key=lambda card: card.dialogue.first_turn))
+    for screen in map(_vote_screen, passages) if stage == Stage.VOTE else map(_turn_screen, cards):
+        yield screen | {"data": screen["data"] | {"guidelines": version}} if version else screen
+
+
+def version_of(task: ServerTask) -> int:
+    version = task.data.get("guidelines")
+    return version if isinstance(version, int) and 0 < version < 2**31 else 0
 
 
 def card_for(cards: Cards, key: str, task: ServerTask) -> Card:

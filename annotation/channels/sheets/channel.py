@@ -5,6 +5,7 @@ A sheet is written once, under a new name, and never touched again: somebody may
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from annotation.channels.base import Channel, RowProblem
@@ -27,10 +28,11 @@ class XlsxChannel(Channel):
     def send_tasks(self, project: Project, stage: Stage, person: int, tasks: Sequence[Task]) -> list[Handout]:
         """Write a new sheet for the tasks that are not already on an up-to-date one."""
         name, folder, wanted = project.names()[person], project.path / FOLDER, {task.id for task in tasks}
-        handouts, outdated = [], []
+        handouts, outdated, version = [], [], project.guidelines_version()
+        is_current = dict(project.rows("SELECT name, guidelines = ? FROM sheets WHERE stage = ?", version, stage))
         for file, unanswered in reversed(_unanswered_by_sheet(project, stage, person).items()):
             if (folder / file).is_file() and unanswered & wanted:
-                if unanswered <= wanted and file.endswith(self.suffix):
+                if unanswered <= wanted and file.endswith(self.suffix) and is_current[file]:
                     handouts.append(Handout(name, stage.label, len(unanswered), 0, str(folder / file)))
                     wanted -= unanswered
                 else:
@@ -53,7 +55,9 @@ class XlsxChannel(Channel):
 
     @staticmethod
     def read_answers(project: Project, path: Path, problems: list[RowProblem]) -> Iterator[Submission]:
-        return project_forms.read_sheet(Cards(project), path, problems)
+        versions = project_forms.versions_on(path) if project.guidelines_version() else {0}
+        for each in project_forms.read_sheet(Cards(project), path, problems):
+            yield replace(each, guidelines=min(versions) if len(versions) == 1 else _first_version(project, each.task))
 
     @staticmethod
     def read_ratings(study: Study, path: Path, problems: list[RowProblem]) -> Iterator[Rating]:
@@ -64,10 +68,18 @@ class CsvChannel(XlsxChannel):
     suffix = ".csv"
 
 
-def sheets_of(project: Project, stage: Stage) -> list[Path]:
+def sheets_of(project: Project, stage: Stage, person: int | None = None) -> list[Path]:
     """The sheets of one stage in the project's folder, and their copies, such as `manager-audit-004 (1).csv`."""
-    stems = [Path(name).stem for (name,) in project.rows("SELECT name FROM sheets WHERE stage = ?", stage)]
+    owner = "SELECT person FROM sheet_rows JOIN tasks USING (task) WHERE sheet_rows.sheet = sheets.sheet"
+    sheets = project.rows(f"SELECT name, ({owner}) FROM sheets WHERE stage = ?", stage)
+    stems = [Path(name).stem for name, whose in sheets if person in (None, whose)]
     return [file for file in sheets_in(project.path / FOLDER) if any(stem in file.name for stem in stems)]
+
+
+def _first_version(project: Project, task: Task) -> int:
+    """The guidelines of the task's first sheet, for a file that does not say which it had."""
+    query = "SELECT ifnull(min(guidelines), 0) FROM sheets CROSS JOIN sheet_rows USING (sheet) WHERE task = ?"
+    return int(project.value(query, task.id))
 
 
 def _unanswered_by_sheet(project: Project, stage: Stage, person: int) -> dict[str, set[int]]:
@@ -88,11 +100,10 @@ def _write(project: Project, stage: Stage, person: int, tasks: Sequence[Task], s
         number = project.value("SELECT ifnull(max(sheet), 0) + 1 FROM sheets")
         while (path := stem.with_name(f"{stem.name}-{number:03}{suffix}")).exists():
             number += 1
-        project.add("sheets", sheet=number, name=path.name, stage=stage)
+        version, rules = project.guidelines_version(), instructions_for(project, stage)
+        project.add("sheets", sheet=number, name=path.name, stage=stage, guidelines=version)
         project.add_all("sheet_rows", ("sheet", "task"), [(number, task.id) for task in tasks])
     cards = list(map(Cards(project).of, tasks))
-    lines = project_forms.sheet_lines(
-        stage, cards, instructions_for(project, stage), feedback_for(project, person, stage)
-    )
+    lines = project_forms.sheet_lines(stage, cards, rules, feedback_for(project, person, stage), version)
     write_sheet(path, project_forms.FIELDS[stage], list(lines))
     return path

@@ -1,5 +1,6 @@
 """The sheet of each stage: its columns, its rows, and how a filled row is read."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -17,7 +18,7 @@ from annotation.project.tasks import parsing
 from annotation.project.tasks.cards import Card, Cards, as_rewritten
 from sqg_data.errors import SqgError
 from sqg_data.io.files import portable_name
-from sqg_data.io.tables import Column, Row
+from sqg_data.io.tables import Column, Row, read_table
 from sqg_data.records import Decision
 from sqg_data.terminal import printable
 
@@ -28,6 +29,8 @@ _READ_ONLY_KEYS = _HOW_TO, _FEEDBACK, _PASSAGE, _CONTEXT, _DELETED = (
     "context",
     "DELETED",
 )
+
+_OWN_GUIDELINES = re.compile(r"guidelines v(\d{1,9})", re.IGNORECASE)  # the key of the manager's own rules
 
 _EARLIER_TURNS_SHOWN = 5
 
@@ -61,10 +64,16 @@ _HOW_TO_FILL = {
 }
 
 
-def sheet_lines(stage: Stage, cards: Sequence[Card], rules: Sequence[str], feedback: Sequence[str]) -> Iterator[Line]:
-    """Instructions and feedback, then each passage followed by its turns."""
-    how_to = [*rules, _HOW_TO_FILL[stage], *([_HOW_TO_NOTE] if _NOTE in FIELDS[stage] else [])]
-    for key, texts in {_HOW_TO: how_to, _FEEDBACK: feedback}.items():
+def sheet_lines(
+    stage: Stage, cards: Sequence[Card], rules: Sequence[str], feedback: Sequence[str], version: int
+) -> Iterator[Line]:
+    """Instructions and feedback, then each passage followed by its turns. `version` is that of the `rules`."""
+    how_to = [_HOW_TO_FILL[stage], *([_HOW_TO_NOTE] if _NOTE in FIELDS[stage] else [])]
+    for key, texts in [
+        (f"guidelines v{version}" if version else _HOW_TO, rules),
+        (_HOW_TO, how_to),
+        (_FEEDBACK, feedback),
+    ]:
         for text in texts:
             yield from read_only_lines(key, _TEXT, text)
     for _, group in groupby(cards, key=lambda card: card.dialogue.first_turn):
@@ -87,7 +96,8 @@ def read_sheet(cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator
         key, is_filled = row.text(KEY), _is_filled(row)
         may_hide_rewrite = Stage.SPAN in checked_stages and cards.is_key(key)
         strays = [] if is_filled or not cards.is_key(key) else list(misplaced.stray_keywords(row))
-        if key in _READ_ONLY_KEYS or not (is_filled or strays or may_hide_rewrite or (key and not checked_stages)):
+        is_read_only = key in _READ_ONLY_KEYS or _OWN_GUIDELINES.fullmatch(key)
+        if is_read_only or not (is_filled or strays or may_hide_rewrite or (key and not checked_stages)):
             continue
         try:
             card = cards.by_key(key)
@@ -106,6 +116,12 @@ def read_sheet(cards: Cards, path: Path, problems: list[RowProblem]) -> Iterator
                 _require_span_intact(card, row)
         except Unreadable as error:
             problems.append(RowProblem(row.place, str(error)))
+
+
+def versions_on(path: Path) -> set[int]:
+    """The versions of the manager's guidelines that a sheet shows."""
+    keys = (_OWN_GUIDELINES.fullmatch(row.text(KEY)) for row in read_table(path, _COLUMNS))
+    return {int(key[1]) for key in keys if key}
 
 
 def _require_columns(row: Row, stage: Stage) -> None:

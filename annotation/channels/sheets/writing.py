@@ -42,7 +42,7 @@ class Line:
 def write_sheet(path: Path, fields: Sequence[Field], lines: Sequence[Line]) -> None:
     """Write `lines` under a header. The first column is their keys, so the rows can come back in any order."""
     with atomic_file(path) as draft:
-        (_write_csv if path.suffix == ".csv" else _write_workbook)(draft, [Field(KEY, 18), *fields], lines)
+        (_write_csv if path.suffix == ".csv" else _write_workbook)(draft, [Field(KEY, 21), *fields], lines)
 
 
 def read_only_lines(key: str, field: Field, text: str) -> list[Line]:

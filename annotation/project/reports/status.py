@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,6 +11,7 @@ from annotation.core.database import last_pull_line
 from annotation.core.default_folders import argument_for
 from annotation.core.notices import Notice, notice_lines
 from annotation.core.records import StrPath
+from annotation.project.reports.checks import Checks, checks_of
 from annotation.project.state.aggregation import UNDECIDED
 from annotation.project.state.batches import Batch
 from annotation.project.state.records import Stage
@@ -58,6 +58,7 @@ class Status:
         votes_awaited: The number of those votes, by annotator.
         notices: The answers that are set aside, by person and turn, unless the person has answered the turn since.
         last_pull: When work was last collected, in ISO 8601. Any that was done since is not in the figures.
+        checks: How each annotator does on hidden gold, and how often they change a pre-filled span.
 
     Example:
         >>> import annotation
@@ -82,6 +83,7 @@ class Status:
     votes_awaited: dict[str, int] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     last_pull: str | None = None
+    checks: Checks = field(default_factory=lambda: Checks(0, 0, []))
 
     def figures(self) -> dict[str, Any]:
         """The status as plain data.
@@ -139,6 +141,7 @@ class Status:
             *([f"{held} for outstanding votes on the same passage, from {voters}."] if self.spans_held else []),
             last_pull_line(self.last_pull),
             f"Batches: {batches or 'none yet'}.",
+            *self.checks.summary(),
             *([f"Over-edited questions: {len(self.over_edited):,}. {listed}"] if self.over_edited else []),
             *(totals if in_report else notice_lines(self.notices)),
             *([f"Set aside earlier, and answered again since: {resolved:,}."] if resolved and not in_report else []),
@@ -179,11 +182,12 @@ def status_of(project: Project, state: State) -> Status:
         annotators=people,
         over_edited=over_edited(project, set(state.spans["answer"].tolist())),
         set_aside=dict(project.rows("SELECT set_aside, count(*) FROM answers WHERE set_aside NOT NULL GROUP BY 1")),
-        next_steps=_next_steps(project.path, state, people),
+        next_steps=_next_steps(project, state, people),
         spans_held=int(held.sum()),
         votes_awaited=_votes_awaited(state, held),
         notices=unresolved_notices(project),
         last_pull=project.last_pull(),
+        checks=checks_of(project),
     )
 
 
@@ -214,10 +218,11 @@ def _progress(project: Project, state: State) -> list[Progress]:
     ]
 
 
-def _next_steps(path: Path, state: State, people: list[Progress]) -> list[str]:
-    where = argument_for(path)
-    unsent = sum(person.unsent for person in people)
-    in_hand = sum(person.votes_left + person.spans_left for person in people) - unsent
+def _next_steps(project: Project, state: State, people: list[Progress]) -> list[str]:
+    where = argument_for(project.path)
+    candidates = [state.names[person] for person, passed in project.qualifications().items() if passed is None]
+    unsent = sum(person.unsent for person in people if person.annotator not in candidates)
+    in_hand = sum(person.votes_left + person.spans_left - person.unsent for person in people)
     to_sample = _to_sample(state.batches)
     to_judge, to_rule = (state.samples["verdict"] == NONE).sum(), state.deadlocked.sum()
     is_unfinished = (state.outcomes == UNDECIDED).any() or state.open_spans.any()
@@ -225,6 +230,7 @@ def _next_steps(path: Path, state: State, people: list[Progress]) -> list[str]:
         f"Add annotators, since none is left: sqg-data project join{where} --annotators NAME": (
             is_unfinished and not any(state.members.values())
         ),
+        f"Go on qualifying {', '.join(candidates)}: sqg-data project qualify{where}": candidates,
         f"Collect work ({counted(in_hand, 'task is', 'tasks are')} out): sqg-data project pull{where}": in_hand,
         f"Sample new work ({to_sample}): sqg-data audit{where} --sample 0.1": to_sample,
         f"Judge the sampled items ({to_judge:,}): sqg-data audit{where}": to_judge,

@@ -13,6 +13,8 @@ from sqg_data.records import SPLITS, Span, Split
 Method = Literal["majority", "unanimous", "dawid-skene"]
 ThirdVote = Literal["always", "if-needed"]
 
+FIRST_GOLD = 50_000_000  # gold's turns and passages are numbered from here, beyond any dataset's
+
 
 class Stage(IntEnum):
     """A kind of work. The numbers are stored."""
@@ -67,6 +69,10 @@ class Task(NamedTuple):
     context: str
     subject: int
 
+    @property
+    def is_gold(self) -> bool:
+        return self.turn >= FIRST_GOLD
+
 
 class Answer(NamedTuple):
     """A person's answer to a task. A vote sets only `keep`. An audit sets the first four only when it is a fix."""
@@ -85,7 +91,10 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Submission:
-    """An answer that has come back and is not yet stored. It is an `Arrival`."""
+    """An answer that has come back and is not yet stored. It is an `Arrival`.
+
+    `guidelines` is the version that its person was shown; by default, the one in force.
+    """
 
     task: Task
     answer: Answer
@@ -95,6 +104,7 @@ class Submission:
     fault: str | None = None
     retracts: bool = False
     dating: Dating = Dating.EXACT
+    guidelines: int | None = None
 
     @property
     def item(self) -> Task:

@@ -51,7 +51,7 @@ CREATE TABLE assignments (
 CREATE TABLE tasks (
     task INTEGER PRIMARY KEY,
     stage INTEGER NOT NULL, -- 0 vote, 1 span, 2 adjudication, 3 audit, 4 the rules' decision
-    turn INTEGER NOT NULL REFERENCES turns,
+    turn INTEGER NOT NULL, -- of the table `turns`, or of gold
     slot INTEGER NOT NULL,
     person INTEGER NOT NULL REFERENCES people,
     context TEXT NOT NULL,
@@ -75,7 +75,8 @@ CREATE TABLE answers (
     seconds REAL,
     origin TEXT NOT NULL,
     retracts INTEGER NOT NULL DEFAULT 0, -- whether, though set aside, it withdraws the task's earlier answer
-    pull INTEGER REFERENCES pulls
+    pull INTEGER REFERENCES pulls,
+    guidelines INTEGER NOT NULL DEFAULT 0 -- the version that it was given under
 );
 CREATE INDEX answers_to_task ON answers (task);
 
@@ -100,7 +101,12 @@ CREATE TABLE samples (answer INTEGER PRIMARY KEY REFERENCES answers, draw INTEGE
 
 CREATE TABLE channels (channel INTEGER PRIMARY KEY, stage INTEGER NOT NULL, via TEXT NOT NULL);
 CREATE TABLE servers (server INTEGER PRIMARY KEY, url TEXT NOT NULL);
-CREATE TABLE sheets (sheet INTEGER PRIMARY KEY, name TEXT NOT NULL, stage INTEGER NOT NULL);
+CREATE TABLE sheets (
+    sheet INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    stage INTEGER NOT NULL,
+    guidelines INTEGER NOT NULL DEFAULT 0
+);
 CREATE TABLE sheet_rows (
     sheet INTEGER NOT NULL REFERENCES sheets,
     task INTEGER NOT NULL REFERENCES tasks,
@@ -122,4 +128,58 @@ CREATE TABLE pulled_files (
     file INTEGER PRIMARY KEY,
     place TEXT NOT NULL,
     sha256 TEXT -- null if some of it could not be read
+);
+
+-- Gold lies apart from the dataset. Its turns are numbered from 50,000,000, and a passage has its first turn's number.
+CREATE TABLE gold (
+    passage INTEGER PRIMARY KEY,
+    id TEXT NOT NULL,
+    text TEXT NOT NULL,
+    suggestions TEXT NOT NULL, -- JSON: a decision for each turn, which people are shown
+    twin INTEGER REFERENCES passages, -- the dataset's passage with the same text
+    seen_by TEXT NOT NULL -- JSON: the names of those whose work it is
+);
+CREATE TABLE truths (
+    version INTEGER PRIMARY KEY,
+    passage INTEGER NOT NULL REFERENCES gold,
+    truths TEXT NOT NULL -- JSON: the right answer to each turn
+);
+CREATE TABLE showings (
+    showing INTEGER PRIMARY KEY,
+    passage INTEGER NOT NULL REFERENCES gold,
+    person INTEGER NOT NULL REFERENCES people,
+    stage INTEGER NOT NULL,
+    purpose TEXT NOT NULL, -- practice, test or hidden
+    trial INTEGER REFERENCES trials,
+    UNIQUE (person, passage)
+);
+CREATE TABLE hidden_shares (change INTEGER PRIMARY KEY, share REAL NOT NULL, last_task INTEGER NOT NULL);
+CREATE TABLE trials (
+    trial INTEGER PRIMARY KEY,
+    person INTEGER NOT NULL REFERENCES people,
+    pass_mark REAL NOT NULL,
+    at TEXT NOT NULL
+);
+CREATE TABLE trial_results (
+    trial INTEGER PRIMARY KEY REFERENCES trials,
+    passed INTEGER NOT NULL,
+    scores TEXT, -- JSON, by stage. Null if the person left before the end
+    at TEXT NOT NULL
+);
+CREATE TABLE trial_channels (channel INTEGER PRIMARY KEY, via TEXT NOT NULL);
+
+CREATE TABLE guidelines ( -- the manager's own. Version 0, which has no row, is the toolkit's
+    version INTEGER PRIMARY KEY,
+    rules TEXT NOT NULL, -- JSON: lines by stage
+    examples TEXT NOT NULL, -- the same
+    at TEXT NOT NULL
+);
+
+CREATE TABLE pay_periods ( -- those that are closed
+    period INTEGER PRIMARY KEY,
+    last_day TEXT NOT NULL,
+    terms TEXT NOT NULL, -- JSON: the rates, and which work is paid
+    lines TEXT NOT NULL, -- JSON: each person's work and pay. Money is in decimal digits
+    hours TEXT NOT NULL, -- JSON: the timesheet's entries that were new or changed
+    at TEXT NOT NULL
 );

@@ -2,7 +2,8 @@
 
 A *seat* is a place for one answer: a turn, a stage and a slot (with three votes a turn, slots 0 to 2). It holds its
 latest answer, unless that failed an audit or was retracted. An answer that was replaced never counts again. So a
-rejection needs no bookkeeping: rejected answers are ignored when votes and spans are recomputed.
+rejection needs no bookkeeping: rejected answers are ignored when votes and spans are recomputed. Answers to gold are
+no part of the state, so they reach no outcome, figure of agreement, audit or export.
 """
 
 from functools import cached_property
@@ -13,7 +14,7 @@ import pandas as pd
 from annotation.core.arrays import NEVER, NONE, Flags, Integers
 from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED, aggregate_votes, is_split
 from annotation.project.state.batches import Batch, read_batches
-from annotation.project.state.records import Stage, Verdict
+from annotation.project.state.records import FIRST_GOLD, Stage, Verdict
 from annotation.project.state.store import Project
 
 CONTEXT_LETTERS = {KEEP: "k", DELETE: "d", UNDECIDED: "?"}
@@ -22,7 +23,7 @@ THIRD = 2  # the slot of the third vote
 _ANSWERS = f"""
     SELECT answer, task, stage, turn, slot, person, context, ifnull(subject, {NONE}) AS subject,
            ifnull(batch, {NONE}) AS batch, ifnull(keep, {NONE}) AS keep, ifnull(verdict, {NONE}) AS verdict, retracts
-    FROM answers JOIN tasks USING (task) WHERE answer > ? AND (set_aside IS NULL OR retracts)
+    FROM answers JOIN tasks USING (task) WHERE answer > ? AND (set_aside IS NULL OR retracts) AND +turn < {FIRST_GOLD}
 """
 _ASSIGNMENTS = f"""
     SELECT assignment, passage, stage, slot, ifnull(person, {NONE}) AS person

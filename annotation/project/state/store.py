@@ -12,7 +12,7 @@ import pandas as pd
 
 from annotation.core.arrays import NONE
 from annotation.core.database import Database, Format
-from annotation.project.state.records import Answer, Settings, Stage, Verdict
+from annotation.project.state.records import FIRST_GOLD, Answer, Settings, Stage, Verdict
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.records import Decision, Passage, Span, Split
 
@@ -84,11 +84,30 @@ class Project(Database):
         history = self.rows("SELECT person, active FROM memberships ORDER BY membership")
         return {person: bool(active) for person, active in history}
 
+    def qualifications(self) -> dict[int, bool | None]:
+        """Everybody who has begun to qualify, and whether they passed their latest test; None until it is over."""
+        results = self.rows("SELECT person, passed FROM trials LEFT JOIN trial_results USING (trial) ORDER BY trial")
+        return {person: None if passed is None else bool(passed) for person, passed in results}
+
+    def unqualified(self) -> set[int]:
+        """Those who get no real work, because they have yet to pass their test."""
+        return {person for person, passed in self.qualifications().items() if not passed}
+
+    def guidelines_version(self) -> int:
+        return int(self.value("SELECT ifnull(max(version), 0) FROM guidelines"))
+
     def last_channel(self, stage: Stage) -> str | None:
         via: str | None = self.value("SELECT via FROM channels WHERE stage = ? ORDER BY channel DESC", stage)
         return via
 
+    def passage_of(self, turn: int) -> int:
+        if turn >= FIRST_GOLD:
+            return int(self.value("SELECT max(passage) FROM gold WHERE passage <= ?", turn))
+        return int(self.value("SELECT passage FROM turns WHERE turn = ?", turn))
+
     def dialogue(self, number: int) -> Dialogue:
+        if number >= FIRST_GOLD:
+            return self._gold_dialogue(number)
         query = "SELECT id, split, source, text, sentences FROM passages WHERE passage = ?"
         passage_id, split, source, text, sentences = self.rows(query, number)[0]
         passage = Passage(passage_id, source, text, tuple(Span(*pair) for pair in json.loads(sentences)), ())
@@ -98,6 +117,12 @@ class Project(Database):
 
     def answer(self, number: int) -> Answer:
         return answer_from(self.rows(f"SELECT {ANSWER_COLUMNS} FROM answers WHERE answer = ?", number)[0])
+
+    def _gold_dialogue(self, number: int) -> Dialogue:
+        """All that a card can show of gold. The truth is in another table."""
+        passage_id, text, suggestions = self.rows("SELECT id, text, suggestions FROM gold WHERE passage = ?", number)[0]
+        decisions = tuple(Decision(**cells) for cells in json.loads(suggestions))
+        return Dialogue(Passage(passage_id, "gold", text, (), ()), decisions[0].split, number, decisions)
 
 
 def answer_from(row: Sequence[Any]) -> Answer:

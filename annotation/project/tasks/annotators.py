@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from annotation.core.database import timestamp
+from annotation.core.default_folders import argument_for
 from annotation.core.people import find_person, person_named
 from annotation.core.records import StrPath
 from annotation.project.state.store import Project
@@ -32,6 +33,8 @@ def join(project: StrPath, annotators: Sequence[str]) -> None:
 def leave(project: StrPath, annotators: Sequence[str]) -> None:
     """Reassign these annotators' remaining work. What they have done stays, and is audited as usual.
 
+    Somebody who is still qualifying gives that up.
+
     Args:
         project: The project's folder.
         annotators: Their names.
@@ -42,16 +45,24 @@ def leave(project: StrPath, annotators: Sequence[str]) -> None:
         >>> annotation.leave("shrinking-project", ["a3"])
     """
     with Project.open(project) as opened, opened.transaction():
-        names = opened.names()
-        for name in _require_names(annotators):
-            active = {names[person]: person for person, is_active in opened.members().items() if is_active}
-            person = find_person(opened, name)
-            if person not in active.values():
-                hint = f"Did you mean {nearest(name, active)!r}?" if active else "It has none left."
-                raise SqgError(f"{opened.path} has no annotator named {name!r}. {hint}")
-            opened.add("memberships", person=person, active=False, at=timestamp())
-        assign_work(opened)
-        _warn_if_too_few(opened)
+        dismiss(opened, annotators)
+
+
+def dismiss(project: Project, annotators: Sequence[str]) -> None:
+    names = project.names()
+    for name in _require_names(annotators):
+        active = {names[person]: person for person, is_active in project.members().items() if is_active}
+        person = find_person(project, name)
+        query = "SELECT trial FROM trials WHERE person = ? AND trial NOT IN (SELECT trial FROM trial_results)"
+        if trial := project.value(query, person):
+            project.add("trial_results", trial=trial, passed=False, at=timestamp())
+        if person in active.values():
+            project.add("memberships", person=person, active=False, at=timestamp())
+        elif not trial:
+            hint = f"Did you mean {nearest(name, active)!r}?" if active else "It has none left."
+            raise SqgError(f"{project.path} has no annotator named {name!r}. {hint}")
+    assign_work(project)
+    _warn_if_too_few(project)
 
 
 def enrol(project: Project, annotators: Sequence[str]) -> None:
@@ -61,6 +72,9 @@ def enrol(project: Project, annotators: Sequence[str]) -> None:
             raise SqgError(
                 f"{name!r} is an annotator already, or is named twice. Give each person a name of their own."
             )
+        if person in project.unqualified():
+            command = f"sqg-data project qualify{argument_for(project.path)} --again --annotators NAME"
+            raise SqgError(f"{name!r} has not passed their test, and joins by passing one: {command}")
         project.add("memberships", person=person, active=True, at=timestamp())
     assign_work(project, rebalance=True)
     _warn_if_too_few(project)

@@ -15,6 +15,8 @@ from annotation.project.tasks.notices import in_words
 from annotation.project.tasks.over_editing import is_over_edited
 from sqg_data.records import Decision, Span
 
+_ROUNDS = {"practice": "Practice round.", "test": "Qualifying test."}  # hidden gold has no note
+
 
 @dataclass(frozen=True, slots=True)
 class Card:
@@ -112,7 +114,7 @@ class Cards:
         return self._card(self.key(task.id), task)
 
     def _card(self, key: str, task: Task) -> Card:
-        dialogue = self._dialogue(self._project.value("SELECT passage FROM turns WHERE turn = ?", task.turn))
+        dialogue = self._dialogue(self._project.passage_of(task.turn))
         turn = dialogue.decisions[task.turn - dialogue.first_turn]
         about, proposal, remark = task.stage, Answer(), ""
         if task.stage == Stage.SPAN:
@@ -125,6 +127,9 @@ class Cards:
             query = "SELECT stage FROM answers JOIN tasks USING (task) WHERE answer = ?"
             about, proposal = Stage(self._project.value(query, task.subject)), self._project.answer(task.subject)
             remark = "Heavily edited." if is_over_edited(turn.original_question, proposal.question) else ""
+        if task.is_gold:
+            query = "SELECT purpose FROM showings WHERE person = ? AND passage = ?"
+            remark = _ROUNDS.get(self._project.value(query, task.person, dialogue.first_turn), "")
         note = f"{self._why_again(task, turn, dialogue.passage.passage)} {remark}".strip()
         revisions = self._revisions if about in (Stage.SPAN, Stage.RULES) else {}
         return Card(key, task, dialogue, about, proposal, note, revisions)

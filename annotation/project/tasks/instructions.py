@@ -1,4 +1,6 @@
-"""The annotation instructions shown with each stage's tasks: a summary of the annotator guidelines."""
+"""The annotation instructions shown with each stage's tasks: the manager's own, or a summary of ours."""
+
+import json
 
 from annotation.project.state.records import Stage
 from annotation.project.state.store import Project
@@ -20,6 +22,14 @@ _AUDIT_OF_RULES = (
     "the report."
 )
 
+_SUBJECT_OF_RULE = {_KEEP_RULE: "vote", _DELETE_RULE: "vote", _SPAN_RULE: "span", _REWRITE_RULE: "span"}
+_SUBJECTS = {
+    Stage.VOTE: [Stage.VOTE],
+    Stage.SPAN: [Stage.SPAN],
+    Stage.ADJUDICATION: [Stage.VOTE],
+    Stage.AUDIT: [Stage.VOTE, Stage.SPAN],
+}
+
 _INSTRUCTIONS = {
     Stage.VOTE: (_KEEP_RULE, _DELETE_RULE, "Vote alone. Do not compare your votes with anybody's."),
     Stage.SPAN: (_SPAN_RULE, _REWRITE_RULE, "If no span fits, the turn is deleted: read later questions without it."),
@@ -35,6 +45,16 @@ _INSTRUCTIONS = {
 
 
 def instructions_for(project: Project, stage: Stage) -> tuple[str, ...]:
+    """The manager's rules replace ours, for each stage that has any, and their examples follow."""
+    stored = project.rows("SELECT rules, examples FROM guidelines ORDER BY version DESC LIMIT 1")
+    rules, examples = map(json.loads, stored[0] if stored else ("{}", "{}"))
+    lines: list[str] = []
+    for ours in _ours(project, stage):
+        lines += [line for line in rules.get(_SUBJECT_OF_RULE.get(ours), [ours]) if line not in lines]
+    return (*lines, *(example for subject in _SUBJECTS[stage] for example in examples.get(subject.label, [])))
+
+
+def _ours(project: Project, stage: Stage) -> tuple[str, ...]:
     """The audit of a dataset has its own wording, since no annotator redoes the work or reads the feedback."""
     if stage == Stage.AUDIT and project.rows("SELECT 1 FROM batches WHERE stage = ?", Stage.RULES):
         return (_AUDIT_OF_RULES, *_INSTRUCTIONS[stage][1:])

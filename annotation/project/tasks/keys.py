@@ -1,8 +1,11 @@
 """The keys of a project's tasks. A key is made from what the task is, and never from its place in the database.
 
 So after a restore from a backup, a task that is issued again gets the key that it had, and no other task can get it.
+
+The number in a key is the turn's. That would give hidden gold away, so in a project with gold it is scrambled.
 """
 
+import random
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import count, product
@@ -14,6 +17,8 @@ from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 
 _TASKS = f"SELECT task, stage, turn, slot, person, context, ifnull(subject, {NONE}) FROM tasks"
+_SCRAMBLED = 100_000_000  # such numbers start here
+_PRIME = 99_999_989
 
 
 class Keys:
@@ -23,6 +28,8 @@ class Keys:
         self._project = project
         self._uid = project.settings.uid
         self._names = project.names()
+        self._scrambles = bool(project.value("SELECT 1 FROM gold"))
+        self._factor, self._shift = random.Random(self._uid).sample(range(1, _PRIME), 2)
 
     def of(self, task: int) -> str:
         return self._project.value("SELECT key FROM tasks WHERE task = ?", task) or short_key(self._uid, task)
@@ -45,16 +52,25 @@ class Keys:
             return None
         if key == short_key(self._uid, number):
             return _first(self._project.rows(f"{_TASKS} WHERE task = ? AND key IS NULL", number))
-        lost = (task for task in self._possible_tasks(number - 1) if self._key(task) == key)
-        return self._stored(number - 1, key) or next(lost, None)
+        turn = self._turn_numbered(number)
+        lost = (task for task in self._possible_tasks(turn) if self._key(task, number=number) == key)
+        return self._stored(turn, key) or next(lost, None)
 
-    def _key(self, task: Task, attempt: int = 0) -> str:
+    def _number_of(self, turn: int) -> int:
+        return _SCRAMBLED + (turn * self._factor + self._shift) % _PRIME if self._scrambles else turn + 1
+
+    def _turn_numbered(self, number: int) -> int:
+        if number < _SCRAMBLED:
+            return number - 1
+        return (number - _SCRAMBLED - self._shift) * pow(self._factor, -1, _PRIME) % _PRIME
+
+    def _key(self, task: Task, attempt: int = 0, number: int | None = None) -> str:
         subject = None
         if task.subject != NONE:
             answered = self._project.value("SELECT task FROM answers WHERE answer = ?", task.subject)
             subject = [self.of(answered), *self._project.answer(task.subject)]
-        name = self._names[task.person]
-        return task_key(self._uid, task.turn + 1, task.stage, task.slot, name, task.context, subject, attempt)
+        name, number = self._names[task.person], number or self._number_of(task.turn)
+        return task_key(self._uid, number, task.stage, task.slot, name, task.context, subject, attempt)
 
     def _stored(self, turn: int, key: str) -> Task | None:
         return _first(self._project.rows(f"{_TASKS} WHERE turn = ? AND key = ?", turn, key))

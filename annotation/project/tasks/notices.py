@@ -17,14 +17,14 @@ _SAME_WORK = f"""
 
 def notices_of(project: Project, answers: Iterable[int]) -> list[Notice]:
     query = f"""
-        SELECT name, stage, passage, turn, origin, set_aside,
+        SELECT name, stage, turn, origin, set_aside,
             (SELECT max(its.answer) {_SAME_WORK} AND its.task = answers.task AND its.answer < answers.answer)
-        FROM answers JOIN tasks USING (task) JOIN people USING (person) JOIN turns USING (turn) WHERE answer = ?
+        FROM answers JOIN tasks USING (task) JOIN people USING (person) WHERE answer = ?
     """
     dialogue_of, notices = lru_cache(maxsize=64)(project.dialogue), []
     for number in answers:
-        name, stage, passage, turn, origin, reason, earlier = project.rows(query, number)[0]
-        dialogue = dialogue_of(passage)
+        name, stage, turn, origin, reason, earlier = project.rows(query, number)[0]
+        dialogue = dialogue_of(project.passage_of(turn))
         decision, text = dialogue.decisions[turn - dialogue.first_turn], dialogue.passage.passage
         words = in_words(project.answer(number), Stage(stage), decision, text)
         before = in_words(project.answer(earlier), Stage(stage), decision, text) if earlier else None

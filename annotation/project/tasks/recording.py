@@ -8,7 +8,7 @@ from functools import cached_property
 from annotation.core.arrays import NONE
 from annotation.core.database import timestamp
 from annotation.core.deduplication import Deduplicator, Receipt, Version
-from annotation.project.state.records import Answer, Stage, Submission
+from annotation.project.state.records import Answer, Stage, Submission, Task
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import ANSWER_COLUMNS, Project, answer_from
 from annotation.project.tasks.keys import Keys
@@ -17,8 +17,6 @@ from annotation.project.tasks.working_days import OpenBatches
 RETURNED = "the audit had returned the task, which must be done again on its new sheet or screen"
 TAKEN = "somebody else had done the task"
 RESEATED = "the annotator has another task for the same turn, on a newer sheet or screen"
-
-_ANNOTATORS_STAGES = (Stage.VOTE, Stage.SPAN)
 
 _Seat = tuple[int, int, int, str]  # stage, turn, slot, context
 
@@ -33,12 +31,18 @@ def record(
         return _Recorder(project, day, pull).admit(stored)
 
 
+def _is_annotation(task: Task) -> bool:
+    """Whether its answer fills a seat, and is audited."""
+    return task.stage in (Stage.VOTE, Stage.SPAN) and not task.is_gold
+
+
 class _Recorder(Deduplicator[Submission]):
     def __init__(self, project: Project, day: date | None, pull: int | None) -> None:
         self._project = project
         self._day = day
         self._pull = pull
         self._batches = OpenBatches(project)
+        self._guidelines = project.guidelines_version()
 
     def history(self, arrival: Submission) -> list[Version]:
         query = f"SELECT answer, set_aside, retracts, done_at, origin, {ANSWER_COLUMNS} FROM answers WHERE task = ?"
@@ -46,7 +50,7 @@ class _Recorder(Deduplicator[Submission]):
         return [Version._make([*row[:5], answer_from(row[5:])]) for row in rows]
 
     def store(self, arrival: Submission, set_aside: str | None, retracts: bool) -> int:
-        is_audited = not set_aside and arrival.task.stage in _ANNOTATORS_STAGES
+        is_audited = not set_aside and _is_annotation(arrival.task)
         return self._project.add(
             "answers",
             task=arrival.task.id,
@@ -57,13 +61,14 @@ class _Recorder(Deduplicator[Submission]):
             seconds=arrival.seconds,
             origin=arrival.origin,
             pull=self._pull,
+            guidelines=self._guidelines if arrival.guidelines is None else arrival.guidelines,
             **dict(zip(Answer._fields, arrival.answer, strict=True)),
         )
 
     def objection(self, arrival: Submission) -> str | None:
         """Late work counts, even a leaver's, if nobody else has done it."""
         task = arrival.task
-        if task.stage not in _ANNOTATORS_STAGES:
+        if not _is_annotation(task):
             return None
         if task.id in self._returned_tasks:
             return RETURNED

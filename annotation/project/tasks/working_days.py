@@ -58,7 +58,7 @@ def move_to_day(project: Project, day: date, origins: Collection[str], *, overru
         answers = chosen.get(batch.id, []) if batch.day != day.isoformat() else []
         if answers and batch.needs_draw:
             # A copy in the new batch replaces each answer, so that the table stays append-only.
-            columns = f"task, {ANSWER_COLUMNS}, done_at, seconds, origin, pull"
+            columns = f"task, {ANSWER_COLUMNS}, done_at, seconds, origin, pull, guidelines"
             copy = f"INSERT INTO answers (batch, {columns}) SELECT ?, {columns} FROM answers WHERE answer = ?"
             target = batches.for_day(batch.person, batch.stage, day, batch.redone)
             for answer in answers:

@@ -9,6 +9,58 @@ ALTER TABLE batches ADD COLUMN fails_with INTEGER REFERENCES batches;
 CREATE TABLE pulls (pull INTEGER PRIMARY KEY, at TEXT NOT NULL, complete INTEGER NOT NULL, day TEXT);
 CREATE TABLE accounts (account INTEGER PRIMARY KEY, email TEXT NOT NULL, person INTEGER NOT NULL REFERENCES people);
 CREATE TABLE bookmarks (bookmark INTEGER PRIMARY KEY, place TEXT NOT NULL, position TEXT NOT NULL);
+ALTER TABLE answers ADD COLUMN guidelines INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sheets ADD COLUMN guidelines INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE gold (
+    passage INTEGER PRIMARY KEY,
+    id TEXT NOT NULL,
+    text TEXT NOT NULL,
+    suggestions TEXT NOT NULL,
+    twin INTEGER REFERENCES passages,
+    seen_by TEXT NOT NULL
+);
+CREATE TABLE truths (
+    version INTEGER PRIMARY KEY,
+    passage INTEGER NOT NULL REFERENCES gold,
+    truths TEXT NOT NULL
+);
+CREATE TABLE showings (
+    showing INTEGER PRIMARY KEY,
+    passage INTEGER NOT NULL REFERENCES gold,
+    person INTEGER NOT NULL REFERENCES people,
+    stage INTEGER NOT NULL,
+    purpose TEXT NOT NULL,
+    trial INTEGER REFERENCES trials,
+    UNIQUE (person, passage)
+);
+CREATE TABLE hidden_shares (change INTEGER PRIMARY KEY, share REAL NOT NULL, last_task INTEGER NOT NULL);
+CREATE TABLE trials (
+    trial INTEGER PRIMARY KEY,
+    person INTEGER NOT NULL REFERENCES people,
+    pass_mark REAL NOT NULL,
+    at TEXT NOT NULL
+);
+CREATE TABLE trial_results (
+    trial INTEGER PRIMARY KEY REFERENCES trials,
+    passed INTEGER NOT NULL,
+    scores TEXT,
+    at TEXT NOT NULL
+);
+CREATE TABLE trial_channels (channel INTEGER PRIMARY KEY, via TEXT NOT NULL);
+CREATE TABLE guidelines (
+    version INTEGER PRIMARY KEY,
+    rules TEXT NOT NULL,
+    examples TEXT NOT NULL,
+    at TEXT NOT NULL
+);
+CREATE TABLE pay_periods (
+    period INTEGER PRIMARY KEY,
+    last_day TEXT NOT NULL,
+    terms TEXT NOT NULL,
+    lines TEXT NOT NULL,
+    hours TEXT NOT NULL,
+    at TEXT NOT NULL
+);
 
 -- In format 1, a batch stayed open after its sample was drawn, and late work could pass on the earlier verdicts. Such
 -- work moves to a new batch, to wait for a sample of its own. Whatever was sampled stays, so no standing changes.

@@ -1,0 +1,79 @@
+import pandas as pd
+import pytest
+
+import annotation
+from annotation.project.gold.pool import Pool
+from annotation.project.gold.table import gold_in_table
+from annotation.project.state.records import Answer, Stage
+from annotation.project.state.store import Project
+from sqg_data import SqgError
+from tests.annotation.gold.crates import add_crates, crate_rows
+from tests.annotation.simulation import write_rows
+
+TEXT = "Mira keeps her bees in the old red barn by the river. Tom keeps a barn too."
+
+
+def test_a_table_reads_alike_as_people_save_it(tmp_path):
+    rows = list(crate_rows(2))
+    write_rows(tmp_path / "clean.csv", rows)
+    frame = pd.DataFrame(rows).rename(columns=str.title)
+    frame["Vote"] = frame["Vote"].str.upper()
+    frame.loc[frame["Passage"].duplicated(), "Passage"] = ""
+    (tmp_path / "saved.csv").write_text(f"Our gold\n\n{frame.to_csv(sep=';', index=False)}", encoding="utf-8-sig")
+    frame.to_excel(tmp_path / "saved.xlsx", index=False)
+    frame.assign(Vote=frame["Vote"] == "KEEP").to_json(tmp_path / "saved.jsonl", orient="records", lines=True)
+    for name in ("saved.csv", "saved.xlsx", "saved.jsonl"):
+        assert gold_in_table(tmp_path / name) == gold_in_table(tmp_path / "clean.csv")
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ({"vote": "perhaps"}, "not understood"),
+        ({"span": ""}, "has no span"),
+        ({"span": "walrus"}, "not in the passage"),
+        ({"span": "straw"}, "5 times"),
+        ({"vote": "delete"}, "yet has a span"),
+        ({"question": ""}, "question is empty"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_added(project, cells, message):
+    rows = list(crate_rows(2))
+    rows[7] |= cells
+    write_rows(table := project.with_name("bad.csv"), rows)
+    with pytest.raises(SqgError, match=f"bad.csv, row 9: .*{message}"):
+        annotation.add_gold(project, table)
+    assert annotation.check_annotators(project).gold_passages == 0
+
+
+def test_adding_again_corrects_answers_and_repeats_nothing(project):
+    assert [add_crates(project, count).new for count in (2, 2, 3)] == [2, 0, 1]
+    rows = list(crate_rows(1))
+    rows[0] |= {"vote": "delete", "span": ""}
+    write_rows(table := project.with_name("corrected.csv"), rows)
+    assert annotation.add_gold(project, table).corrected == 1
+    with Project.open(project) as opened:
+        assert [gold.truths[0].keep for gold in Pool(opened).passages.values()] == [False, True, True]
+    write_rows(table, rows[1:])
+    with pytest.raises(SqgError, match="other questions"):
+        annotation.add_gold(project, table)
+
+
+@pytest.mark.parametrize(
+    ("words", "question", "is_right"),
+    [
+        ("the old red barn", "Where does Mira keep bees?", True),
+        ("in the old red barn", "Where are Mira's?", True),
+        ("red barn", "Where does Mira keep them?", True),
+        ("barn", "Where does Mira keep bees?", False),
+        ("bees in the old red barn by the river", "Where does Mira keep bees?", False),
+        ("the old red barn", "Where?", False),
+        ("the old red barn", "Where is it?", False),
+    ],
+)
+def test_marking_allows_for_taste_and_not_for_errors(tmp_path, words, question, is_right):
+    turn = {"question": "Where?", "answer": "a barn", "vote": "keep", "span": "the old red barn"}
+    write_rows(tmp_path / "gold.csv", [{"passage": TEXT, **turn, "rewrite": "Where does Mira keep bees?"}])
+    (gold,) = gold_in_table(tmp_path / "gold.csv")
+    start = TEXT.index(words)
+    assert gold.is_right(Stage.SPAN, 0, Answer(True, start, start + len(words), question)) == is_right
