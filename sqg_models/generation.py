@@ -1,6 +1,7 @@
 """Questions for a dataset's answers, streamed so that memory does not grow with the corpus."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -15,10 +16,13 @@ from sqg_data.io.outputs import check_output_file
 from sqg_data.predictions import Prediction, write_predictions
 from sqg_data.progress import ProgressBar, note
 from sqg_data.records import Passage, Split
+from sqg_models.chat.generator import ChatGenerator
+from sqg_models.chat.settings import ChatSettings, chat_model_name
 from sqg_models.hardware import make_accelerator
 from sqg_models.models.bases.generator import QuestionSource
 from sqg_models.runs.builtins import LearnedText
 from sqg_models.runs.run import Checkpoint, Run
+from sqg_models.settings.base import resolve
 
 if TYPE_CHECKING:
     from sqg_models.models.pretrained.settings import PretrainedSettings
@@ -39,12 +43,12 @@ def generate(
     """Generate a question for each answer in a split of a dataset.
 
     Args:
-        run: The trained run's folder, or a builtin's name.
+        run: The trained run's folder, a builtin's name, or `api:MODEL` for a model on a chat server.
         dataset: The dataset's folder.
         split: "train", "validation" or "test".
         output: The JSON Lines file of predictions to write, or "-" for standard output.
         checkpoint: Which weights to use: the "best" on validation, or the "last".
-        settings: Decoding settings to override, such as `beam_size`.
+        settings: Decoding settings to override, such as `beam_size`. `api:MODEL` needs `url`.
 
     Returns:
         The number of questions written.
@@ -53,22 +57,34 @@ def generate(
         >>> import sqg_models
         >>> count = sqg_models.generate("sqg-run", "sqg-dataset", output="greedy.jsonl", settings={"beam_size": 1})
     """
-    data, stored = Dataset(dataset), Run(run)
+    data = Dataset(dataset)
+    learned = LearnedText(Run(run).path) if chat_model_name(run) is None else None
     check_output_file(Path(output), sources=data.manifest.inputs)
     total = data.count(split)
     if not total:
         raise SqgError(f"{data.path} has no passages in its {split} split. Choose another with --split.")
     model, accelerator = load_for_asking(run, checkpoint, settings), make_accelerator()
-    predictions = _predictions(model, data.passages(split), total, LearnedText(stored.path), accelerator)
-    count = write_predictions(output, predictions) if accelerator.is_main_process else sum(1 for _ in predictions)
-    accelerator.wait_for_everyone()
+    job: AbstractContextManager[None] = nullcontext()
+    if isinstance(model, ChatGenerator):  # its questions cost money
+        job = model.long_job(data.passages(split), str(Path(output).absolute()), reports=accelerator.is_main_process)
+    with job:
+        predictions = _predictions(model, data.passages(split), total, learned, accelerator)
+        count = write_predictions(output, predictions) if accelerator.is_main_process else sum(1 for _ in predictions)
+        accelerator.wait_for_everyone()
     return count
 
 
 def load_for_asking(
     run: str | Path, checkpoint: Checkpoint = "best", settings: Mapping[str, object] | None = None
 ) -> QuestionSource:
-    """A run's model on the best device, through CTranslate2 where that is faster. `settings` are for decoding."""
+    """A run's model on the best device, through CTranslate2 where that is faster. `settings` are for decoding.
+
+    For `api:MODEL`, it is the model on the chat server at the setting `url`.
+    """
+    if (name := chat_model_name(run)) is not None:
+        return ChatGenerator(name, resolve(ChatSettings, settings or {}))
+    if settings and "url" in settings:
+        raise SqgError(f"{run} runs on this machine. Leave out --url, or name the server's model as api:MODEL.")
     stored, device = Run(run), make_accelerator().device
     resolved = stored.decoding_settings(settings or {})
     if stored.record.model == "pretrained" and device.type == "cpu":
@@ -92,7 +108,11 @@ def _ask(model: QuestionSource, passages: Sequence[Passage]) -> list[list[str]]:
 
 
 def _predictions(
-    model: QuestionSource, passages: Iterable[Passage], total: int, learned: LearnedText, accelerator: Accelerator
+    model: QuestionSource,
+    passages: Iterable[Passage],
+    total: int,
+    learned: LearnedText | None,
+    accelerator: Accelerator,
 ) -> Iterator[Prediction]:
     gold_history = model.settings.reads_references
     ask = _ask if gold_history else ask_blind
@@ -103,7 +123,7 @@ def _predictions(
             with accelerator.split_between_processes(chunk) as share:
                 asked = gather_object(ask(model, share))
             for passage, questions in zip(chunk, asked, strict=True):
-                is_seen = passage in learned
+                is_seen = learned is not None and passage in learned
                 seen += is_seen
                 for turn, question in zip(passage.turns, questions, strict=True):
                     yield Prediction(passage.id, turn.turn_id, question, gold_history, is_seen)

@@ -1,7 +1,7 @@
 """The client for a chat model: many prompts at once, each reply checked, and the tokens counted."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from functools import partial
 from importlib.util import find_spec
 from multiprocessing.pool import ThreadPool
@@ -81,8 +81,8 @@ class ChatClient:
         self._refused: set[str] = set()
         self._lock = Lock()
 
-    def ask(self, prompts: Iterable[Prompt[T]]) -> Iterator[T | UnusableReplyError]:
-        """What each reply means, or why it is of no use, in the prompts' order.
+    def ask(self, prompts: Iterable[Prompt[T]]) -> Generator[T | UnusableReplyError, None, None]:
+        """What each reply means, or why it is of no use, in the prompts' order. Closing the generator stops the work.
 
         Raises:
             SqgError: The server cannot be used, for now or at all.

@@ -44,11 +44,21 @@ B = TypeVar("B")
 Presets = Mapping[str, Mapping[str, object]]
 
 
-class QuestionSource(Protocol):
-    """What generating needs: a model, or a faster export of one."""
+class SourceSettings(Protocol):
+    """The settings that generating reads."""
 
     @property
-    def settings(self) -> Settings: ...
+    def generation_batch_size(self) -> int: ...
+
+    @property
+    def reads_references(self) -> bool: ...
+
+
+class QuestionSource(Protocol):
+    """What generating needs: a model, a faster export of one, or a chat server."""
+
+    @property
+    def settings(self) -> SourceSettings: ...
 
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]: ...
 
