@@ -66,10 +66,15 @@ class ConvertedModel:
 
     def generate(self, prompts: Sequence[list[int]], **search: object) -> list[list[int]]:
         """The best output's token ids for each prompt's. `search` has the options of `Translator.translate_batch`."""
+        return [outputs[0] for outputs in self.generate_several(prompts, 1, **search)]
+
+    def generate_several(self, prompts: Sequence[list[int]], count: int, **search: object) -> list[list[list[int]]]:
+        """As `generate`, but the `count` best outputs for each prompt. The beam must be that wide."""
         results = self.translator.translate_batch(
             [self.tokenizer.convert_ids_to_tokens(prompt) for prompt in prompts],
             max_batch_size=min(_PROMPTS_PER_THREAD, math.ceil(len(prompts) / self.translator.num_translators)),
             max_input_length=0,
+            num_hypotheses=count,
             **search,
         )
-        return [self.tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in results]
+        return [list(map(self.tokenizer.convert_tokens_to_ids, result.hypotheses)) for result in results]

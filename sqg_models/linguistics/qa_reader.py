@@ -4,8 +4,10 @@ import re
 import string
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
+from torch import Tensor
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from sqg_data.errors import SqgError
@@ -19,6 +21,14 @@ BATCH_SIZE = 16
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
+
+
+class Reading(NamedTuple):
+    """A question's likeliest answer, as offsets into its context."""
+
+    span: Span
+    confidence: float
+    """Its probability, among all spans and "no answer". Only a model trained on SQuAD 2.0 gives the latter any."""
 
 
 class Reader:
@@ -35,16 +45,20 @@ class Reader:
 
     def answer(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Span]:
         """Each question's likeliest answer, as offsets into its context. What exceeds `MAX_TOKENS` is not read."""
+        return [reading.span for reading in self.read(questions, contexts)]
+
+    def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
+        """As `answer`, with the model's confidence."""
         by_length = sorted(range(len(questions)), key=lambda index: len(questions[index]) + len(contexts[index]))
-        found: dict[int, Span] = {}
+        found: dict[int, Reading] = {}
         for first in range(0, len(by_length), BATCH_SIZE):
             batch = by_length[first : first + BATCH_SIZE]
-            spans = self._answer_batch([questions[index] for index in batch], [contexts[index] for index in batch])
-            found.update(zip(batch, spans, strict=True))
+            readings = self._read_batch([questions[index] for index in batch], [contexts[index] for index in batch])
+            found.update(zip(batch, readings, strict=True))
         return [found[index] for index in range(len(questions))]
 
     @torch.inference_mode()
-    def _answer_batch(self, questions: list[str], contexts: list[str]) -> list[Span]:
+    def _read_batch(self, questions: list[str], contexts: list[str]) -> list[Reading]:
         inputs = self._tokenizer(
             questions,
             contexts,
@@ -57,13 +71,20 @@ class Reader:
         offsets = inputs.pop("offset_mapping").tolist()
         in_context = torch.tensor([[part == 1 for part in inputs.sequence_ids(row)] for row in range(len(questions))])
         output = self._model(**inputs.to(self._model.device))
-        starts = output.start_logits.cpu().masked_fill(~in_context, -torch.inf)  # (B, T)
-        ends = output.end_logits.cpu().masked_fill(~in_context, -torch.inf)
+        starts, ends = (_log_probabilities(each.cpu(), in_context) for each in (output.start_logits, output.end_logits))
         length = starts.size(1)
         is_span = torch.ones(length, length, dtype=torch.bool).triu().tril(MAX_ANSWER_TOKENS - 1)
         scores = (starts[:, :, None] + ends[:, None, :]).masked_fill(~is_span, -torch.inf)  # (B, T, T)
-        edges = [divmod(best, length) for best in scores.flatten(1).argmax(1).tolist()]
-        return [Span(tokens[first][0], tokens[last][1]) for tokens, (first, last) in zip(offsets, edges, strict=True)]
+        best = scores.flatten(1).max(1)
+        edges = [divmod(index, length) for index in best.indices.tolist()]
+        spans = [Span(tokens[first][0], tokens[last][1]) for tokens, (first, last) in zip(offsets, edges, strict=True)]
+        return list(map(Reading, spans, best.values.exp().tolist()))
+
+
+def _log_probabilities(logits: Tensor, in_context: Tensor) -> Tensor:
+    """(B, T), for the context's tokens. The first token, which stands for "no answer", takes its share."""
+    competes = in_context | (torch.arange(logits.size(1)) == 0)
+    return logits.masked_fill(~competes, -torch.inf).log_softmax(1).masked_fill(~in_context, -torch.inf)
 
 
 def answer_f1(found: str, intended: str) -> float:

@@ -22,7 +22,7 @@ from sqg_models.backbones.loading import Backbone, BackboneOrigin, fingerprint, 
 from sqg_models.hub import from_pretrained
 from sqg_models.inputs.batches import sorted_batches
 from sqg_models.models.bases.generator import QuestionGenerator
-from sqg_models.models.pretrained.passes import ask_by_prompts, tokenize_prompts
+from sqg_models.models.pretrained.passes import ask_by_prompts, propose_by_prompts, tokenize_prompts
 from sqg_models.models.pretrained.prompts import prompts, tidy_question
 from sqg_models.models.pretrained.settings import PRESETS, PretrainedSettings
 
@@ -175,13 +175,18 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
         return ask_by_prompts(passages, self.tokenizer, self.settings, self._decode)
 
-    def generation_config(self) -> GenerationConfig:
-        """The run's decoding settings, in place of those that the backbone shipped with."""
+    def propose(self, turns: Sequence[tuple[Passage, int]], count: int, *, alone: bool = False) -> list[list[str]]:
+        return propose_by_prompts(turns, count, alone, self.tokenizer, self.settings, self._search)
+
+    def generation_config(self, count: int = 1) -> GenerationConfig:
+        """The run's decoding settings, in place of those that the backbone shipped with, for `count` questions each."""
         settings, config = self.settings, self.backbone.config
+        beams = max(settings.beam_size, count)
         return GenerationConfig(
-            num_beams=settings.beam_size,
-            length_penalty=settings.length_penalty if settings.beam_size > 1 else None,
-            early_stopping=settings.early_stopping if settings.beam_size > 1 else None,
+            num_beams=beams,
+            num_return_sequences=count if count > 1 else None,
+            length_penalty=settings.length_penalty if beams > 1 else None,
+            early_stopping=settings.early_stopping if beams > 1 else None,
             no_repeat_ngram_size=settings.no_repeat_ngram,
             min_new_tokens=1,
             max_new_tokens=settings.max_question_length,
@@ -196,13 +201,16 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         return Backbone(self.backbone, self.tokenizer)
 
     def _decode(self, prompts: list[list[int]], banned: list[list[int]]) -> list[list[int]]:
-        self.backbone.generation_config = self.generation_config()
+        return [outputs[0] for outputs in self._search(prompts, banned, 1)]
+
+    def _search(self, prompts: list[list[int]], banned: list[list[int]], count: int) -> list[list[list[int]]]:
+        self.backbone.generation_config = self.generation_config(count)
         examples = [PromptExample(prompt, []) for prompt in prompts]
-        generated: dict[int, list[int]] = {}
+        generated: dict[int, list[list[int]]] = {}
         for indices in sorted_batches(examples, self.settings.generation_batch_size):
             batch = self.batch([examples[index] for index in indices])
             outputs = self.backbone.generate(batch.prompts, attention_mask=batch.mask, bad_words_ids=banned or None)
-            generated.update(zip(indices, outputs.tolist(), strict=True))
+            generated.update(zip(indices, outputs.unflatten(0, (-1, count)).tolist(), strict=True))
         return [generated[index] for index in range(len(prompts))]
 
 

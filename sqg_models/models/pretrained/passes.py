@@ -12,6 +12,8 @@ from sqg_models.models.pretrained.settings import PretrainedSettings
 
 Decode = Callable[[list[list[int]], list[list[int]]], list[list[int]]]
 """Generates a question's token ids from each prompt's, without any of the token sequences in its second argument."""
+Search = Callable[[list[list[int]], list[list[int]], int], list[list[list[int]]]]
+"""As `Decode`, but gives the best questions for each prompt: as many as its third argument says, the best first."""
 _Write = Callable[[list[list[str]]], list[list[str]]]
 
 _PRONOUNS = [spelling for word in PRONOUN_OF for spelling in (word, word.title())]
@@ -28,6 +30,24 @@ def ask_by_prompts(
     if settings.ground_pronouns:
         _ground_pronouns(passages, questions, settings, partial(write, banned=_PRONOUNS))
     return questions
+
+
+def propose_by_prompts(
+    turns: Sequence[tuple[Passage, int]],
+    count: int,
+    alone: bool,
+    tokenizer: Any,
+    settings: PretrainedSettings,
+    search: Search,
+) -> list[list[str]]:
+    """The beam's `count` best questions for each turn, given as a passage and an index. `alone` sets their style."""
+    if alone and settings.standalone_source:
+        settings = settings.model_copy(update={"standalone": True})
+    # A run that never learned the stand-alone style can at least do without pronouns.
+    banned = _token_ids(_PRONOUNS if alone and not settings.standalone else (), tokenizer)
+    texts = [prompts(passage, settings)[index] for passage, index in turns]
+    found = search(tokenize_prompts(texts, tokenizer, settings), banned, count) if texts else []
+    return [[_question(output, tokenizer) for output in outputs] for outputs in found]
 
 
 def tokenize_prompts(texts: list[str], tokenizer: Any, settings: PretrainedSettings) -> list[list[int]]:
@@ -55,7 +75,14 @@ def _write(
 ) -> list[list[str]]:
     """A question for each prompt, grouped as the prompts are, without the `banned` words."""
     texts = [text for group in groups for text in group]
-    banned_ids = [tokenizer.encode(f" {word}", add_special_tokens=False) for word in banned]
-    outputs = decode(tokenize_prompts(texts, tokenizer, settings), banned_ids) if texts else []
-    questions = (tidy_question(tokenizer.decode(output, skip_special_tokens=True)) for output in outputs)
+    outputs = decode(tokenize_prompts(texts, tokenizer, settings), _token_ids(banned, tokenizer)) if texts else []
+    questions = (_question(output, tokenizer) for output in outputs)
     return [[next(questions) for _ in group] for group in groups]
+
+
+def _token_ids(words: Sequence[str], tokenizer: Any) -> list[list[int]]:
+    return [tokenizer.encode(f" {word}", add_special_tokens=False) for word in words]
+
+
+def _question(output: list[int], tokenizer: Any) -> str:
+    return tidy_question(tokenizer.decode(output, skip_special_tokens=True))

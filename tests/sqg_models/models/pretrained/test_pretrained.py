@@ -1,6 +1,6 @@
 import pytest
 
-from sqg_models.models.pretrained.passes import ask_by_prompts
+from sqg_models.models.pretrained.passes import ask_by_prompts, propose_by_prompts
 from tests.sqg_models.tiny import PASSAGES, tiny_model
 
 
@@ -33,3 +33,24 @@ def test_a_standalone_prompt_holds_no_other_answer(changes, alone):
     texts = [model.tokenizer.decode(example.prompt) for example in model.examples(PASSAGES)]
     assert sum(text.startswith("style: standalone") for text in texts) == alone
     assert any("previous:" in text or "[" in text for text in texts) == (not alone)
+
+
+def test_the_first_of_a_turns_candidates_is_its_usual_question():
+    model = tiny_model("pretrained", beam_size=3, max_question_length=4).eval()
+    turns = [(PASSAGES[1], 1), (PASSAGES[0], 2), (PASSAGES[0], 0)]
+    proposed = model.propose(turns, 3)
+    assert [len(each) for each in proposed] == [3, 3, 3]
+    assert [each[0] for each in proposed] == [model.ask([passage])[0][index] for passage, index in turns]
+
+
+@pytest.mark.parametrize("knows_the_style", [False, True])
+def test_a_candidate_stands_alone_by_its_prompt_or_else_by_lacking_pronouns(knows_the_style):
+    model = tiny_model("pretrained", standalone_source="squad" if knows_the_style else None)
+
+    def search(prompts, banned, count):
+        assert model.tokenizer.decode(prompts[0]).startswith("style: standalone") == knows_the_style != bool(banned)
+        return [model.tokenizer(["who", "why"]).input_ids]
+
+    assert propose_by_prompts([(PASSAGES[0], 1)], 2, True, model.tokenizer, model.settings, search) == [
+        ["Who?", "Why?"]
+    ]
