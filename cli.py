@@ -48,6 +48,9 @@ EXTRA_OF_MODULE = dict.fromkeys(
     ["accelerate", "huggingface_hub", "peft", "safetensors", "spacy", "tensorboard", "torch", "transformers", "yaml"],
     "models",
 )
+EXTRA_OF_MODULE |= dict.fromkeys(
+    ["lxml", "mammoth", "mdit_py_plugins", "py3langid", "pypdfium2", "trafilatura"], "documents"
+)
 
 LONGEST_ERROR = 900  # characters
 
