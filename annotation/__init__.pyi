@@ -14,6 +14,7 @@ from .project.tasks.annotators import leave as leave
 from .ratings.results import RatingsReport as RatingsReport
 from .ratings.results import report_ratings as report_ratings
 from .workflows.accounts import assign_account as assign_account
+from .workflows.pay import pay as pay
 from .workflows.pull import pull as pull
 from .workflows.push import push as push
 from .workflows.qualify import qualify as qualify

@@ -26,6 +26,7 @@ from annotation.commands.options import (
     splits_option,
     url_option,
 )
+from annotation.commands.pay import pay
 from annotation.commands.qualify import qualify
 from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
 from annotation.core.notices import notice_lines
@@ -244,6 +245,7 @@ group.add_command(account_command("project", DEFAULT_PROJECT))
 group.add_command(guidelines)
 group.add_command(gold)
 group.add_command(qualify)
+group.add_command(pay)
 
 
 def _print_warnings(pulled: "Pulled") -> None:

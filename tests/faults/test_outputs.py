@@ -14,6 +14,7 @@ WRITING_FILES = {
     "sqg-data export": "-o",
     "sqg-data stats": "--html",
     "sqg-data project report": "-o",
+    "sqg-data project pay": "--rate vote=1 --rate span=1 -o",
     "sqg generate": "sqg-run -o",
     "sqg compare": "predictions.jsonl --no-meteor --plot",
 }

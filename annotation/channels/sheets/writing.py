@@ -57,6 +57,11 @@ def file_name(name: str) -> str:
     return re.sub(r"\W+", "_", name)[:40].strip("_") or "_"
 
 
+def escaped(text: str) -> str:
+    """`text` for a cell of CSV, with an apostrophe before what a spreadsheet would take for a formula."""
+    return f"'{text}" if _FORMULA_START.match(text) else text
+
+
 def unescaped(cell: str) -> str:
     """A returned cell without the apostrophe that keeps it from being a formula."""
     return _ESCAPED_FORMULA.sub("", cell)
@@ -72,7 +77,7 @@ def _write_csv(path: Path, fields: Sequence[Field], lines: Sequence[Line]) -> No
         writer = csv.writer(file, quoting=csv.QUOTE_ALL)
         writer.writerow([field.title for field in fields])
         for line in lines:
-            writer.writerow([f"'{text}" if _FORMULA_START.match(text) else text for text in _texts(fields, line)])
+            writer.writerow(map(escaped, _texts(fields, line)))
 
 
 def _write_workbook(path: Path, fields: Sequence[Field], lines: Sequence[Line]) -> None:
