@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from sqg_models.backbones.architectures import is_decoder_only
 from sqg_models.backbones.loading import Backbone
 from sqg_models.backbones.smoothing import smooth
 from sqg_models.hardware import cpu_threads
@@ -38,6 +39,8 @@ def convert(backbone: Backbone, folder: Path, *, int8_samples: Sequence[tuple[st
         def load_tokenizer(self, *_: object, **__: object) -> Any:
             return backbone.tokenizer
 
+    if is_decoder_only(backbone.model.config):
+        raise NotConvertibleError("only encoder-decoders are converted")
     if int8_samples:
         smooth(backbone, int8_samples)
     with tempfile.TemporaryDirectory() as config_folder:

@@ -7,9 +7,13 @@ from typing import Any, NamedTuple, Self
 
 import torch
 from pydantic import BaseModel
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoConfig, AutoTokenizer
+from transformers.pytorch_utils import Conv1D
 
+from sqg_models.backbones.architectures import auto_class
 from sqg_models.hub import cached_snapshot, from_pretrained
+
+LINEAR_LAYERS = (torch.nn.Linear, Conv1D)  # GPT-2's Conv1D is a linear layer, transposed
 
 
 class Backbone(NamedTuple):
@@ -39,12 +43,13 @@ class BackboneOrigin(BaseModel):
 
 def fingerprint(backbone: Backbone) -> str:
     """Of the linear layers' weights, whatever a version of transformers names them or ties them to."""
-    layers = (layer for layer in backbone.model.modules() if isinstance(layer, torch.nn.Linear))
+    layers = (layer for layer in backbone.model.modules() if isinstance(layer, LINEAR_LAYERS))
     checksums = sorted({zlib.crc32(layer.weight.detach().contiguous().numpy().data) for layer in layers})
     return f"{zlib.crc32(ascii(checksums).encode()):08x}"
 
 
 def load_backbone(name: str, revision: str | None = None, *, setting: str = "backbone", **config: object) -> Backbone:
     """The published weights in float32, on the CPU. `config` overrides the model's, and errors advise `setting`."""
-    model = from_pretrained(AutoModelForSeq2SeqLM, name, setting, revision, config, dtype=torch.float32)
+    kind = auto_class(from_pretrained(AutoConfig, name, setting, revision))
+    model = from_pretrained(kind, name, setting, revision, config, dtype=torch.float32)
     return Backbone(model, from_pretrained(AutoTokenizer, name, setting, revision))

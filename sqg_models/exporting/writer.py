@@ -44,7 +44,7 @@ def export(run: str | Path, *, output: str | Path | None = None) -> Path:
         backbone.model.generation_config = model.generation_config()
         backbone.model.save_pretrained(draft)
         backbone.tokenizer.save_pretrained(draft)
-        write_card(model_card(stored, model.settings), draft, folder)
+        write_card(model_card(stored, model.settings, backbone.model.config), draft, folder)
         if has_ctranslate2():
             write_int8(backbone, model.settings, draft, stored.state.step)
         else:

@@ -34,7 +34,10 @@ def load_weights(path: Path, model: AnyGenerator) -> None:
     with _opened(path) as file, torch.no_grad():
         checksums = _checksums(file)
         for name, parameter in model.stored_parameters().items():
-            stored = _intact_tensor(file, name, checksums)
+            is_buffer = not isinstance(parameter, torch.nn.Parameter)
+            if is_buffer and name not in checksums:  # an earlier release stored none
+                continue
+            stored = _intact_tensor(file, name, checksums, finite=not is_buffer)  # a mask may hold infinities
             if stored.shape != parameter.shape:
                 raise SqgError(f"{path} does not fit the run's settings: '{name}' has another size. Restore them.")
             # Without a checksum, only gross damage shows. Some matrices start as zeros, and may stay so.
@@ -92,11 +95,11 @@ def _checksums(file: Any) -> dict[str, int]:
     return _CHECKSUM_TABLE.validate_json((file.metadata() or {}).get(CHECKSUMS, "{}"))
 
 
-def _intact_tensor(file: Any, name: str, checksums: dict[str, int]) -> Tensor:
+def _intact_tensor(file: Any, name: str, checksums: dict[str, int], *, finite: bool = True) -> Tensor:
     tensor: Tensor = file.get_tensor(name)
     if name in checksums and _crc32(tensor) != checksums[name]:
         raise ValueError(f"'{name}' has changed since it was saved")
-    if not tensor.isfinite().all():
+    if finite and not tensor.isfinite().all():
         raise ValueError(f"'{name}' holds NaN or infinity")
     return tensor
 

@@ -110,8 +110,9 @@ class QuestionGenerator(nn.Module, ABC, Generic[S, E, B]):
         """Write what the model needs besides settings and weights, such as its vocabulary."""
 
     def stored_parameters(self) -> dict[str, Tensor]:
-        """The weights that a checkpoint holds. `restore` provides any others."""
-        return dict(self.named_parameters())
+        """The weights and persistent buffers that a checkpoint holds. `restore` provides any others."""
+        persistent = self.state_dict().keys()
+        return dict(self.named_parameters()) | {name: each for name, each in self.named_buffers() if name in persistent}
 
     @abstractmethod
     def examples(self, passages: Sequence[Passage]) -> list[E]: ...

@@ -1,4 +1,4 @@
-"""Any Hugging Face sequence-to-sequence model, fine-tuned to ask about a marked answer in a window of its passage."""
+"""A Hugging Face model, fine-tuned to ask about a marked answer in a window of its passage."""
 
 import random
 from collections.abc import Sequence
@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, Self
 import torch
 from pydantic import BaseModel
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
+from transformers import AutoConfig, AutoTokenizer, GenerationConfig
 from transformers.activations import NewGELUActivation
 
 from sqg_data.errors import SqgError
@@ -18,6 +17,8 @@ from sqg_data.io.atomic import write_text
 from sqg_data.io.json_files import read_json
 from sqg_data.records import Passage
 from sqg_models.backbones.adapters import add_adapter, merge_adapter
+from sqg_models.backbones.architectures import auto_class, check_architecture
+from sqg_models.backbones.layouts import Layout, layout_of, pad
 from sqg_models.backbones.loading import Backbone, BackboneOrigin, fingerprint, load_backbone
 from sqg_models.hub import from_pretrained
 from sqg_models.inputs.batches import sorted_batches
@@ -25,8 +26,6 @@ from sqg_models.models.bases.generator import QuestionGenerator
 from sqg_models.models.pretrained.passes import ask_by_prompts, propose_by_prompts, tokenize_prompts
 from sqg_models.models.pretrained.prompts import prompts, tidy_question
 from sqg_models.models.pretrained.settings import PRESETS, PretrainedSettings
-
-IGNORE_INDEX = -100  # the label that transformers leaves out of the loss
 
 
 class StoredBackbone(BaseModel):
@@ -77,10 +76,12 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
     def create(cls, settings: PretrainedSettings, passages: Sequence[Passage], parent: Self | None = None) -> Self:
         if parent is not None:
             return cls._continuing(settings, parent)
-        backbone = load_backbone(settings.backbone, settings.backbone_revision)
+        name, revision = settings.backbone, settings.backbone_revision
+        check_architecture(from_pretrained(AutoConfig, name, "backbone", revision), name)
+        backbone = load_backbone(name, revision)
         if settings.adapter_rank is None:
             return cls(settings, backbone)
-        origin = BackboneOrigin.of(backbone, settings.backbone, settings.backbone_revision)
+        origin = BackboneOrigin.of(backbone, name, revision)
         add_adapter(backbone.model, settings.adapter_rank)
         return cls(settings, backbone, origin)
 
@@ -101,7 +102,7 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
             return cls._restore_adapter(settings, stored.origin, settings.adapter_rank)
         config = from_pretrained(AutoConfig, str(folder), "backbone")
         config.update(_dropout_rates(config, settings.dropout))
-        model = AutoModelForSeq2SeqLM.from_config(config, dtype=torch.float32, trust_remote_code=False)
+        model = auto_class(config).from_config(config, dtype=torch.float32, trust_remote_code=False)
         if not stored.tied_embeddings:
             output = model.get_output_embeddings()
             output.weight = nn.Parameter(torch.empty_like(output.weight))
@@ -130,6 +131,10 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         origin = read_json(folder / cls.BACKBONE_FILE, StoredBackbone).origin
         return origin.model_type if origin else str(from_pretrained(AutoConfig, str(folder), "backbone").model_type)
 
+    @property
+    def layout(self) -> Layout:
+        return layout_of(Backbone(self.backbone, self.tokenizer))
+
     def save_assets(self, folder: Path) -> None:
         if self.origin is None:
             self.backbone.config.save_pretrained(folder)
@@ -150,8 +155,8 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
             questions += references
         if not texts:
             return []
-        targets = self.tokenizer(text_target=questions, truncation=True, max_length=self.settings.max_question_length)
-        return list(map(PromptExample, tokenize_prompts(texts, self.tokenizer, self.settings), targets.input_ids))
+        targets = self.layout.target_ids(questions, self.settings.max_question_length)
+        return list(map(PromptExample, tokenize_prompts(texts, self.tokenizer, self.settings), targets))
 
     def _training_prompts(self, passage: Passage, references: Sequence[str]) -> list[str]:
         settings, draw = self.settings, random.Random(f"{self.settings.seed}:{passage.id}")
@@ -163,14 +168,11 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         ]
 
     def collate(self, examples: Sequence[PromptExample]) -> PromptBatch:
-        inputs = _pad([example.prompt for example in examples], IGNORE_INDEX)
-        mask = inputs != IGNORE_INDEX
-        targets = _pad([example.target for example in examples], IGNORE_INDEX)
-        return PromptBatch(inputs.masked_fill(~mask, self.tokenizer.pad_token_id), mask, targets)
+        inputs, mask = self.layout.pad_prompts([example.prompt for example in examples])
+        return PromptBatch(inputs, mask, pad([example.target for example in examples]))
 
     def forward(self, batch: PromptBatch, progress: float) -> dict[str, Tensor]:
-        output = self.backbone(batch.prompts, attention_mask=batch.mask, labels=batch.targets, use_cache=False)
-        return {"likelihood": output.loss * (batch.targets != IGNORE_INDEX).sum()}
+        return {"likelihood": self.layout.loss(*batch)}
 
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
         return ask_by_prompts(passages, self.tokenizer, self.settings, self._decode)
@@ -180,7 +182,7 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
 
     def generation_config(self, count: int = 1) -> GenerationConfig:
         """The run's decoding settings, in place of those that the backbone shipped with, for `count` questions each."""
-        settings, config = self.settings, self.backbone.config
+        settings = self.settings
         beams = max(settings.beam_size, count)
         return GenerationConfig(
             num_beams=beams,
@@ -190,9 +192,7 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
             no_repeat_ngram_size=settings.no_repeat_ngram,
             min_new_tokens=1,
             max_new_tokens=settings.max_question_length,
-            decoder_start_token_id=config.decoder_start_token_id,
-            eos_token_id=config.eos_token_id,
-            pad_token_id=config.pad_token_id,
+            **self.layout.special_tokens(),
         )
 
     def merged(self) -> Backbone:
@@ -209,17 +209,14 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         generated: dict[int, list[list[int]]] = {}
         for indices in sorted_batches(examples, self.settings.generation_batch_size):
             batch = self.batch([examples[index] for index in indices])
-            outputs = self.backbone.generate(batch.prompts, attention_mask=batch.mask, bad_words_ids=banned or None)
+            outputs = self.layout.generate(batch.prompts, batch.mask, bad_words_ids=banned or None)
             generated.update(zip(indices, outputs.unflatten(0, (-1, count)).tolist(), strict=True))
         return [generated[index] for index in range(len(prompts))]
 
 
 def _dropout_rates(config: Any, rate: float) -> dict[str, float]:
-    return {key: rate for key, value in config.to_dict().items() if "dropout" in key and isinstance(value, float)}
-
-
-def _pad(rows: Sequence[list[int]], value: int) -> Tensor:
-    return pad_sequence([torch.tensor(row, dtype=torch.long) for row in rows], batch_first=True, padding_value=value)
+    rates = (key for key, value in config.to_dict().items() if isinstance(value, float))
+    return {key: rate for key in rates if "dropout" in key or key.endswith("pdrop")}
 
 
 def _fuse_activations(backbone: nn.Module) -> None:

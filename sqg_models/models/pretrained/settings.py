@@ -10,7 +10,7 @@ from sqg_models.models.pretrained.prompts import PromptSettings
 
 class PretrainedSettings(Settings, PromptSettings):
     backbone: str = "google/flan-t5-base"
-    """A Hugging Face sequence-to-sequence model, by name or folder."""
+    """A Hugging Face model, by name or folder: an encoder-decoder such as T5, or a decoder such as SmolLM2."""
     backbone_revision: str | None = None
     """Its commit, branch or tag on Hugging Face. An adapter keeps to the commit that it was trained on."""
     backbone_copy: str | None = None
@@ -69,6 +69,12 @@ PRESETS: Presets = {
         "checkpoint_minutes": 5.0,
     },
     "adapter": {"adapter_rank": 8, "learning_rate": 2e-3, "checkpoint_minutes": 2.0},
+    "decoder": {
+        "backbone": "HuggingFaceTB/SmolLM2-135M-Instruct",
+        "adapter_rank": 8,
+        "learning_rate": 1e-3,
+        "checkpoint_minutes": 2.0,
+    },
     "gpu": {
         "backbone": "google/flan-t5-large",
         "window_words": 200,
