@@ -3,6 +3,8 @@ from .project.create import create_project as create_project
 from .project.gold.adding import add_gold as add_gold
 from .project.gold.hidden import hide_gold as hide_gold
 from .project.guidelines import set_guidelines as set_guidelines
+from .project.plan.planner import plan_project as plan_project
+from .project.plan.result import Plan as Plan
 from .project.reports.agreement import measure_agreement as measure_agreement
 from .project.reports.checks import check_annotators as check_annotators
 from .project.reports.export import export_project as export_project
@@ -14,6 +16,8 @@ from .project.tasks.annotators import leave as leave
 from .ratings.results import RatingsReport as RatingsReport
 from .ratings.results import report_ratings as report_ratings
 from .workflows.accounts import assign_account as assign_account
+from .workflows.certify import Certification as Certification
+from .workflows.certify import certify as certify
 from .workflows.pay import pay as pay
 from .workflows.pull import pull as pull
 from .workflows.push import push as push

@@ -46,7 +46,9 @@ def judge(source: Path, labels: Path, dataset: Path | None = None) -> list[Judge
     judged = []
     for label in map(json.loads, labels.read_text("utf-8").splitlines()):
         decision = decisions[label["passage_id"], label["turn_id"]]
-        judged.append(Judged(decision, label, _is_right(decision, label, conversations[decision.passage_id].passage)))
+        judged.append(
+            Judged(decision, label, has_right_span(decision, label, conversations[decision.passage_id].passage))
+        )
     return judged
 
 
@@ -86,7 +88,7 @@ def _sums_by_passage(turns: Sequence[Judged]) -> NDArray[np.float64]:
     return np.stack([sums[passage_id] for passage_id in sorted(sums)])
 
 
-def _is_right(decision: Decision, label: dict[str, Any], passage: str) -> bool:
+def has_right_span(decision: Decision, label: dict[str, Any], passage: str) -> bool:
     if decision.start is None or decision.end is None or not label["keep"]:
         return bool(decision.keep == label["keep"])
     ours, theirs = _places(passage, decision.start, decision.end), _places(passage, label["start"], label["end"])

@@ -27,6 +27,7 @@ from annotation.commands.options import (
     url_option,
 )
 from annotation.commands.pay import pay
+from annotation.commands.plan import plan
 from annotation.commands.qualify import qualify
 from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
 from annotation.core.notices import notice_lines
@@ -42,6 +43,9 @@ _REWRITES_LISTED = 10
 @click.group("project", cls=OrderedGroup)
 def group() -> None:
     """Have people vote on a dataset's turns, mark spans and rewrite questions."""
+
+
+group.add_command(plan)
 
 
 @group.command()
@@ -198,7 +202,11 @@ def export(project: Path, output: Path, include_unaudited: bool, as_json: bool) 
         print_json({"dataset": str(output), **counts, **result.statistics.figures()})
         return
     print_lines([aligned(result.statistics.table()), ""])
-    print_lines([f"Wrote {output}. People decided {counted(result.by_people, 'turn')}."])
+    if certificate := result.dataset.manifest.certificate:
+        fixes = counted(certificate.fixed, "fix", "fixes")
+        print_lines([f"Wrote {output}, with {fixes} and its certificate: {certificate.summary()}"])
+    else:
+        print_lines([f"Wrote {output}. People decided {counted(result.by_people, 'turn')}."])
     if result.without_span:
         lacking = counted(result.without_span, "kept turn has", "kept turns have")
         meanwhile = "The automatic span stands in; a turn without one is left out."

@@ -4,6 +4,7 @@ import shlex
 from pathlib import Path
 
 DEFAULT_PROJECT = Path("sqg-project")
+DEFAULT_EXPORT = Path("sqg-annotated")
 DEFAULT_STUDY = Path("sqg-ratings")
 
 

@@ -137,8 +137,10 @@ def audit(
         raise SqgError("--annotator and --day choose the batches to look at again. Add --again, or leave them out.")
     plan = Plan(sample or PAPERS_SHARE, min_sample)
     with Project.open(target if Project.exists_at(target) else project_for_rules(Path(target))) as project:
+        if project.is_certification():
+            raise SqgError(f"{project.path} is a certification, which sizes its own sample. Use --final, or `certify`.")
         person = person_named(project, auditor)
-        _collect(project, Stage.AUDIT, verdicts, url)
+        collect_stage(project, Stage.AUDIT, verdicts, url)
         with project.transaction():
             state = State(project)
             unfinished = ("not sampled", "in audit") if is_sized else ("not sampled",)
@@ -150,7 +152,7 @@ def audit(
         warnings = not_grown + _warnings(state.batches, person)
         for warning in warnings:
             note(f"Warning: {printable(warning)}")
-        handouts = _send_to(project, person, Stage.AUDIT, partial(waiting_verdicts, auditor=person), via, url, limit)
+        handouts = send_to(project, person, Stage.AUDIT, partial(waiting_verdicts, auditor=person), via, url, limit)
         if via == "terminal":
             state = State(project)
         return Audit(project.path, state.batches, drawn, handouts, warnings, *_returned(project, state))
@@ -185,13 +187,13 @@ def adjudicate(
     with Project.open(project) as opened:
         person = person_named(opened, adjudicator)
         waiting = partial(waiting_rulings, adjudicator=person, splits=splits)
-        _collect(opened, Stage.ADJUDICATION, (), url)
-        handouts = _send_to(opened, person, Stage.ADJUDICATION, waiting, via, url, None)
+        collect_stage(opened, Stage.ADJUDICATION, (), url)
+        handouts = send_to(opened, person, Stage.ADJUDICATION, waiting, via, url, None)
         state = State(opened)
     return Adjudication(len(state.adjudications), len(waiting(state)), handouts)
 
 
-def _collect(project: Project, stage: Stage, files: Sequence[StrPath], url: str | None) -> None:
+def collect_stage(project: Project, stage: Stage, files: Sequence[StrPath], url: str | None) -> None:
     paths = [*sheets_of(project, stage), *map(Path, files)]
     pulled = collect(project, paths, project.last_channel(stage) or DEFAULT, [stage], url)
     for line in notice_lines(pulled.notices):
@@ -221,7 +223,7 @@ def _not_grown(batches: Sequence[Batch], plan: Plan, again: bool) -> list[str]:
     return []
 
 
-def _send_to(
+def send_to(
     project: Project, person: int, stage: Stage, waiting: Waiting, via: str | None, url: str | None, limit: int | None
 ) -> list[Handout]:
     if via != "terminal":

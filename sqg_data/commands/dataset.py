@@ -60,7 +60,7 @@ def show(dataset: Path, passage_id: str | None, split: Split | None, as_json: bo
 @dataset_argument
 @json_option
 def validate(dataset: Path, as_json: bool) -> None:
-    """Check a dataset's spans, ids, splits and decisions, and warn of what would mislead training.
+    """Check a dataset's spans, ids, splits, decisions and certificate, and warn of what would mislead training.
 
     Warnings do not change the exit status.
     """
@@ -73,12 +73,16 @@ def validate(dataset: Path, as_json: bool) -> None:
         warnings = []
     for warning in warnings:
         warn(warning)
+    certificate = sqg_data.Dataset(dataset).manifest.certificate
     if as_json:
-        print_json({"valid": not faults, "faults": faults, "warnings": warnings})
+        holding = certificate.model_dump(mode="json") if certificate and not faults else None
+        print_json({"valid": not faults, "faults": faults, "warnings": warnings, "certificate": holding})
     else:
-        click.echo("\n".join(faults[:_FAULTS_SHOWN]) or f"{click.format_filename(dataset)} is valid.")
+        certified = f" Its certificate holds: {certificate.summary()}" if certificate else ""
+        click.echo("\n".join(faults[:_FAULTS_SHOWN]) or f"{click.format_filename(dataset)} is valid.{certified}")
     if faults:
-        raise SqgError(f"{dataset} is not valid (faults: {len(faults):,}; --json lists all). Build the dataset again.")
+        remedy = "Export its certification again, or certify it anew" if certificate else "Build the dataset again"
+        raise SqgError(f"{dataset} is not valid (faults: {len(faults):,}; --json lists all). {remedy}.")
 
 
 @click.command()

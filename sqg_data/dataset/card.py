@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from sqg_data.dataset.certificate import Certificate, estimate_table
 from sqg_data.dataset.layout import DECISIONS_FILE, SPLIT_FILES
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.dataset.statistics import Statistics, Tally
@@ -28,12 +29,14 @@ REASON_MEANINGS: dict[Reason, str] = {
 _REASONS = "; or ".join(f"{meaning} (`{reason}`)" for reason, meaning in REASON_MEANINGS.items())
 _LEGEND = f"Turns are deleted when the answer {_REASONS}. Words are counted between white space."
 
-_STANDARD_SECTIONS = ("Source and licence", "Statistics", "Who decided", "Inputs")
+CERTIFICATE_TITLE = "Certificate"
+_STANDARD_SECTIONS = ("Source and licence", CERTIFICATE_TITLE, "Statistics", "Who decided", "Inputs")
 
 
 def render_card(manifest: Manifest, statistics: Statistics, extra_sections: Mapping[str, str]) -> str:
     sections = {
         "Source and licence": manifest.origin,
+        CERTIFICATE_TITLE: certificate_section(manifest.certificate) if manifest.certificate else "",
         "Statistics": f"{markdown_table(statistics.table())}\n\n{_LEGEND}",
         "Who decided": _who_decided(statistics.total),
         **extra_sections,
@@ -45,8 +48,37 @@ def render_card(manifest: Manifest, statistics: Statistics, extra_sections: Mapp
 
 def added_sections(dataset: Path) -> dict[str, str]:
     """The sections of a dataset's card that `render_card` does not write by itself, by title."""
+    return {title: text for title, text in card_sections(dataset).items() if title not in _STANDARD_SECTIONS}
+
+
+def card_sections(dataset: Path) -> dict[str, str]:
+    """The sections of a dataset's card by title, without what its user added at the end."""
     _, *parts = re.split(r"^## (.+)$", generated_text(dataset), flags=re.MULTILINE)
-    return {title: text for title, text in zip(parts[::2], parts[1::2], strict=True) if title not in _STANDARD_SECTIONS}
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def certificate_section(certificate: Certificate) -> str:
+    wrong, auditors = certificate.judged - certificate.right, plain_markdown(", ".join(certificate.auditors))
+    fixes = (
+        f"That is the accuracy before the auditor's fixes. Of the {counted(wrong, 'wrong turn')} found, "
+        f"{certificate.fixed:,} {'is' if certificate.fixed == 1 else 'are'} corrected in these files."
+    )
+    method = (
+        f"Method: {counted(certificate.judged, 'turn')} drawn at random, without replacement, in proportion to who "
+        f"decided and how surely. They were judged in {counted(certificate.rounds, 'round')}, until both ends of the "
+        f"exact (hypergeometric) interval lay within {certificate.margin:g} of the estimate. A deleted turn is right "
+        "if it should be deleted. The interval allows for sampling, and not for the auditor's own errors."
+    )
+    own_work = f" The auditor had helped to decide {certificate.own_work:,} of the judged turns."
+    paragraphs = [
+        f"**{certificate.summary()}** {fixes if wrong else 'No wrong turn was found.'}",
+        markdown_table(estimate_table(certificate, certificate.by_decider)),
+        method,
+        f"Auditor: {auditors}. Last verdict: {certificate.day}.{own_work if certificate.own_work else ''}",
+        "The certificate holds for these files, which `sqg-data validate` checks.",
+        markdown_table([["File", "SHA-256"], *certificate.files.items()]),
+    ]
+    return "\n\n".join(paragraphs)
 
 
 def input_table(manifest: Manifest) -> list[list[str]]:

@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
+from sqg_data.dataset.certificate import Certificate
 from sqg_data.errors import SqgError, require_readable_version
 from sqg_data.io.files import MEBIBYTE, portable_name
 
@@ -41,6 +42,7 @@ class Manifest(BaseModel):
     origin: str = ""
     inputs: tuple[InputFile, ...] = ()
     settings: dict[str, JsonValue] = {}
+    certificate: Certificate | None = None
 
 
 class _Header(BaseModel):

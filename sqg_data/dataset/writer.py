@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sqg_data.dataset import layout
-from sqg_data.dataset.card import render_card
+from sqg_data.dataset.card import certificate_section, render_card
+from sqg_data.dataset.certificate import Certificate, file_hashes, words_hash
 from sqg_data.dataset.manifest import Manifest, is_manifest
 from sqg_data.dataset.statistics import Statistics
 from sqg_data.errors import SqgError
@@ -44,13 +45,17 @@ class _TableWriter:
 
 
 class DatasetWriter:
-    """A dataset being written. `card_sections` takes further sections for the card, as Markdown by title."""
+    """A dataset being written. `card_sections` takes further sections for the card, as Markdown by title.
+
+    It has a certificate only if one is put in `certificate`: that of a copied manifest was for other files.
+    """
 
     def __init__(self, splits: Mapping[Split, _TableWriter], decisions: _TableWriter) -> None:
         self._splits = splits
         self._decisions = decisions
         self.statistics = Statistics()
         self.card_sections: dict[str, str] = {}
+        self.certificate: Certificate | None = None
 
     def add(self, passage: Passage, split: Split, decisions: Sequence[Decision]) -> None:
         """Store a passage and the decisions on its source turns. Its turns are replaced by the ones that they keep."""
@@ -78,8 +83,11 @@ def write_dataset(path: Path, manifest: Manifest) -> Iterator[DatasetWriter]:
             yield writer
             for table in (*splits.values(), decisions):
                 table.flush()
+        certificate = writer.certificate and _bound_to(draft, writer.certificate)
+        manifest = manifest.model_copy(update={"certificate": certificate})
         write_card(render_card(manifest, writer.statistics, writer.card_sections), draft, path)
-        (draft / layout.MANIFEST_FILE).write_bytes(f"{manifest.model_dump_json(indent=2)}\n".encode())
+        content = manifest.model_dump_json(indent=2, exclude=None if certificate else {"certificate"})
+        (draft / layout.MANIFEST_FILE).write_bytes(f"{content}\n".encode())
 
 
 def require_replaceable(path: Path) -> None:
@@ -87,6 +95,11 @@ def require_replaceable(path: Path) -> None:
     check_output_folder(path)
     if path.is_dir() and any(path.iterdir()) and not is_manifest(path / layout.MANIFEST_FILE):
         raise SqgError(f"{path} is not empty and is not a dataset, so it is left alone. Name another folder.")
+
+
+def _bound_to(folder: Path, certificate: Certificate) -> Certificate:
+    certificate = certificate.model_copy(update={"files": file_hashes(folder)})
+    return certificate.model_copy(update={"card_sha256": words_hash(certificate_section(certificate))})
 
 
 def _turn(passage: Passage, decision: Decision) -> Turn:

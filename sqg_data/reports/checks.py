@@ -7,7 +7,9 @@ from itertools import pairwise
 from os import PathLike
 
 from sqg_data.building.splits import fingerprint
-from sqg_data.dataset.layout import DECISIONS_FILE, OPTIONAL_IN_DECISION, SPLIT_FILES
+from sqg_data.dataset.card import CERTIFICATE_TITLE, card_sections
+from sqg_data.dataset.certificate import file_hashes, words_hash
+from sqg_data.dataset.layout import DECISIONS_FILE, MANIFEST_FILE, OPTIONAL_IN_DECISION, SPLIT_FILES
 from sqg_data.dataset.store import Dataset
 from sqg_data.io.cards import CARD_FILE
 from sqg_data.records import MAX_TURN_ID, REASONS, SPLITS, Decision, Passage, Span, Split, Turn
@@ -15,7 +17,7 @@ from sqg_data.text import sentence_at
 
 
 def validate(path: str | PathLike[str]) -> list[str]:
-    """Check a dataset's spans, ids, splits and decisions. A file that cannot be read at all raises `SqgError`.
+    """Check a dataset's spans, ids, splits, decisions and certificate. A file that is unreadable raises `SqgError`.
 
     Args:
         path: The dataset's folder.
@@ -33,6 +35,7 @@ def validate(path: str | PathLike[str]) -> list[str]:
 def _faults(dataset: Dataset) -> Iterator[str]:
     if not (dataset.path / CARD_FILE).is_file():
         yield f"{CARD_FILE}: missing"
+    yield from _certificate_faults(dataset)
     unmatched: defaultdict[tuple[Split, str], list[Decision]] = defaultdict(list)
     for decision in dataset.decisions():
         unmatched[decision.split, decision.passage_id].append(decision)
@@ -51,6 +54,19 @@ def _faults(dataset: Dataset) -> Iterator[str]:
             yield from (f"{SPLIT_FILES[split]}, passage {passage.id!r}: {fault}" for fault in faults)
     for split, passage_id in unmatched:
         yield f"{DECISIONS_FILE}, passage {passage_id!r}: the {split!r} split has no such passage"
+
+
+def _certificate_faults(dataset: Dataset) -> Iterator[str]:
+    certificate, section = dataset.manifest.certificate, card_sections(dataset.path).get(CERTIFICATE_TITLE, "")
+    if certificate is None:
+        if "SHA-256" in section:  # and so is ours, and no section that the user happened to give that title
+            yield f"{MANIFEST_FILE}: it lacks the certificate that {CARD_FILE} shows"
+        return
+    for name, digest in file_hashes(dataset.path).items():
+        if digest != certificate.files.get(name):
+            yield f"{name}: changed since it was certified, so the certificate no longer holds"
+    if words_hash(section) != certificate.card_sha256:
+        yield f"{CARD_FILE}: its certificate was changed or removed"
 
 
 def _decision_faults(decision: Decision) -> Iterator[str]:

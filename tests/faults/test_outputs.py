@@ -13,6 +13,7 @@ from tests.faults.capped import attempt_each, succeed
 WRITING_FILES = {
     "sqg-data export": "-o",
     "sqg-data stats": "--html",
+    "sqg-data project plan": "--hours 1 --plot",
     "sqg-data project report": "-o",
     "sqg-data project pay": "--rate vote=1 --rate span=1 -o",
     "sqg generate": "sqg-run -o",

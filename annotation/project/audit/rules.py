@@ -28,13 +28,11 @@ def project_for_rules(path: Path) -> Path:
     dataset = Dataset(path)
     if not (path / DECISIONS_FILE).is_file():
         raise SqgError(f"{path / DECISIONS_FILE} is missing. Build the dataset again.")
-    digest = hashlib.sha256((path / DECISIONS_FILE).read_bytes()).hexdigest()
-    named = path if path.name not in ("", "..") else path.resolve()
-    folder = named.with_name(f"{named.name}-audit-{digest[:6]}")
+    folder, digest = audit_folder(path)
     if not Project.exists_at(folder):
         decisions = list(dataset.decisions())
         if not any(is_automatic(decision.decided_by) for decision in decisions):
-            raise SqgError(f"{path}: people decided all of its turns. Audit the project that it came from.")
+            raise SqgError(f"{path}: people decided all of its turns. Audit its project, or certify it with --final.")
         try:
             with project_from(folder, dataset, decisions, Settings(uid=digest, review_share=0), set()) as project:
                 _enter_decisions(project, decisions)
@@ -42,6 +40,17 @@ def project_for_rules(path: Path) -> Path:
             if not Project.exists_at(folder):  # if it does, another audit of these decisions was quicker
                 raise
     return folder
+
+
+def audit_folder(dataset: Path) -> tuple[Path, str]:
+    """Where the audit of a dataset lies, and its uid."""
+    digest = hashlib.sha256((dataset / DECISIONS_FILE).read_bytes()).hexdigest()
+    return beside(dataset, f"audit-{digest[:6]}"), digest
+
+
+def beside(dataset: Path, suffix: str) -> Path:
+    named = dataset if dataset.name not in ("", "..") else dataset.resolve()
+    return named.with_name(f"{named.name}-{suffix}")
 
 
 def _enter_decisions(project: Project, decisions: list[Decision]) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from annotation.core.arrays import NONE
 from annotation.core.records import StrPath
+from annotation.project.audit.final import Sample, source_sections
 from annotation.project.reports.agreement import project_agreement
 from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED
 from annotation.project.state.batches import PASS_MARK, batch_table
@@ -17,10 +18,10 @@ from annotation.project.state.store import Project
 from sqg_data.dataset.card import markdown_table
 from sqg_data.dataset.statistics import Statistics
 from sqg_data.dataset.store import Dataset
-from sqg_data.dataset.writer import write_dataset
+from sqg_data.dataset.writer import DatasetWriter, write_dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.atomic import real_path
-from sqg_data.progress import track
+from sqg_data.progress import note, track
 from sqg_data.records import RULES, Decision, is_automatic
 from sqg_data.terminal import counted
 
@@ -63,8 +64,9 @@ def export_project(project: StrPath, output: StrPath, *, include_unaudited: bool
         # Stored answers never change, so they can be read outside the state's transaction.
         state = State(opened, audited_only=not include_unaudited)
         unaudited = int((~state.standing_work["valid"] & (state.standing_work["stage"] != Stage.RULES)).sum())
-        chosen = opened.settings.model_dump(exclude={"uid"}) | {"include_unaudited": include_unaudited}
-        manifest = opened.manifest.model_copy(update={"settings": opened.manifest.settings | {"annotation": chosen}})
+        chosen = opened.settings.model_dump(mode="json", exclude={"uid"}) | {"include_unaudited": include_unaudited}
+        noted = {} if opened.is_certification() else {"annotation": chosen}
+        manifest = opened.manifest.model_copy(update={"settings": opened.manifest.settings | noted})
         decider, decided = _Decider(opened, state), Counter[bool]()
         with write_dataset(Path(output), manifest) as writer:
             for number in track(range(state.passage_count), "Exporting passages", state.passage_count):
@@ -72,8 +74,11 @@ def export_project(project: StrPath, output: StrPath, *, include_unaudited: bool
                 decisions = [decider.decide(turn, decision) for turn, decision in enumerate(by_rules, first_turn)]
                 decided.update(ours is not theirs for ours, theirs in zip(decisions, by_rules, strict=True))
                 writer.add(passage, split, decisions)
-            writer.card_sections["Agreement"] = _agreement_section(opened, state)
-            writer.card_sections["Audit"] = _audit_section(state, unaudited, include_unaudited)
+            if opened.is_certification():
+                _certify(writer, opened, state)
+            else:
+                writer.card_sections["Agreement"] = _agreement_section(opened, state)
+                writer.card_sections["Audit"] = _audit_section(state, unaudited, include_unaudited)
     return Export(Dataset(output), writer.statistics, decided[True], unaudited, int(state.lacks_span.sum()))
 
 
@@ -129,6 +134,13 @@ def _with_answer(rules: Decision, answer: Answer) -> Decision:
         question=question,
         needs_rewrite=question != rules.original_question,
     )
+
+
+def _certify(writer: DatasetWriter, project: Project, state: State) -> None:
+    writer.card_sections |= source_sections(project)
+    writer.certificate = Sample(project, state).certificate()
+    if writer.certificate is None:
+        note("Warning: the margin is not met yet, so this dataset gets no certificate. Go on with `audit --final`.")
 
 
 def _agreement_section(project: Project, state: State) -> str:

@@ -21,6 +21,7 @@ from annotation.project.state.batches import PASS_MARK, Batch, batch_table
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from annotation.project.tasks.feedback import latest_remarks
+from sqg_data.errors import SqgError
 from sqg_data.io.files import portable_name
 from sqg_data.io.outputs import check_output_file, write_output
 from sqg_data.pages import render_page
@@ -48,6 +49,8 @@ def write_report(project: StrPath, output: StrPath | None = None) -> Path:
         'report.html'
     """
     with Project.open(project) as opened, opened.transaction(writes=False):
+        if opened.is_certification():
+            raise SqgError(f"{opened.path} is a certification, and has no report. `audit --final` gives its figures.")
         path = Path(output) if output else opened.path / "report.html"
         check_output_file(path, sources=opened.manifest.inputs)
         state = State(opened)

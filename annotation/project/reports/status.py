@@ -12,6 +12,7 @@ from annotation.core.default_folders import argument_for
 from annotation.core.notices import Notice, notice_lines
 from annotation.core.records import StrPath
 from annotation.project.reports.checks import Checks, checks_of
+from annotation.project.reports.pace import Forecast, forecast_of
 from annotation.project.state.aggregation import UNDECIDED
 from annotation.project.state.batches import Batch
 from annotation.project.state.records import Stage
@@ -59,6 +60,7 @@ class Status:
         notices: The answers that are set aside, by person and turn, unless the person has answered the turn since.
         last_pull: When work was last collected, in ISO 8601. Any that was done since is not in the figures.
         checks: How each annotator does on hidden gold, and how often they change a pre-filled span.
+        forecast: The team's pace, and the `finish_date` at that pace. None before any work, and after the last.
 
     Example:
         >>> import annotation
@@ -84,6 +86,7 @@ class Status:
     notices: list[Notice] = field(default_factory=list)
     last_pull: str | None = None
     checks: Checks = field(default_factory=lambda: Checks(0, 0, []))
+    forecast: Forecast | None = None
 
     def figures(self) -> dict[str, Any]:
         """The status as plain data.
@@ -139,6 +142,7 @@ class Status:
             f"Turns: {self.in_review:,} of {self.turns:,} in review, {self.decided:,} of them decided.",
             f"Spans: {self.spans_done:,} done, of {self.spans_wanted:,} kept so far.",
             *([f"{held} for outstanding votes on the same passage, from {voters}."] if self.spans_held else []),
+            *([self.forecast.summary()] if self.forecast else []),
             last_pull_line(self.last_pull),
             f"Batches: {batches or 'none yet'}.",
             *self.checks.summary(),
@@ -178,7 +182,7 @@ def status_of(project: Project, state: State) -> Status:
         spans_wanted=int(state.wants_span.sum()),
         spans_done=len(state.spans),
         to_audit=int((state.samples["verdict"] == NONE).sum()),
-        batches=dict(Counter(batch.standing for batch in state.batches)),
+        batches=dict(Counter(batch.standing for batch in state.batches if not project.is_certification())),
         annotators=people,
         over_edited=over_edited(project, set(state.spans["answer"].tolist())),
         set_aside=dict(project.rows("SELECT set_aside, count(*) FROM answers WHERE set_aside NOT NULL GROUP BY 1")),
@@ -188,6 +192,7 @@ def status_of(project: Project, state: State) -> Status:
         notices=unresolved_notices(project),
         last_pull=project.last_pull(),
         checks=checks_of(project),
+        forecast=forecast_of(state),
     )
 
 
@@ -220,6 +225,8 @@ def _progress(project: Project, state: State) -> list[Progress]:
 
 def _next_steps(project: Project, state: State, people: list[Progress]) -> list[str]:
     where = argument_for(project.path)
+    if project.is_certification():
+        return [f"Go on with the certification, or see its result: sqg-data audit{where} --final"]
     candidates = [state.names[person] for person, passed in project.qualifications().items() if passed is None]
     unsent = sum(person.unsent for person in people if person.annotator not in candidates)
     in_hand = sum(person.votes_left + person.spans_left - person.unsent for person in people)

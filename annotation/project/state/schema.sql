@@ -99,6 +99,12 @@ CREATE TABLE draws (
 );
 CREATE TABLE samples (answer INTEGER PRIMARY KEY REFERENCES answers, draw INTEGER NOT NULL REFERENCES draws);
 
+CREATE TABLE certification ( -- it has rows only in the folder of `audit --final`
+    version INTEGER PRIMARY KEY,
+    margin REAL NOT NULL,
+    sections TEXT NOT NULL -- JSON: what the dataset's card said besides the standard sections
+);
+
 CREATE TABLE channels (channel INTEGER PRIMARY KEY, stage INTEGER NOT NULL, via TEXT NOT NULL);
 CREATE TABLE servers (server INTEGER PRIMARY KEY, url TEXT NOT NULL);
 CREATE TABLE sheets (

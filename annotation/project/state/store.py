@@ -79,6 +79,10 @@ class Project(Database):
             self._frames[query] = pd.concat([known, added], ignore_index=True)
         return self._frames[query]
 
+    def is_certification(self) -> bool:
+        """Whether this is the folder of `audit --final`."""
+        return bool(self.rows("SELECT 1 FROM certification LIMIT 1"))
+
     def members(self) -> dict[int, bool]:
         """Everybody who has been an annotator, and whether they still are."""
         history = self.rows("SELECT person, active FROM memberships ORDER BY membership")

@@ -166,6 +166,8 @@ class Cards:
 
     @cached_property
     def _revisions(self) -> dict[int, str | None]:
+        if self._project.is_certification():  # each turn is judged as the dataset has it, before any fix
+            return {}
         state = State(self._project)
         counting = {*state.spans["answer"].tolist(), *state.fixes(Stage.RULES)["answer"].tolist()}
         query = f"""

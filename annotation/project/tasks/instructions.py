@@ -21,6 +21,10 @@ _AUDIT_OF_RULES = (
     "count as errors. Only a fix changes the exported dataset: a rejected decision stays in it. Feedback goes into "
     "the report."
 )
+_FINAL_AUDIT = (
+    "Your verdicts certify the dataset's accuracy. Accept a turn only if all is right: that it is kept or deleted, its "
+    "span, and its question. Otherwise fix it, or reject it. Both count as errors, and only a fix changes the export."
+)
 
 _SUBJECT_OF_RULE = {_KEEP_RULE: "vote", _DELETE_RULE: "vote", _SPAN_RULE: "span", _REWRITE_RULE: "span"}
 _SUBJECTS = {
@@ -56,6 +60,8 @@ def instructions_for(project: Project, stage: Stage) -> tuple[str, ...]:
 
 def _ours(project: Project, stage: Stage) -> tuple[str, ...]:
     """The audit of a dataset has its own wording, since no annotator redoes the work or reads the feedback."""
+    if stage == Stage.AUDIT and project.is_certification():
+        return (_FINAL_AUDIT, *_INSTRUCTIONS[stage][1:])
     if stage == Stage.AUDIT and project.rows("SELECT 1 FROM batches WHERE stage = ?", Stage.RULES):
         return (_AUDIT_OF_RULES, *_INSTRUCTIONS[stage][1:])
     return _INSTRUCTIONS[stage]
