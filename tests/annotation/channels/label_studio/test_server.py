@@ -189,6 +189,21 @@ def test_an_auditor_changes_a_fix_and_takes_it_back(goats, server, users, token)
     assert exported_span(goats) == "red tulips"
 
 
+def test_a_dataset_is_certified_in_a_browser(tmp_path, server, users, token):
+    dataset = make_dataset(tmp_path / "dataset", [make_passage(GOATS, [("What did he eat?", "red tulips")])])
+    manager = users["manager"]
+    manager.open(links(annotation.certify(dataset, url=server.url).handouts)["manager"])
+    manager.sees_marked("red tulips")
+    manager.press("2")
+    manager.drag_over("the gate")
+    manager.submit()
+    result = annotation.certify(dataset)
+    assert (result.judged, result.accuracy) == (1, 0)
+    certified = annotation.export_project(result.project, tmp_path / "certified").dataset
+    assert next(certified.passages("train")).turns[0].answer == "the gate"
+    assert certified.manifest.certificate.fixed == 1
+
+
 def test_an_answer_spoilt_in_an_update_stops_counting_and_comes_back_with_the_reason(goats, server, users, token):
     user, link = users["a1"], links(annotation.push(goats, url=server.url))["a1"]
     answer = submit(user, tasks_at(user, link)[0], flag=["no span fits"])
