@@ -4,7 +4,7 @@ The charts of `templates/parts.html` stretch their bars to the screen, and leave
 so keeps its size on a phone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -30,6 +30,11 @@ def render_page(package: str, template: str, **values: object) -> str:
 
     A template extends `base.html`, filling the blocks `title` and `content`, and may import from `parts.html`.
     """
+    return "".join(stream_page(package, template, **values))
+
+
+def stream_page(package: str, template: str, **values: object) -> Iterator[str]:
+    """As `render_page`, a piece at a time."""
     environment = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader("sqg_data")]),
         autoescape=True,
@@ -38,4 +43,4 @@ def render_page(package: str, template: str, **values: object) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return printable(environment.get_template(template).render(values))
+    return map(printable, environment.get_template(template).generate(values))

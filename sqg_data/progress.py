@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Self, TypeVar
 
 from rich.console import Console
@@ -47,6 +48,13 @@ class ProgressBar:
     def __exit__(self, *exception: object) -> None:
         if not self._bar.disable:
             self._bar.stop()
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        """For printing results, which would otherwise be drawn over if they go to the same terminal."""
+        self.__exit__()
+        yield
+        self.__enter__()
 
     def update(self, done: float, detail: str = "") -> None:
         self._bar.update(self._task, completed=done, detail=detail)

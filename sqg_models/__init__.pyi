@@ -3,6 +3,9 @@ from .asking.records import Asked as Asked
 from .asking.records import Exchange as Exchange
 from .attention_analysis import Pointing as Pointing
 from .attention_analysis import analyze as analyze
+from .documents.pipeline import ask as ask
+from .documents.records import AskedPassage as AskedPassage
+from .documents.records import AskReport as AskReport
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.comparison import compare as compare
 from .evaluation.evaluator import Evaluation as Evaluation

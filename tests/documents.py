@@ -19,7 +19,9 @@ def lines(*texts, x=72, y=700, size=11, font="roman"):
 
 def as_pdf(*pages, trailer=""):
     """A page is its drawing commands, or those already deflated, as bytes."""
-    fonts = "".join(f"/{name}<</Type/Font/Subtype/Type1/BaseFont/{font}>>" for name, font in _FONTS.items())
+    fonts = "".join(
+        f"/{name}<</Type/Font/Subtype/Type1/BaseFont/{font}/Encoding/WinAnsiEncoding>>" for name, font in _FONTS.items()
+    )
     kids = " ".join(f"{3 + 2 * index} 0 R" for index in range(len(pages)))
     objects = [b"<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>".encode()]
     for page in pages:

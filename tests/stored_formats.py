@@ -18,6 +18,7 @@ from sqg_data.sources.marco import MarcoQuery
 from sqg_data.sources.quac import QuacFile
 from sqg_data.sources.squad.layout import HubQuestion, SquadFile
 from sqg_models.asking.records import Asked
+from sqg_models.documents.records import AskedPassage
 from sqg_models.experiment import Experiment
 from sqg_models.exporting.converted import ExportOrigin
 from sqg_models.inputs.vocabulary import StoredVocabulary
@@ -30,6 +31,7 @@ FOLDER = Path(__file__).resolve().parents[1] / "schemas"
 RECORDS = {
     "prediction": Prediction,
     "asked": Asked,
+    "asked-passage": AskedPassage,
     "source-coqa-official": OfficialFile,
     "source-coqa-hub-row": HubConversation,
     "source-squad-official": SquadFile,

@@ -1,6 +1,8 @@
 """From a file, or its bytes, to passages of English prose."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -41,19 +43,33 @@ def read_bytes(path: Path) -> bytes:
         with open_binary(path) as stream:
             return _read_within_limit(name_of(path), stream)
     except OSError as error:
-        raise UnreadableError(f"{path} could not be read: {error.strerror}.") from error
+        raise SqgError(f"{path} could not be read: {error.strerror}.") from error
 
 
 def read_document(name: str, content: bytes, pages: PageRanges | None = None) -> Document:
     """The prose of the document called `name`. If there is none, an `UnreadableError` names it and says why."""
     warnings: list[str] = []
-    try:
+    with naming(name):
         blocks = _blocks(name, content, pages, warnings)
         prose = keep_prose(in_english(mend_words(blocks), warnings), warnings)
-    except UnreadableError as error:
-        raise UnreadableError(f"{name} {error}") from error
     passages = tuple(Excerpt(name, page, text) for page, text in pack(prose))
     return Document(name, passages, tuple(f"{name}: {warning}" for warning in warnings))
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Gives a reader's error its subject."""
+    try:
+        yield
+    except UnreadableError as error:
+        raise UnreadableError(f"{name} {error}") from error
+
+
+def checked_format(name: str, content: bytes) -> Format:
+    kind = format_of(name, content)
+    if len(content) > MAX_BYTES[kind]:
+        raise UnreadableError(f"is larger than the limit of {MAX_BYTES[kind] // MEBIBYTE} MiB. Divide it.")
+    return kind
 
 
 def _read_within_limit(name: str, stream: IO[bytes]) -> bytes:
@@ -68,9 +84,7 @@ def _read_within_limit(name: str, stream: IO[bytes]) -> bytes:
 def _blocks(name: str, content: bytes, pages: PageRanges | None, warnings: list[str]) -> list[Block]:
     if not content.strip():
         raise UnreadableError("is empty.")
-    kind = format_of(name, content)
-    if len(content) > MAX_BYTES[kind]:
-        raise UnreadableError(f"is larger than the limit of {MAX_BYTES[kind] // MEBIBYTE} MiB. Divide it.")
+    kind = checked_format(name, content)
     if kind == "pdf":
         return read_pdf(content, pages or PageRanges(), warnings)
     if pages:

@@ -17,9 +17,11 @@ WRITING_FILES = {
     "sqg-data project report": "-o",
     "sqg-data project pay": "--rate vote=1 --rate span=1 -o",
     "sqg generate": "sqg-run -o",
+    "sqg ask": "sqg-run passage.txt -o",
     "sqg compare": "predictions.jsonl --no-meteor --plot",
 }
 WRITING_FOLDERS = {
+    "sqg ask --format dataset": "sqg-run passage.txt -o",
     "sqg-data build-from-coqa": "coqa.json -o",
     "sqg-data build-from-table": "turns.csv -o",
     "sqg-data build-from-squad": "squad.json -o",
@@ -88,7 +90,9 @@ def test_a_source_is_safe_from_the_outputs_of_its_dataset_and_project(home):
     succeed(home, "sqg-data build-from-coqa coqa.json")
     succeed(home, "sqg-data project create --annotators a,b,c")
     commands = [
-        f"{command} {options} coqa.json" for command, options in WRITING_FILES.items() if "compare" not in command
+        f"{command} {options} coqa.json"
+        for command, options in WRITING_FILES.items()
+        if command not in ("sqg ask", "sqg compare")  # which read no dataset
     ]
     assert all("was built from" in outcome.refusal() for outcome in attempt_each(home, commands))
 

@@ -83,7 +83,8 @@ def _opens_paragraph(above: Fragment, line: Fragment, spacing: float, right: flo
     runs_on = not is_closed and line.text[0].islower()
     if line.y - above.y > (2 if runs_on else _PARAGRAPH_GAP) * spacing * em or above.has_cells != line.has_cells:
         return True
-    if abs(line.size - em) > 0.06 * em and abs(line.monospaced - above.monospaced) < 0.3:
+    is_inline_code = abs(line.monospaced - above.monospaced) > 0.3 and line.y - above.y < _PARAGRAPH_GAP * spacing * em
+    if abs(line.size - em) > 0.06 * em and not is_inline_code:
         return True
     first_word = (line.right - line.left) * len(line.text.split()[0]) / len(line.text)
     had_room = right - above.right > first_word + 2 * em
