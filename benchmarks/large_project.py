@@ -1,4 +1,4 @@
-"""`status`, `agreement` and `audit` at the paper's size, with simulated annotators: 117,000 turns and 351,000 votes.
+"""`status`, `agreement`, `audit` and `pay` on simulated work of the paper's size: 117,000 turns and 351,000 votes.
 
 Each command runs in a process of its own. The baseline is one that only reads the answers with `pandas.read_sql`.
 """
@@ -19,6 +19,7 @@ import click
 TURNS_PER_PASSAGE = 15
 FILLER = " It is made of oak, and nobody has dusted it for years." * 24  # a CoQA passage has about 270 words
 ANNOTATORS = dict.fromkeys(["a1", "a2", "a3", "a4", "a5", "a6"], 0.01)  # their error rates
+RATES = ["--rate", "vote=0.02", "--rate", "span=0.05"]
 
 BASELINE = "import sqlite3, sys, pandas; pandas.read_sql('SELECT * FROM answers', sqlite3.connect(sys.argv[1]))"
 SQG_DATA = [sys.executable, "-c", "import cli; cli.sqg_data()"]
@@ -67,6 +68,7 @@ def main(passages: int, days: int, repeats: int, keep: Path | None) -> None:
             "agreement": ([*SQG_DATA, "agreement", "{}"], "audited"),
             "audit, all judged": ([*SQG_DATA, "audit", "{}", "--sample", "0.1"], "audited"),
             "audit, none drawn yet": ([*SQG_DATA, "audit", "{}", "--sample", "0.1"], "fresh"),
+            "project pay": ([*SQG_DATA, "project", "pay", "{}", *RATES, "--close"], "audited"),
         }
         click.echo(f"{'':22}{'seconds':>9}{'CPU s':>7}{'peak MB':>9}{'x baseline':>12}")
         baseline = None

@@ -193,13 +193,17 @@ def report(project: Path, output: Path | None) -> None:
 @project_argument
 @click.option("-o", "--output", type=PATH, default="sqg-annotated", show_default=True, help="The dataset's folder.")
 @click.option("--include-unaudited", is_flag=True, help="Use work that has not been audited yet, too.")
+@click.option("--pseudonyms", is_flag=True, help="Replace people's names by annotator-1 and so on.")
+@click.option("--licence", "--license", "licence", metavar="NAME", help="The annotations' licence, such as CC-BY-4.0.")
+@click.option("--citation", metavar="TEXT|FILE", help="How to cite the dataset, as text or BibTeX.")
+@click.option("--votes", is_flag=True, help="Add the votes as they were cast, in raw-votes.parquet.")
 @json_option
-def export(project: Path, output: Path, include_unaudited: bool, as_json: bool) -> None:
+def export(project: Path, output: Path, include_unaudited: bool, as_json: bool, **options: Any) -> None:
     """Write the dataset, with people's valid decisions over the automatic ones."""
-    result = annotation.export_project(project, output, include_unaudited=include_unaudited)
+    result = annotation.export_project(project, output, include_unaudited=include_unaudited, **options)
     if as_json:
         counts = {"by_people": result.by_people, "unaudited": result.unaudited, "without_span": result.without_span}
-        print_json({"dataset": str(output), **counts, **result.statistics.figures()})
+        print_json({"dataset": str(output), **counts, "pseudonyms": result.pseudonyms, **result.statistics.figures()})
         return
     print_lines([aligned(result.statistics.table()), ""])
     if certificate := result.dataset.manifest.certificate:
@@ -207,6 +211,9 @@ def export(project: Path, output: Path, include_unaudited: bool, as_json: bool) 
         print_lines([f"Wrote {output}, with {fixes} and its certificate: {certificate.summary()}"])
     else:
         print_lines([f"Wrote {output}. People decided {counted(result.by_people, 'turn')}."])
+    if result.pseudonyms:
+        pairs = ", ".join(f"{name} is {alias}" for name, alias in result.pseudonyms.items())
+        print_lines([f"Keep this to yourself: {pairs}."])
     if result.without_span:
         lacking = counted(result.without_span, "kept turn has", "kept turns have")
         meanwhile = "The automatic span stands in; a turn without one is left out."

@@ -1,11 +1,13 @@
 """The dataset card, `README.md`. Its front matter is what tells `datasets.load_dataset` which file is which split."""
 
+import json
 import re
+import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from sqg_data.dataset.certificate import Certificate, estimate_table
-from sqg_data.dataset.layout import DECISIONS_FILE, SPLIT_FILES
+from sqg_data.dataset.layout import DECISIONS_FILE, SPLIT_FILES, VOTES_FILE
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.dataset.statistics import Statistics, Tally
 from sqg_data.io.cards import generated_text
@@ -30,20 +32,44 @@ _REASONS = "; or ".join(f"{meaning} (`{reason}`)" for reason, meaning in REASON_
 _LEGEND = f"Turns are deleted when the answer {_REASONS}. Words are counted between white space."
 
 CERTIFICATE_TITLE = "Certificate"
-_STANDARD_SECTIONS = ("Source and licence", CERTIFICATE_TITLE, "Statistics", "Who decided", "Inputs")
+_STANDARD_SECTIONS = (
+    "Source and licence",
+    CERTIFICATE_TITLE,
+    "Statistics",
+    "Who decided",
+    "Raw votes",
+    "Citation",
+    "Inputs",
+)
+
+_VOTES = f"""\
+`{VOTES_FILE}` has the keep-or-delete votes as they were cast. `standing` says whether the audit found a vote `valid`,
+had yet to judge it (`waiting`), or `rejected` it. `guidelines` is the version that it was given under."""
+# The Hugging Face Hub refuses a card whose `license` is not on its list. These are the usual ones for data.
+_HUB_LICENCE = re.compile(
+    r"cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0|cc-by(-nc)?(-sa)?-3\.0|mit|apache-2\.0|bsd-[23]-clause|odbl|odc-by|pddl"
+)
 
 
-def render_card(manifest: Manifest, statistics: Statistics, extra_sections: Mapping[str, str]) -> str:
+def render_card(
+    manifest: Manifest, statistics: Statistics, extra_sections: Mapping[str, str], has_votes: bool = False
+) -> str:
+    licence = manifest.licence and (
+        f"The annotations are published under this licence: {plain_markdown(manifest.licence)}. "
+        "The source's own terms still apply to its text."
+    )
     sections = {
-        "Source and licence": manifest.origin,
+        "Source and licence": "\n\n".join(filter(None, [manifest.origin, licence])),
         CERTIFICATE_TITLE: certificate_section(manifest.certificate) if manifest.certificate else "",
         "Statistics": f"{markdown_table(statistics.table())}\n\n{_LEGEND}",
         "Who decided": _who_decided(statistics.total),
         **extra_sections,
+        "Raw votes": _VOTES if has_votes else "",
+        "Citation": textwrap.indent(manifest.citation or "", "    "),  # a code block, which its text cannot end
         "Inputs": _inputs(manifest),
     }
-    body = [f"## {title}\n\n{text.strip()}" for title, text in sections.items() if text]
-    return "\n\n".join([_front_matter(statistics), _INTRODUCTION, *body]) + "\n"
+    body = [f"## {title}\n\n" + text.lstrip("\n").rstrip() for title, text in sections.items() if text]
+    return "\n\n".join([_front_matter(statistics, manifest.licence, has_votes), _INTRODUCTION, *body]) + "\n"
 
 
 def added_sections(dataset: Path) -> dict[str, str]:
@@ -98,13 +124,22 @@ def plain_markdown(text: str) -> str:
     return " ".join(text.split()).translate({ord(mark): f"&#{ord(mark)};" for mark in "&<>|[]`*\\"})
 
 
-def _front_matter(statistics: Statistics) -> str:
-    lines = ["task_categories:", "- text-generation", "configs:", "- config_name: default", "  data_files:"]
+def _front_matter(statistics: Statistics, licence: str | None, has_votes: bool) -> str:
+    lines = _licence_keys(licence) if licence else []
+    lines += ["task_categories:", "- text-generation", "configs:", "- config_name: default", "  data_files:"]
     for split, tally in statistics.splits.items():
         if tally.passages:  # `datasets` refuses a whole folder that lists an empty split
             lines += [f"  - split: {split}", f"    path: {SPLIT_FILES[split]}"]
     lines += ["- config_name: decisions", f"  data_files: {DECISIONS_FILE}"]
+    lines += ["- config_name: votes", f"  data_files: {VOTES_FILE}"] if has_votes else []
     return "\n".join(["---", *lines, "---"])
+
+
+def _licence_keys(licence: str) -> list[str]:
+    name = re.sub(r"[^a-z0-9.]+", "-", licence.lower()).strip("-")
+    if _HUB_LICENCE.fullmatch(name):
+        return [f"license: {name}"]
+    return ["license: other", f"license_name: {json.dumps(name or 'other')}"]
 
 
 def _who_decided(total: Tally) -> str:

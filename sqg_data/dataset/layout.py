@@ -10,6 +10,7 @@ Row = dict[str, Any]
 
 MANIFEST_FILE = "manifest.json"
 DECISIONS_FILE = "decisions.parquet"
+VOTES_FILE = "raw-votes.parquet"  # only in an export that asks for it
 SPLIT_FILES = {split: f"{split}.parquet" for split in SPLITS}
 
 _TEXT, _NUMBER = pa.string(), pa.int64()

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from sqg_data.dataset.certificate import Certificate
 from sqg_data.errors import SqgError, require_readable_version
@@ -43,6 +43,8 @@ class Manifest(BaseModel):
     inputs: tuple[InputFile, ...] = ()
     settings: dict[str, JsonValue] = {}
     certificate: Certificate | None = None
+    licence: str | None = Field(default=None, description="Of the annotations, as their publisher names it.")
+    citation: str | None = None
 
 
 class _Header(BaseModel):

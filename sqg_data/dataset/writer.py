@@ -48,6 +48,7 @@ class DatasetWriter:
     """A dataset being written. `card_sections` takes further sections for the card, as Markdown by title.
 
     It has a certificate only if one is put in `certificate`: that of a copied manifest was for other files.
+    `votes` takes a table of the annotators' votes.
     """
 
     def __init__(self, splits: Mapping[Split, _TableWriter], decisions: _TableWriter) -> None:
@@ -56,6 +57,7 @@ class DatasetWriter:
         self.statistics = Statistics()
         self.card_sections: dict[str, str] = {}
         self.certificate: Certificate | None = None
+        self.votes: pa.Table | None = None
 
     def add(self, passage: Passage, split: Split, decisions: Sequence[Decision]) -> None:
         """Store a passage and the decisions on its source turns. Its turns are replaced by the ones that they keep."""
@@ -85,8 +87,11 @@ def write_dataset(path: Path, manifest: Manifest) -> Iterator[DatasetWriter]:
                 table.flush()
         certificate = writer.certificate and _bound_to(draft, writer.certificate)
         manifest = manifest.model_copy(update={"certificate": certificate})
-        write_card(render_card(manifest, writer.statistics, writer.card_sections), draft, path)
-        content = manifest.model_dump_json(indent=2, exclude=None if certificate else {"certificate"})
+        if has_votes := writer.votes is not None:
+            with (draft / layout.VOTES_FILE).open("wb") as sink:
+                pq.write_table(writer.votes, sink, compression="zstd", write_page_checksum=True)
+        write_card(render_card(manifest, writer.statistics, writer.card_sections, has_votes), draft, path)
+        content = manifest.model_dump_json(indent=2, exclude={name for name, value in manifest if value is None})
         (draft / layout.MANIFEST_FILE).write_bytes(f"{content}\n".encode())
 
 

@@ -37,7 +37,7 @@ def _database_folder(noun: str) -> StoredFolder:
 DATASET = StoredFolder(
     "dataset",
     marks=("manifest.json", "decisions.parquet"),
-    entries=("manifest.json", "README.md", "decisions.parquet", *(f"{split}.parquet" for split in SPLITS)),
+    entries=("manifest.json", "README.md", *(f"{table}.parquet" for table in (*SPLITS, "decisions", "raw-votes"))),
 )
 RUN = StoredFolder(
     "run",

@@ -1,21 +1,25 @@
 """Exporting a project as a dataset: people's decisions where they count, and the automatic ones elsewhere."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from annotation.core.arrays import NONE
 from annotation.core.records import StrPath
 from annotation.project.audit.final import Sample, source_sections
 from annotation.project.reports.agreement import project_agreement
+from annotation.project.reports.pseudonyms import Pseudonyms
+from annotation.project.reports.publishing import credit_lines, raw_votes
 from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED
 from annotation.project.state.batches import PASS_MARK, batch_table
 from annotation.project.state.records import Answer, Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from sqg_data.dataset.card import markdown_table
+from sqg_data.dataset.certificate import Certificate
 from sqg_data.dataset.statistics import Statistics
 from sqg_data.dataset.store import Dataset
 from sqg_data.dataset.writer import DatasetWriter, write_dataset
@@ -30,7 +34,8 @@ from sqg_data.terminal import counted
 class Export:
     """A dataset just written. `unaudited` answers wait for an audit; they are in the dataset only if asked for.
 
-    `without_span` turns were kept by people, and have no span work that counts yet.
+    `without_span` turns were kept by people, and have no span work that counts yet. `pseudonyms` says who is who, which
+    the dataset does not.
     """
 
     dataset: Dataset
@@ -38,19 +43,33 @@ class Export:
     by_people: int
     unaudited: int
     without_span: int = 0
+    pseudonyms: dict[str, str] = field(default_factory=dict)
 
 
-def export_project(project: StrPath, output: StrPath, *, include_unaudited: bool = False) -> Export:
+def export_project(
+    project: StrPath,
+    output: StrPath,
+    *,
+    include_unaudited: bool = False,
+    pseudonyms: bool = False,
+    licence: str | None = None,
+    citation: str | None = None,
+    votes: bool = False,
+) -> Export:
     """Write the annotated dataset: people's decisions where they passed the audit, and the automatic ones elsewhere.
 
     Args:
         project: The project's folder.
         output: The new dataset's folder.
         include_unaudited: Also use work that is not audited yet. Work that failed an audit is never used.
+        pseudonyms: Replace people's names by `annotator-1` and so on, everywhere.
+        licence: The annotations' licence, such as "CC-BY-4.0".
+        citation: How to cite the dataset: text or BibTeX, or a file that holds it.
+        votes: Add the votes as they were cast, in `raw-votes.parquet`.
 
     Returns:
         The `dataset`, its `statistics`, the number of turns decided `by_people`, of answers still `unaudited`, and
-        of kept turns `without_span` from a person.
+        of kept turns `without_span` from a person, and the `pseudonyms` by name.
 
     Example:
         >>> import annotation
@@ -60,26 +79,37 @@ def export_project(project: StrPath, output: StrPath, *, include_unaudited: bool
     """
     if real_path(Path(project)).is_relative_to(real_path(Path(output))):
         raise SqgError(f"{output} holds the project, so it cannot be replaced. Name another folder with -o.")
+    credits = credit_lines(licence, citation)
     with Project.open(project) as opened:
         # Stored answers never change, so they can be read outside the state's transaction.
         state = State(opened, audited_only=not include_unaudited)
         unaudited = int((~state.standing_work["valid"] & (state.standing_work["stage"] != Stage.RULES)).sum())
         chosen = opened.settings.model_dump(mode="json", exclude={"uid"}) | {"include_unaudited": include_unaudited}
-        noted = {} if opened.is_certification() else {"annotation": chosen}
-        manifest = opened.manifest.model_copy(update={"settings": opened.manifest.settings | noted})
+        noted = (
+            {} if opened.is_certification() else {"annotation": chosen | ({"pseudonyms": True} if pseudonyms else {})}
+        )
+        manifest = opened.manifest.model_copy(update={"settings": opened.manifest.settings | noted, **credits})
+        certificate = Sample(opened, state).certificate() if opened.is_certification() else None  # needs real names
+        aliases = Pseudonyms(opened) if pseudonyms else None
+        if aliases:
+            aliases.rename(state)
+        cast = pa.Table.from_pandas(raw_votes(opened, state), preserve_index=False) if votes else None
         decider, decided = _Decider(opened, state), Counter[bool]()
         with write_dataset(Path(output), manifest) as writer:
             for number in track(range(state.passage_count), "Exporting passages", state.passage_count):
                 passage, split, first_turn, by_rules = opened.dialogue(number)
+                by_rules = tuple(map(aliases.renamed, by_rules)) if aliases else by_rules
                 decisions = [decider.decide(turn, decision) for turn, decision in enumerate(by_rules, first_turn)]
                 decided.update(ours is not theirs for ours, theirs in zip(decisions, by_rules, strict=True))
                 writer.add(passage, split, decisions)
+            writer.votes = cast
             if opened.is_certification():
-                _certify(writer, opened, state)
+                _certify(writer, opened, certificate, aliases)
             else:
                 writer.card_sections["Agreement"] = _agreement_section(opened, state)
                 writer.card_sections["Audit"] = _audit_section(state, unaudited, include_unaudited)
-    return Export(Dataset(output), writer.statistics, decided[True], unaudited, int(state.lacks_span.sum()))
+    without_span, who_is_who = int(state.lacks_span.sum()), aliases.by_name if aliases else {}
+    return Export(Dataset(output), writer.statistics, decided[True], unaudited, without_span, who_is_who)
 
 
 class _Decider:
@@ -136,11 +166,29 @@ def _with_answer(rules: Decision, answer: Answer) -> Decision:
     )
 
 
-def _certify(writer: DatasetWriter, project: Project, state: State) -> None:
+def _certify(
+    writer: DatasetWriter, project: Project, certificate: Certificate | None, aliases: Pseudonyms | None
+) -> None:
     writer.card_sections |= source_sections(project)
-    writer.certificate = Sample(project, state).certificate()
-    if writer.certificate is None:
+    if aliases:
+        certificate = certificate and certificate.model_copy(
+            update={"auditors": tuple(map(aliases.of, certificate.auditors))}
+        )
+        _drop_sections_with_names(writer, project)
+    writer.certificate = certificate
+    if certificate is None:
         note("Warning: the margin is not met yet, so this dataset gets no certificate. Go on with `audit --final`.")
+
+
+def _drop_sections_with_names(writer: DatasetWriter, project: Project) -> None:
+    """Names cannot be told from other words in the text of a card."""
+    earlier = project.manifest.settings.get("annotation")
+    is_safe = isinstance(earlier, dict) and earlier.get("pseudonyms")
+    if not is_safe and (dropped := [title for title in ("Agreement", "Audit") if writer.card_sections.pop(title, "")]):
+        note(
+            f"Warning: the card loses its {' and '.join(dropped)}, where people are named. To keep that, certify a "
+            "dataset that was itself exported with --pseudonyms."
+        )
 
 
 def _agreement_section(project: Project, state: State) -> str:

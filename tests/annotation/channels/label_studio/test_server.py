@@ -25,6 +25,7 @@ from cli import sqg_data
 from sqg_data import Dataset, SqgError
 from tests.annotation.channels.label_studio.gateway import forward, free_port, gateway, tasks_in
 from tests.annotation.channels.label_studio.people import BrowserUser
+from tests.annotation.gold.crates import SECRET, add_crates
 from tests.annotation.ratings.raters import make_inputs, make_study, read_lines, stored, write_lines
 from tests.annotation.simulation import exported, progress_of, span_by_sheet, vote_by_sheet
 from tests.helpers import make_dataset, make_passage, refusal, run
@@ -516,3 +517,49 @@ def test_ctrl_c_pulls_before_it_stops_the_server(make_project, host, server):
             serving.communicate()
     assert (serving.returncode, progress_of(project, "solo").votes_done) == (0, 5)
     assert not servers._is_listening(port)
+
+
+def test_qualifying_and_hidden_gold_send_no_truth_and_answers_have_their_guidelines(goats, server, users, token):
+    add_crates(goats)
+    (rules := goats.with_name("rules.md")).write_text("Mind the <b>straw</b>.")
+    annotation.set_guidelines(goats, rules)
+    user, sent = users["a1"], []
+
+    def work_at(handout):
+        for task in open_tasks_at(user, handout.place):
+            sent.append(task)
+            if handout.stage == "vote":
+                doomed = [option["value"] for option in task["data"]["options"] if option["html"].count("— yes")]
+                submit(user, task, done=["read"], delete=doomed)
+                continue
+            words = task["data"]["answer"].removeprefix("Original answer: ")
+            start = task["data"]["story"].index(words)
+            value = {"start": start, "end": start + len(words), "text": words, "labels": ["answer"]}
+            region = {"from_name": "span", "to_name": "story", "type": "labels", "value": value}
+            user.api("POST", f"/api/tasks/{task['id']}/annotations", {"result": [region]})
+
+    practice = annotation.qualify(goats, ["a1"], turns=4, url=server.url).handouts
+    user.page.goto(practice[0].place)
+    user.page.get_by_text("Mind the <b>straw</b>.").wait_for()
+    user.page.get_by_label("Close modal").click()
+    user.sees("Practice round.")
+    for handout in practice:
+        work_at(handout)
+    test = annotation.qualify(goats)
+    assert SECRET in test.explanations["a1"].read_text()
+    for handout in test.handouts:
+        work_at(handout)
+    assert [trial.standing for trial in annotation.qualify(goats).trials] == ["passed"]
+    assert annotation.set_guidelines(goats).answers == {0: 1, 1: 18}
+
+    annotation.hide_gold(goats, 0.5)
+    (handout,) = annotation.push(goats, via="label-studio")
+    daily = open_tasks_at(user, handout.place)
+    assert len(daily) == 1 + 4
+    assert len({(*sorted(task["data"]), task["data"]["note"], len(task["data"]["tasks"])) for task in daily}) == 1
+    suggested = [task["predictions"][0]["result"][0]["value"]["text"] for task in daily]
+    assert sum(text in task["data"]["answer"] for text, task in zip(suggested, daily, strict=True)) == 1 + 2
+    work_at(handout)
+    assert annotation.pull(goats).new == 5
+    assert annotation.check_annotators(goats).annotators[0].hidden["span"].right == 4
+    assert SECRET not in json.dumps([sent, user.api("GET", f"/api/projects/{queue_of(handout.place)}")])
