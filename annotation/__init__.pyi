@@ -18,6 +18,7 @@ from .ratings.results import report_ratings as report_ratings
 from .workflows.accounts import assign_account as assign_account
 from .workflows.certify import Certification as Certification
 from .workflows.certify import certify as certify
+from .workflows.model import annotate_with_model as annotate_with_model
 from .workflows.pay import pay as pay
 from .workflows.pull import pull as pull
 from .workflows.push import push as push

@@ -44,6 +44,26 @@ class Dispute:
 
 
 @dataclass(frozen=True)
+class ModelAgreement:
+    """A model's `votes`, set against each person's vote on the same item. There are that many `pairs`."""
+
+    model: str
+    votes: int
+    pairs: int
+    raw_agreement: float | None
+    cohen_kappa: float | None
+
+    def __str__(self) -> str:
+        apart = f"These figures are people's alone, and leave out {counted(self.votes, 'vote')} of {self.model}."
+        if self.raw_agreement is None:
+            return f"{apart} None of them can be set against a person's."
+        return (
+            f"{apart} Its raw agreement with people is {self.raw_agreement:.1%}, and Cohen's kappa is "
+            f"{format_figure(self.cohen_kappa)}, over {counted(self.pairs, 'pair')} of votes."
+        )
+
+
+@dataclass(frozen=True)
 class Agreement:
     """Inter-annotator agreement. A coefficient is None where it is undefined, as when only one label is used.
 
@@ -68,6 +88,7 @@ class Agreement:
         rejected_votes: By annotator, the votes that a project's audit rejected. The figures above leave them out.
         kappa_with_rejected: Fleiss' kappa with those votes put back, in place of any that were redone.
         first_two_votes: Whether a project asks for a third vote only where two differ. The figures leave those out.
+        models: How far each model that voted in a project agrees with people. Its votes are in no other figure.
 
     Example:
         >>> import annotation, pandas
@@ -97,6 +118,7 @@ class Agreement:
     rejected_votes: dict[str, int] = field(default_factory=dict)
     kappa_with_rejected: float | None = None
     first_two_votes: bool = False
+    models: list[ModelAgreement] = field(default_factory=list)
 
     @property
     def _dominant_label(self) -> str | None:
@@ -115,7 +137,7 @@ class Agreement:
             >>> annotation.measure_agreement(pandas.DataFrame(votes)).figures()["raw_agreement"]
             0.5
         """
-        lists = {"pairs": list(map(vars, self.pairs)), "disputed": list(map(vars, self.disputed))}
+        lists = {name: list(map(vars, getattr(self, name))) for name in ("pairs", "disputed", "models")}
         return vars(self) | lists | {"by": {name: group.figures() for name, group in self.by.items()}}
 
     def table(self) -> list[list[str]]:
@@ -184,7 +206,7 @@ class Agreement:
             >>> annotation.measure_agreement(pandas.DataFrame(votes)).caveats()[0]
             'No item has two votes, so there is no agreement to measure.'
         """
-        caveats = []
+        caveats = list(map(str, self.models))
         if rejected := sum(self.rejected_votes.values()):
             caveats.append(
                 f"These figures leave out {counted(rejected, 'vote')} that the audit rejected. "
@@ -279,6 +301,16 @@ def measure_votes(
         interval_alpha=interval_alpha,
         unpaired=unpaired,
     )
+
+
+def measure_model(model: str, its_votes: pd.DataFrame, peoples_votes: pd.DataFrame, cast: int) -> ModelAgreement:
+    """The pairs are pooled, as if one person had given all the people's votes. `cast` counts all that it voted."""
+    pairs = its_votes.merge(peoples_votes, on="item")
+    labels, _ = pd.factorize(pd.concat([pairs["label_x"], pairs["label_y"]]))
+    sides = pd.Series(np.repeat(["model", "people"], len(pairs)))
+    measured, _ = measure_pairs(sides, np.tile(np.arange(len(pairs)), 2), labels)
+    raw, kappa = next(((pair.raw_agreement, pair.cohen_kappa) for pair in measured), (None, None))
+    return ModelAgreement(model, cast, len(pairs), raw, kappa)
 
 
 def _panel_size(per_item: Integers, panel: int | None) -> int:

@@ -36,6 +36,16 @@ splits_option = click.option(
 url_option = click.option(
     "--url", help="A Label Studio server, remembered afterwards. Its token is read from LABEL_STUDIO_API_KEY."
 )
+turns_option = click.option(
+    "--turns", type=click.IntRange(1), default=30, show_default=True, help="Votes, and spans, in the test."
+)
+pass_mark_option = click.option(
+    "--pass-mark",
+    type=click.FloatRange(0, 1, min_open=True),
+    default=0.9,
+    show_default=True,
+    help="The share of the votes, and of the spans, that must be right.",
+)
 latest_option = click.option(
     "--latest", is_flag=True, help="The sheets named are the latest, and replace what they conflict with."
 )

@@ -12,6 +12,7 @@ from annotation.channels.registry import CHANNELS
 from annotation.commands.account import account_command
 from annotation.commands.gold import gold
 from annotation.commands.guidelines import guidelines
+from annotation.commands.model import model
 from annotation.commands.options import (
     OrderedGroup,
     annotators_option,
@@ -260,6 +261,7 @@ group.add_command(account_command("project", DEFAULT_PROJECT))
 group.add_command(guidelines)
 group.add_command(gold)
 group.add_command(qualify)
+group.add_command(model)
 group.add_command(pay)
 
 

@@ -7,7 +7,14 @@ import click
 
 import annotation
 from annotation.channels.registry import CHANNELS
-from annotation.commands.options import handout_lines, print_lines, project_argument, url_option
+from annotation.commands.options import (
+    handout_lines,
+    pass_mark_option,
+    print_lines,
+    project_argument,
+    turns_option,
+    url_option,
+)
 from annotation.core.default_folders import argument_for
 from sqg_data.commands.options import PATH, json_option, print_json
 from sqg_data.terminal import aligned
@@ -17,14 +24,8 @@ from sqg_data.terminal import aligned
 @project_argument
 @click.option("--annotators", metavar="NAMES", help="Who is to begin, between commas. They need not have joined.")
 @click.option("--gold", type=PATH, metavar="SOURCE", help="First add this gold, as `project gold --add` does.")
-@click.option("--turns", type=click.IntRange(1), default=30, show_default=True, help="Votes, and spans, in their test.")
-@click.option(
-    "--pass-mark",
-    type=click.FloatRange(0, 1, min_open=True),
-    default=0.9,
-    show_default=True,
-    help="The share of the votes, and of the spans, that they must get right.",
-)
+@turns_option
+@pass_mark_option
 @click.option("--again", is_flag=True, help="Give those who have been tested a new test.")
 @click.option("--via", type=click.Choice(list(CHANNELS)), help="[default: as last time, or as for push]")
 @url_option

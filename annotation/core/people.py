@@ -7,16 +7,16 @@ from annotation.core.database import Database
 from sqg_data.errors import SqgError
 from sqg_data.records import RULES
 
-_LONGEST_NAME = 80
+LONGEST_NAME = 80
 
 
 def person_named(database: Database, name: str) -> int:
     """The number of the person with this name, ignoring case. An unknown name is added."""
     name = name.strip()
-    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or _normalised(name) == RULES:
+    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable() or _normalised(name) == RULES:
         raise SqgError(
             f"{reprlib.repr(name)} cannot be a person's name. "
-            f"Use 1 to {_LONGEST_NAME} printable characters, other than {RULES!r}."
+            f"Use 1 to {LONGEST_NAME} printable characters, other than {RULES!r}."
         )
     with database.transaction():
         return find_person(database, name) or database.add("people", name=name)

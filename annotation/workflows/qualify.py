@@ -31,6 +31,7 @@ from annotation.workflows.pull import collect
 from sqg_data.errors import SqgError
 from sqg_data.io.atomic import atomic_file
 from sqg_data.progress import note
+from sqg_data.records import MODEL_PREFIX
 from sqg_data.terminal import printable
 
 
@@ -109,7 +110,8 @@ def qualify(
                 _begin(opened, name, turns, pass_mark, again)
         trials = read_trials(opened, pool := Pool(opened))
         pages = {trial.annotator: page for trial in trials if (page := _explain(opened, pool, trial))}
-        return Qualification(trials, _send(opened, [trial for trial in trials if trial.is_open], via, url, last), pages)
+        by_people = [trial for trial in trials if trial.is_open and trial.person not in opened.models()]
+        return Qualification(trials, _send(opened, by_people, via, url, last), pages)
 
 
 def _collect(project: Project, people: Sequence[int], via: str, url: str | None) -> None:
@@ -121,6 +123,8 @@ def _collect(project: Project, people: Sequence[int], via: str, url: str | None)
 def _begin(project: Project, name: str, turns: int, pass_mark: float, again: bool) -> None:
     """Naming somebody again only continues their trial, so that a command can be repeated as it stands."""
     person, passed = person_named(project, name), project.qualifications()
+    if person in project.models() or (person not in passed and name.strip().startswith((MODEL_PREFIX, "api:"))):
+        raise SqgError(f"{name!r} names a model, which takes its test by `sqg-data project model`.")
     if person not in passed or (again and passed[person] is not None):
         begin_trial(project, person, turns=turns, pass_mark=pass_mark)
 

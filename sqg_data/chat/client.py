@@ -20,6 +20,7 @@ T = TypeVar("T")
 API_PREFIX = "api:"  # before a model's name, on the command line
 EXAMPLE_URL = "http://127.0.0.1:8000/v1"
 ATTEMPTS = 2
+MAX_FAILURES_IN_A_ROW = 20  # after which a caller gives up on a model
 
 # Parameters that some servers refuse, by the words of the refusal. A model does without them.
 _OPTIONAL = {

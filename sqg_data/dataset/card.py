@@ -152,10 +152,18 @@ def _who_decided(total: Tally) -> str:
         shares = f"People decided {counted(by_people, 'source turn')},{models} and automatic rules {by_rules:,}."
     else:
         shares = f"A model decided {counted(by_models, 'source turn')}, and automatic rules {by_rules:,}. {nobody}"
+    if helped := sum(count for credit, count in total.decided_by.items() if _has_models_vote(credit)):
+        shares += f" In {helped:,} of the turns that people worked on, a model voted too."
     for credited, whose in ((RULES, "the rules'"), (MODEL_PREFIX, "a model's")):
         if unedited := sum(count for credit, count in total.decided_by.items() if _span_is_by(credited, credit)):
             shares += f" In {unedited:,} of the turns that people kept, the span and the question are still {whose}."
     return f"{shares} See the column `decided_by`."
+
+
+def _has_models_vote(decided_by: str) -> bool:
+    """As in `vote:ann+bo+model:NAME span:ann`."""
+    stage, _, voters = decided_by.partition(" span:")[0].partition(":")
+    return stage == "vote" and any(voter.startswith(MODEL_PREFIX) for voter in voters.split("+"))
 
 
 def _span_is_by(credited: str, decided_by: str) -> bool:

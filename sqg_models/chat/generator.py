@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from sqg_data.chat.client import ChatClient
+from sqg_data.chat.client import MAX_FAILURES_IN_A_ROW, ChatClient
 from sqg_data.chat.prompts import Prompt, UnusableReplyError, estimate
 from sqg_data.errors import SqgError
 from sqg_data.notices import warn
@@ -15,7 +15,6 @@ from sqg_models.chat.journal import Journal
 from sqg_models.chat.prompts import prompt_for
 from sqg_models.chat.settings import ChatSettings
 
-MAX_FAILURES_IN_A_ROW = 20
 _USUAL_QUESTION = "What did she do after that?"  # stands in for the model's own, in an estimate
 
 

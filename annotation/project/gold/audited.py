@@ -7,6 +7,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from annotation.core.arrays import NONE
 from annotation.project.gold.records import Gold, Truth
 from annotation.project.state.aggregation import KEEP, UNDECIDED, is_split
 from annotation.project.state.snapshot import State
@@ -19,9 +20,12 @@ _BETWEEN_NAMES = re.compile(r"(?:^| )(?:vote|span|ruling|fix):|\+")
 
 
 def gold_in_project(project: Project) -> Iterator[Gold]:
-    """The passages on which valid work has settled every turn in review."""
+    """The passages on which people's valid work has settled every turn in review."""
     state = State(project, audited_only=True)
     unsettled = (state.outcomes == UNDECIDED) | state.lacks_span
+    by_model = np.isin(state.voters, state.models)
+    unsettled |= by_model.any(axis=1) & (by_model | (state.voters == NONE)).all(axis=1)
+    unsettled[state.spans["turn"][state.spans["person"].isin(state.models)]] = True
     is_gold = state.in_review & ~state.in_passages_of(unsettled)
     disputed = is_split(state.ballots)
     disputed[state.rulings["turn"]] = False
@@ -46,16 +50,16 @@ def gold_in_project(project: Project) -> Iterator[Gold]:
 def gold_in_dataset(dataset: Dataset) -> Iterator[Gold]:
     """The passages whose every turn and span people decided. The rules make the suggestions again."""
     dialogues = (list(turns) for _, turns in groupby(dataset.decisions(), attrgetter("passage_id")))
-    decided = {turns[0].passage_id: turns for turns in dialogues if not any(map(is_automatic, _credited(turns)))}
+    decided = {turns[0].passage_id: turns for turns in dialogues if not any(map(is_automatic, credited(turns)))}
     for passage in (passage for split in SPLITS for passage in dataset.passages(split) if passage.id in decided):
         turns = decided[passage.id]
         conversation = Conversation(passage.id, passage.source, passage.passage, tuple(map(_source_turn, turns)))
         truths = (Truth(each.keep, each.start, each.end, each.question, disputed=each.confidence < 1) for each in turns)
-        names = sorted(_credited(turns))
+        names = sorted(credited(turns))
         yield Gold(passage.id, passage.passage, tuple(relabel(conversation, "train")), tuple(truths), tuple(names))
 
 
-def _credited(turns: Iterable[Decision]) -> set[str]:
+def credited(turns: Iterable[Decision]) -> set[str]:
     return {name for turn in turns for name in _BETWEEN_NAMES.split(turn.decided_by) if name}
 
 

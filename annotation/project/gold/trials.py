@@ -67,7 +67,10 @@ class Trial:
 
 
 def begin_trial(project: Project, person: int, *, turns: int = TEST_TURNS, pass_mark: float = PASS_MARK) -> None:
-    """Set aside the gold for both rounds, so that too little shows at once. Nobody practises twice."""
+    """Set aside the gold for both rounds, so that too little shows at once. Nobody practises twice.
+
+    Nor does a model at all, since it would remember nothing.
+    """
     if turns < 1 or not 0 < pass_mark <= 1:
         raise SqgError("A test needs --turns of 1 or more, and a --pass-mark above 0 and at most 1, such as 0.9.")
     with project.transaction():
@@ -78,7 +81,7 @@ def begin_trial(project: Project, person: int, *, turns: int = TEST_TURNS, pass_
         trial = project.add("trials", person=person, pass_mark=pass_mark, at=timestamp())
         sizes: dict[Purpose, int] = {
             "test": turns,
-            "practice": 0 if has_practised else math.ceil(turns / _TEST_TO_PRACTICE),
+            "practice": 0 if has_practised or person in project.models() else math.ceil(turns / _TEST_TO_PRACTICE),
         }
         for purpose, size in sizes.items():
             for stage in STAGES:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from annotation.agreement.measures import Agreement, measure_groups, measure_votes
+from annotation.agreement.measures import Agreement, ModelAgreement, measure_groups, measure_model, measure_votes
 from annotation.agreement.vote_layouts import VoteOptions
 from annotation.agreement.vote_table import VOTE_LABELS, as_label, read_votes, votes_in_frame
 from annotation.core.records import StrPath
@@ -76,13 +76,14 @@ def project_agreement(project: Project, state: State, *, dawid_skene: bool = Fal
     measure = partial(measure_votes, dawid_skene=dawid_skene, seed=seed, name_and_question=lambda turn: turns[turn])
     passed_over = project.rows("SELECT DISTINCT split FROM turns JOIN passages USING (passage) WHERE NOT review")
     agreement = measure(
-        _as_table(state, _without_tiebreaks(state, state.votes)),
+        _as_table(state, _without_tiebreaks(state, _by_people(state, state.votes))),
         panel=state.settings.votes,
         hard_turns_only=any(split in state.settings.splits for (split,) in passed_over),
     )
-    if state.settings.third_vote == "if-needed":
+    is_third_optional = state.settings.third_vote == "if-needed"
+    if is_third_optional or state.models:
         disputed = measure(_as_table(state, state.votes[is_split(state.ballots)[state.votes["turn"]]])).disputed
-        agreement = replace(agreement, first_two_votes=True, disputed=disputed)
+        agreement = replace(agreement, first_two_votes=is_third_optional, disputed=disputed, models=_models(state))
     if (rejected := _rejected_votes(state)).empty:
         return agreement
     return replace(
@@ -94,7 +95,7 @@ def project_agreement(project: Project, state: State, *, dawid_skene: bool = Fal
 
 def agreement_with_rejected(state: State) -> Agreement:
     """As the annotators voted before any audit. Leaving out the worst work, or redoing it, flatters their agreement."""
-    votes = pd.concat([_rejected_votes(state), state.votes]).drop_duplicates(["turn", "slot"])
+    votes = pd.concat([_rejected_votes(state), _by_people(state, state.votes)]).drop_duplicates(["turn", "slot"])
     table = _as_table(state, _without_tiebreaks(state, votes))
     return measure_votes(table, dawid_skene=False, seed=0, panel=state.settings.votes)
 
@@ -106,9 +107,23 @@ def named_turns(project: Project) -> list[tuple[str, str]]:
 
 
 def _rejected_votes(state: State) -> pd.DataFrame:
-    """For each seat, the first vote that failed an audit."""
-    failed = state.work[state.work["failed"] & (state.work["stage"] == Stage.VOTE)]
+    """For each seat, the first vote of a person's that failed an audit."""
+    failed = _by_people(state, state.work[state.work["failed"] & (state.work["stage"] == Stage.VOTE)])
     return failed.drop_duplicates("task", keep="last").drop_duplicates(["turn", "slot"])
+
+
+def _models(state: State) -> list[ModelAgreement]:
+    votes, cast = _without_tiebreaks(state, state.votes), Counter(state.votes["person"].tolist())
+    peoples = _as_table(state, _by_people(state, votes))
+    return [
+        measure_model(state.names[model], _as_table(state, votes[votes["person"] == model]), peoples, cast[model])
+        for model in state.models
+        if cast[model]
+    ]
+
+
+def _by_people(state: State, votes: pd.DataFrame) -> pd.DataFrame:
+    return votes[~votes["person"].isin(state.models)]
 
 
 def _without_tiebreaks(state: State, votes: pd.DataFrame) -> pd.DataFrame:

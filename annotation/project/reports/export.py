@@ -11,6 +11,7 @@ from annotation.core.arrays import NONE
 from annotation.core.records import StrPath
 from annotation.project.audit.final import Sample, source_sections
 from annotation.project.reports.agreement import project_agreement
+from annotation.project.reports.models import labelled, models_section
 from annotation.project.reports.pseudonyms import Pseudonyms
 from annotation.project.reports.publishing import credit_lines, raw_votes
 from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED
@@ -100,12 +101,16 @@ def export_project(
                 passage, split, first_turn, by_rules = opened.dialogue(number)
                 by_rules = tuple(map(aliases.renamed, by_rules)) if aliases else by_rules
                 decisions = [decider.decide(turn, decision) for turn, decision in enumerate(by_rules, first_turn)]
-                decided.update(ours is not theirs for ours, theirs in zip(decisions, by_rules, strict=True))
+                if state.models:
+                    decisions = list(map(labelled, decisions))
+                pairs = zip(decisions, by_rules, strict=True)
+                decided.update(ours is not theirs and not is_automatic(ours.decided_by) for ours, theirs in pairs)
                 writer.add(passage, split, decisions)
             writer.votes = cast
             if opened.is_certification():
                 _certify(writer, opened, certificate, aliases)
             else:
+                writer.card_sections["Models as annotators"] = models_section(opened, state)
                 writer.card_sections["Agreement"] = _agreement_section(opened, state)
                 writer.card_sections["Audit"] = _audit_section(state, unaudited, include_unaudited)
     without_span, who_is_who = int(state.lacks_span.sum()), aliases.by_name if aliases else {}

@@ -228,6 +228,11 @@ def _next_steps(project: Project, state: State, people: list[Progress]) -> list[
     if project.is_certification():
         return [f"Go on with the certification, or see its result: sqg-data audit{where} --final"]
     candidates = [state.names[person] for person, passed in project.qualifications().items() if passed is None]
+    models = {state.names[person] for person in state.models}
+    busy = {person.annotator for person in people if person.votes_left + person.spans_left}
+    due_models = ", ".join(sorted(models & {*candidates, *busy}))
+    candidates = [name for name in candidates if name not in models]
+    people = [person for person in people if person.annotator not in models]
     unsent = sum(person.unsent for person in people if person.annotator not in candidates)
     in_hand = sum(person.votes_left + person.spans_left - person.unsent for person in people)
     to_sample = _to_sample(state.batches)
@@ -238,6 +243,7 @@ def _next_steps(project: Project, state: State, people: list[Progress]) -> list[
             is_unfinished and not any(state.members.values())
         ),
         f"Go on qualifying {', '.join(candidates)}: sqg-data project qualify{where}": candidates,
+        f"Run {due_models}: sqg-data project model{where} --model NAME --url URL": due_models,
         f"Collect work ({counted(in_hand, 'task is', 'tasks are')} out): sqg-data project pull{where}": in_hand,
         f"Sample new work ({to_sample}): sqg-data audit{where} --sample 0.1": to_sample,
         f"Judge the sampled items ({to_judge:,}): sqg-data audit{where}": to_judge,

@@ -173,6 +173,11 @@ CREATE TABLE trial_results (
     at TEXT NOT NULL
 );
 CREATE TABLE trial_channels (channel INTEGER PRIMARY KEY, via TEXT NOT NULL);
+CREATE TABLE models ( -- the annotators that are models
+    model INTEGER PRIMARY KEY,
+    person INTEGER NOT NULL REFERENCES people,
+    url TEXT NOT NULL -- the server on which it took its test
+);
 
 CREATE TABLE guidelines ( -- the manager's own. Version 0, which has no row, is the toolkit's
     version INTEGER PRIMARY KEY,

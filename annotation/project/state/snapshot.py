@@ -43,6 +43,7 @@ class State:
         with project.transaction(writes=False):
             self.names = project.names()
             self.members = project.members()
+            self.models = list(project.models())
             self.passage_count: int = project.value("SELECT count(*) FROM passages")
             turns = project.growing_frame("SELECT turn, passage, review, keep FROM turns WHERE turn > ?")
             self.assignments = project.growing_frame(_ASSIGNMENTS)

@@ -88,6 +88,10 @@ class Project(Database):
         history = self.rows("SELECT person, active FROM memberships ORDER BY membership")
         return {person: bool(active) for person, active in history}
 
+    def models(self) -> dict[int, str]:
+        """Those among the people who are models, each with the address at which it was last tested."""
+        return dict(self.rows("SELECT person, url FROM models ORDER BY model"))
+
     def qualifications(self) -> dict[int, bool | None]:
         """Everybody who has begun to qualify, and whether they passed their latest test; None until it is over."""
         results = self.rows("SELECT person, passed FROM trials LEFT JOIN trial_results USING (trial) ORDER BY trial")

@@ -9,7 +9,9 @@ from annotation.core.records import StrPath
 from annotation.project.state.store import Project
 from annotation.project.tasks.assignment import assign_work
 from sqg_data.errors import SqgError, nearest
+from sqg_data.notices import warn
 from sqg_data.progress import note
+from sqg_data.records import MODEL_PREFIX
 
 MANAGER = "manager"
 
@@ -75,6 +77,8 @@ def enrol(project: Project, annotators: Sequence[str]) -> None:
         if person in project.unqualified():
             command = f"sqg-data project qualify{argument_for(project.path)} --again --annotators NAME"
             raise SqgError(f"{name!r} has not passed their test, and joins by passing one: {command}")
+        if name.strip().startswith((MODEL_PREFIX, "api:")) and person not in project.models():
+            warn(f"{name!r} joins as a person, and gets a person's sheets. A model joins by `sqg-data project model`.")
         project.add("memberships", person=person, active=True, at=timestamp())
     assign_work(project, rebalance=True)
     _warn_if_too_few(project)

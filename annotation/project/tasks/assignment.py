@@ -20,7 +20,7 @@ def assign_work(project: Project, *, rebalance: bool = False) -> None:
     state = State(project)
     swappable = _unsent_passages(project) if rebalance and state.settings.third_vote == "if-needed" else set()
     for stage in (Stage.VOTE, Stage.SPAN):
-        roster = _Roster(state, stage)
+        roster = _Roster(state, stage, _beyond_models(project, state, stage))
         roster.fill_vacancies()
         if rebalance:
             roster.rebalance(swappable if stage == Stage.VOTE else set())
@@ -29,10 +29,14 @@ def assign_work(project: Project, *, rebalance: bool = False) -> None:
 
 
 class _Roster:
-    """Who holds the seats of one stage, and how many turns each person has left."""
+    """Who holds the seats of one stage, and how many turns each person has left.
 
-    def __init__(self, state: State, stage: Stage) -> None:
+    Models hold at most one seat of a passage between them, and none of a passage that is `for_people`.
+    """
+
+    def __init__(self, state: State, stage: Stage, for_people: set[int]) -> None:
         self.changes: dict[Seat, int | None] = {}
+        self._models, self._for_people = state.models, for_people
         self._random = random.Random(state.settings.seed)
         self._holders = state.holders(stage)
         self._left = _turns_left(state, stage)
@@ -49,7 +53,8 @@ class _Roster:
 
     def fill_vacancies(self) -> None:
         for seat in chain.from_iterable(sorted(panel, key=lambda seat: -self._left[seat]) for panel in self._panels):
-            if self._holders[seat] not in self._loads:
+            holder = self._holders.item(seat)
+            if holder not in self._loads or (holder in self._models and seat[0] in self._for_people):
                 # Avoid whoever once held another slot here: late answers on their old sheet would not count.
                 free = self._free_for(seat, self._slots_taken, self._loads)
                 self._give(seat, self._least_busy(self._free_for(seat, self._last_slots, free) or free))
@@ -74,10 +79,11 @@ class _Roster:
             self._give(seat, idler)
             self._give(idle_seat, holder)
 
-    @staticmethod
-    def _free_for(seat: Seat, slots: Mapping[tuple[int, int], int], people: Iterable[int]) -> list[int]:
-        """Those of `people` who have no other slot of the seat's passage in `slots`."""
+    def _free_for(self, seat: Seat, slots: Mapping[tuple[int, int], int], people: Iterable[int]) -> list[int]:
+        """Those of `people` who may take the seat, and have no other slot of its passage in `slots`."""
         passage, slot = seat
+        if passage in self._for_people or any(slots.get((passage, model), slot) != slot for model in self._models):
+            people = (person for person in people if person not in self._models)
         return [person for person in people if slots.get((passage, person), slot) == slot]
 
     def _least_busy(self, eligible: list[int]) -> int:
@@ -91,6 +97,18 @@ class _Roster:
         if person != NONE:
             self._loads[person] += self._left[seat]
             self._slots_taken[seat[0], person] = self._last_slots[seat[0], person] = seat[1]
+
+
+def _beyond_models(project: Project, state: State, stage: Stage) -> set[int]:
+    """The passages on which a model's work was rejected or unusable. Asked again, it would only say the same."""
+    query = """
+        SELECT DISTINCT passage FROM tasks JOIN answers USING (task) JOIN turns USING (turn)
+        WHERE set_aside NOT NULL AND stage = ? AND person IN (SELECT person FROM models)
+    """
+    if not state.models:
+        return set()
+    work = state.work[state.work["failed"] & (state.work["stage"] == stage) & state.work["person"].isin(state.models)]
+    return {*state.passage_of[work["turn"]].tolist(), *(passage for (passage,) in project.rows(query, stage))}
 
 
 def _unsent_passages(project: Project) -> set[int]:

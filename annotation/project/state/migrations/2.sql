@@ -48,6 +48,11 @@ CREATE TABLE trial_results (
     at TEXT NOT NULL
 );
 CREATE TABLE trial_channels (channel INTEGER PRIMARY KEY, via TEXT NOT NULL);
+CREATE TABLE models ( -- the annotators that are models
+    model INTEGER PRIMARY KEY,
+    person INTEGER NOT NULL REFERENCES people,
+    url TEXT NOT NULL -- the server on which it took its test
+);
 CREATE TABLE guidelines (
     version INTEGER PRIMARY KEY,
     rules TEXT NOT NULL,
