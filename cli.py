@@ -36,6 +36,7 @@ MODEL_COMMANDS = {
     "train": "sqg_models.commands.train:train",
     "generate": "sqg_models.commands.generate:generate",
     "ask": "sqg_models.commands.ask:ask",
+    "serve": "sqg_models.commands.serve:serve",
     "evaluate": "sqg_models.commands.evaluate:evaluate",
     "export": "sqg_models.commands.export:export",
     "compare": "sqg_models.commands.compare:compare",
@@ -51,6 +52,7 @@ EXTRA_OF_MODULE = dict.fromkeys(
 EXTRA_OF_MODULE |= dict.fromkeys(
     ["lxml", "mammoth", "mdit_py_plugins", "py3langid", "pypdfium2", "trafilatura"], "documents"
 )
+EXTRA_OF_MODULE |= dict.fromkeys(["fastapi", "uvicorn"], "serve")
 
 LONGEST_ERROR = 900  # characters
 

@@ -15,5 +15,6 @@ from .exporting.writer import export as export
 from .generation import generate as generate
 from .repairing.pipeline import RepairReport as RepairReport
 from .repairing.pipeline import repair as repair
+from .serving.server import serve as serve
 from .training.launch import TrainingResult as TrainingResult
 from .training.launch import train as train
