@@ -19,7 +19,7 @@ from sqg_data import Dataset
 from sqg_data.commands.options import PATH, dataset_argument
 from sqg_data.terminal import aligned
 from sqg_models.generation import ask_blind, load_for_asking
-from sqg_models.training.precision import mixed_precision
+from sqg_models.precision import mixed_precision
 
 
 @click.command(help=__doc__)

@@ -41,11 +41,11 @@ def main(dataset: Path, preset: str, steps: int, passages: int, assignments: tup
     batches = shuffled_batches(first.examples(training), first.settings.batch_size, seed=0, epoch=0)[:steps]
 
     def step(name: str, index: int) -> float:
-        began = time.perf_counter()
+        began = time.process_time()
         models[name](models[name].batch(batches[index]), 0.0)["likelihood"].backward()
         optimizers[name].step()
         optimizers[name].zero_grad()
-        return time.perf_counter() - began
+        return time.process_time() - began
 
     for name in FORMS:  # to warm up
         step(name, 0)
@@ -56,7 +56,7 @@ def main(dataset: Path, preset: str, steps: int, passages: int, assignments: tup
 
     click.echo(f"{len(batches)} steps of {first.settings.batch_size} questions; CPU threads: {torch.get_num_threads()}")
     for name, total in seconds.items():
-        click.echo(f"{name:8} {total / len(batches):6.2f} s a step  {total / seconds['plain']:5.2f} times plain")
+        click.echo(f"{name:8} {total / len(batches):6.2f} CPU s a step  {total / seconds['plain']:5.2f} times plain")
     click.echo(f"exact is {seconds['literal'] / seconds['exact']:.2f} times as fast as literal.")
     click.echo("Fei et al. report that their decoder costs 1.1 times the plain one.")
 

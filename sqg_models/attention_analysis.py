@@ -16,7 +16,7 @@ from sqg_data.plots import save_plot
 from sqg_data.progress import track
 from sqg_data.records import Passage, Split
 from sqg_data.terminal import printable
-from sqg_models.hardware import make_accelerator
+from sqg_models.hardware import choose_device
 from sqg_models.inputs.batches import sorted_batches
 from sqg_models.models import model_class
 from sqg_models.models.bases.parsed_model import ParsedModel
@@ -77,7 +77,7 @@ def analyze(
 
     results = {}
     for name, run in stored.items():
-        model = run.load_model().to(make_accelerator().device)
+        model = run.load_model().to(choose_device())
         assert isinstance(model, ParsedModel)
         results[name] = measure(model, passages)
     if folder:

@@ -18,8 +18,9 @@ from sqg_data.progress import ProgressBar, note
 from sqg_data.records import Passage, Split
 from sqg_models.chat.generator import ChatGenerator
 from sqg_models.chat.settings import ChatSettings, chat_model_name
-from sqg_models.hardware import make_accelerator
-from sqg_models.models.bases.generator import QuestionSource
+from sqg_models.hardware import advising_on_memory, choose_device, make_accelerator
+from sqg_models.models.bases.generator import QuestionGenerator, QuestionSource
+from sqg_models.precision import generation_precision
 from sqg_models.runs.builtins import LearnedText
 from sqg_models.runs.run import Checkpoint, Run
 from sqg_models.settings.base import resolve
@@ -77,7 +78,7 @@ def generate(
 def load_for_asking(
     run: str | Path, checkpoint: Checkpoint = "best", settings: Mapping[str, object] | None = None
 ) -> QuestionSource:
-    """A run's model on the best device, through CTranslate2 where that is faster. `settings` are for decoding.
+    """A run's model on its device, through CTranslate2 where that is faster. `settings` are for decoding.
 
     For `api:MODEL`, it is the model on the chat server at the setting `url`.
     """
@@ -85,9 +86,10 @@ def load_for_asking(
         return ChatGenerator(name, resolve(ChatSettings, settings or {}))
     if settings and "url" in settings:
         raise SqgError(f"{run} runs on this machine. Leave out --url, or name the server's model as api:MODEL.")
-    stored, device = Run(run), make_accelerator().device
+    stored = Run(run)
     resolved = stored.decoding_settings(settings or {})
-    if stored.record.model == "pretrained" and device.type == "cpu":
+    device = choose_device(resolved.device)
+    if stored.record.model == "pretrained" and device.type == "cpu" and resolved.generation_precision != "bf16":
         from sqg_models.exporting.converted import load_converted  # slow to import
 
         if converted := load_converted(stored, checkpoint, cast("PretrainedSettings", resolved)):
@@ -102,7 +104,8 @@ def ask_blind(model: QuestionSource, passages: Sequence[Passage]) -> list[list[s
 
 def _ask(model: QuestionSource, passages: Sequence[Passage]) -> list[list[str]]:
     with_turns = [passage for passage in passages if passage.turns]
-    with torch.inference_mode():
+    precision = generation_precision(model) if isinstance(model, QuestionGenerator) else nullcontext()
+    with torch.inference_mode(), precision, advising_on_memory(model.settings.generation_batch_size):
         asked = iter(model.ask(with_turns) if with_turns else [])
     return [next(asked) if passage.turns else [] for passage in passages]
 

@@ -15,7 +15,7 @@ from recipes.repair.labelled import Corpus
 from sqg_data.commands.options import PATH, print_json
 from sqg_data.io.atomic import atomic_file, write_text
 from sqg_models.backbones.loading import load_backbone
-from sqg_models.hardware import make_accelerator
+from sqg_models.hardware import choose_device
 from sqg_models.linguistics.result_cache import open_cache
 from sqg_models.repairing.model import ADAPTER_FILES, RepairModel
 from sqg_models.repairing.pipeline import CALIBRATION_FILE, MODEL_NAME, cached
@@ -44,7 +44,7 @@ def main(dataset: Path, output: Path, epochs: int) -> None:
 
 def _train(corpus: Corpus, output: Path, epochs: int) -> None:
     backbone, tokenizer = load_backbone(BACKBONE, REVISION)
-    device = make_accelerator().device
+    device = choose_device()
     has_bf16 = device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
     backbone.to(device, torch.bfloat16 if has_bf16 else torch.float32)
     model = fit(backbone, tokenizer, list(corpus.gaps()), list(corpus.doubts()), epochs)

@@ -15,7 +15,7 @@ from sqg_models.asking.picking import Picker
 from sqg_models.asking.records import Asked
 from sqg_models.asking.settings import split_settings
 from sqg_models.generation import ask_blind, load_for_asking
-from sqg_models.hardware import make_accelerator
+from sqg_models.hardware import choose_device
 from sqg_models.linguistics.answer_check import round_trip_f1
 from sqg_models.linguistics.qa_reader import Reader
 from sqg_models.runs.run import Checkpoint
@@ -56,7 +56,8 @@ class Asker:
         self._settings, of_model = split_settings(run, settings or {}, self._checks_given)
         self._model = load_for_asking(run, checkpoint, of_model)
         checks = check or self._settings.check_picks
-        self._reader = Reader(self._settings.qa_model, make_accelerator().device) if checks else None
+        device = str((settings or {}).get("device", "auto"))
+        self._reader = Reader(self._settings.qa_model, choose_device(device)) if checks else None
 
     def ask(self, text: str, answers: Iterable[Answer] | None = None, *, count: int | None = None) -> Asked:
         """Generate a conversation about `text`: one question for each answer.

@@ -1,1 +1,1 @@
-"""Beam search, sampling and teacher forcing for the word-level models. Uses `inputs` and `settings`."""
+"""Beam search, sampling and teacher forcing for the word-level models. Uses `inputs`, `settings` and `hardware`."""

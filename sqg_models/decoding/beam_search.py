@@ -8,11 +8,15 @@ from accelerate.utils import recursively_apply
 from torch import Tensor
 
 from sqg_models.decoding.constraints import NEVER, constrain
+from sqg_models.hardware import is_asynchronous, to_device
 from sqg_models.inputs.vocabulary import END, PAD, SEPARATOR, START
 from sqg_models.settings.decoding import DecodingSettings
 
 Memory = TypeVar("Memory")
 State = TypeVar("State")
+
+# Seeing which rows are done synchronises with a GPU, and costs more there than decoding them for a few words too many.
+WORDS_PER_CHECK = 8
 
 
 def search(
@@ -30,8 +34,8 @@ def search(
     """
     beam, device = settings.beam_size, questions.device
     results: dict[int, list[list[int]]] = {}
-    open_rows = torch.arange(len(questions), device=device)  # (B,), shrinking as rows finish
-    memory, state, questions = _select((memory, state, questions), open_rows.repeat_interleave(beam))
+    open_rows = list(range(len(questions)))  # shrinking as rows finish
+    memory, state, questions = _select((memory, state, questions), _hypotheses(open_rows, beam, device) // beam)
 
     generated = torch.full((len(questions), 1), START, device=device)  # (B * K, T)
     totals = torch.full((len(open_rows), beam), NEVER, device=device)  # (B, K) summed log-probabilities
@@ -39,7 +43,7 @@ def search(
     totals = totals.flatten()
     finished = torch.zeros_like(totals, dtype=torch.bool)
 
-    while len(open_rows):
+    while open_rows:
         log_probs, state = step(generated[:, -1], memory, state)
         log_probs = constrain(log_probs.float(), generated, questions, settings)
         log_probs = log_probs.masked_fill(finished[:, None], NEVER)
@@ -59,16 +63,30 @@ def search(
         if beam > 1:
             state = _select(state, parents)
 
-        done = finished.view(-1, beam).all(1)  # (B,)
-        if done.any():
-            results.update(
-                zip(open_rows[done].tolist(), map(split_questions, generated[::beam][done].tolist()), strict=True)
-            )
-            open_rows = open_rows[~done]
+        if not is_time_to_check(generated):
+            continue
+        # One read from the device: for each row, whether it is done, and then its best hypothesis.
+        leaders = torch.cat([finished.view(-1, beam).all(1, keepdim=True), generated[::beam]], dim=1).tolist()
+        results |= {row: split_questions(ids) for row, (done, *ids) in zip(open_rows, leaders, strict=True) if done}
+        kept = [place for place, row in enumerate(open_rows) if row not in results]
+        if len(kept) < len(open_rows):
+            open_rows = [open_rows[place] for place in kept]
             memory, state, questions, generated, totals, finished = _select(
-                (memory, state, questions, generated, totals, finished), (~done).repeat_interleave(beam).nonzero()[:, 0]
+                (memory, state, questions, generated, totals, finished), _hypotheses(kept, beam, device)
             )
     return [results[row] for row in range(len(results))]
+
+
+def is_time_to_check(generated: Tensor) -> bool:
+    """Whether to see which rows of `generated` (B, T) are done. Until then, they are padded."""
+    return not is_asynchronous(generated.device) or (generated.size(1) - 1) % WORDS_PER_CHECK == 0
+
+
+def _hypotheses(rows: list[int], beam: int, device: torch.device) -> Tensor:
+    """Where the hypotheses of those rows lie, (rows * K,)."""
+    return to_device(
+        torch.tensor([beam * row + rank for row in rows for rank in range(beam)], dtype=torch.long), device
+    )
 
 
 def _select(nested: State, rows: Tensor) -> State:

@@ -28,7 +28,8 @@ def constrain(log_probs: Tensor, generated: Tensor, questions: Tensor, settings:
     allowed = log_probs.masked_fill((length >= settings.max_question_length)[:, None], NEVER)
     if 0 < settings.no_repeat_ngram <= generated.size(1):
         allowed = _without_repeats(allowed, generated, in_this_question, settings.no_repeat_ngram)
-    allowed[:, [PAD, UNKNOWN, START]] = NEVER
+    for special in (PAD, UNKNOWN, START):  # a list of indices would be copied to the device, which synchronises
+        allowed[:, special] = NEVER
     allowed[:, SEPARATOR] = close.masked_fill(begun >= questions, NEVER)
     allowed[:, END] = close.masked_fill(begun < questions, NEVER)
     return allowed

@@ -1,13 +1,12 @@
 """Ancestral sampling of questions, for reinforcement learning."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
-from sqg_models.decoding.beam_search import Memory, State, split_questions
+from sqg_models.decoding.beam_search import Memory, State, is_time_to_check, split_questions
 from sqg_models.decoding.constraints import constrain
-from sqg_models.inputs.batches import decoder_inputs_and_targets
 from sqg_models.inputs.vocabulary import END, PAD, START
 from sqg_models.settings.decoding import DecodingSettings
 
@@ -26,16 +25,13 @@ def sample(
     """
     generated = torch.full((len(questions), 1), START, device=questions.device)  # (B, T)
     finished = torch.zeros_like(questions, dtype=torch.bool)
-    while not finished.all():
+    while True:
         log_probs, state = step(generated[:, -1], memory, state)
         probs = constrain(log_probs.float(), generated, questions, settings).softmax(-1)  # (B, V)
         words = torch.multinomial(probs, 1)[:, 0].masked_fill(finished, PAD)
         generated = torch.cat([generated, words[:, None]], dim=1)
         finished |= words == END
-    return [split_questions(row) for row in generated.tolist()]
-
-
-def as_targets(questions: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, Tensor]:
-    """The decoder's inputs (B, T) and targets (B, T), to score sampled `questions` by teacher forcing."""
-    previous, targets = decoder_inputs_and_targets(questions)
-    return previous.to(device), targets.to(device)
+        if is_time_to_check(generated):
+            rows = generated.tolist()
+            if all(END in row for row in rows):
+                return [split_questions(row) for row in rows]

@@ -23,6 +23,7 @@ class Steps(NamedTuple):
 
     @classmethod
     def of(cls, targets: Tensor) -> Self:
+        """Call it in `collate`: on a device, reading the sizes would synchronise."""
         live = targets != PAD
         order = live.sum(1).argsort(descending=True, stable=True)
         column, rank = live[order].T.nonzero(as_tuple=True)

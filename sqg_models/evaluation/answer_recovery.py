@@ -26,13 +26,13 @@ def measure_recovery(
     turns: Sequence[PredictedTurn], places: Sequence[tuple[str, Span]], settings: Mapping[str, object]
 ) -> Recovery:
     """`places` has each turn's passage and answer. `settings` are those of `sqg ask --check`."""
-    from sqg_models.hardware import make_accelerator
+    from sqg_models.hardware import choose_device
     from sqg_models.linguistics.answer_check import CheckSettings, round_trip_f1
     from sqg_models.linguistics.qa_reader import Reader
     from sqg_models.settings.base import resolve
 
     check = resolve(CheckSettings, settings)
-    reader = Reader(check.qa_model, make_accelerator().device)
+    reader = Reader(check.qa_model, choose_device())
     generated: list[float] = []
     reference: list[float] = []
     with ProgressBar("Answering", len(turns)) as bar:

@@ -1,5 +1,6 @@
 """Bucketing examples of similar length into batches, and padding them."""
 
+import math
 import random
 from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar
@@ -50,6 +51,19 @@ def shuffled_batches(examples: Sequence[E], batch_size: int, seed: int, epoch: i
         batches += [[pool[index] for index in batch] for batch in sorted_batches(pool, batch_size)]
     rng.shuffle(batches)
     return batches
+
+
+def micro_batches(batch: Sequence[E], most_questions: int | None) -> list[list[E]]:
+    """`batch` in consecutive parts of at most that many questions. An example with more makes a part of its own."""
+    parts: list[list[E]] = []
+    room = 0.0
+    for example in batch:
+        if not parts or example.questions > room:
+            parts.append([])
+            room = most_questions or math.inf
+        parts[-1].append(example)
+        room -= example.questions
+    return parts
 
 
 def pad(rows: Sequence[Sequence[int]]) -> Tensor:

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from sqg_data.records import Passage, Turn
 from sqg_models.inputs.batches import decoder_inputs_and_targets, pad
-from sqg_models.inputs.turns import TurnExample
+from sqg_models.inputs.turns import TurnExample, longest_answer
 from sqg_models.inputs.vocabulary import PAD, SPECIAL_WORDS, START, Vocabulary
 from sqg_models.inputs.words import words_of
 
@@ -45,6 +45,7 @@ class HistoryBatch(NamedTuple):
     history_as_output: Tensor  # (B, K, W)
     previous: Tensor  # (B, T) START and the question
     targets: Tensor  # (B, T) the question and END
+    longest_answer: int  # in words
     examples: Sequence[HistoryExample]  # for the losses that need more than words
 
     @property
@@ -79,5 +80,6 @@ def collate_history(examples: Sequence[HistoryExample], vocabulary: Vocabulary) 
         history_as_output=pad([as_output(words, example.copyable) for example, words in grid]).view(shape),
         previous=previous,
         targets=targets,
+        longest_answer=longest_answer(examples),
         examples=examples,
     )

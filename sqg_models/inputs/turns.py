@@ -32,6 +32,7 @@ class TurnBatch(NamedTuple):
     answer_tags: Tensor  # (B, S)
     previous: Tensor  # (B, T) START and the question
     targets: Tensor  # (B, T) the question and END
+    longest_answer: int  # in words
 
     @property
     def mask(self) -> Tensor:
@@ -48,4 +49,9 @@ def collate_turns(examples: Sequence[TurnExample], vocabulary: Vocabulary) -> Tu
         answer_tags=pad([example.source.tags for example in examples]),
         previous=previous,
         targets=targets,
+        longest_answer=longest_answer(examples),
     )
+
+
+def longest_answer(examples: Sequence[TurnExample]) -> int:
+    return max(sum(map(len, example.source.answers)) for example in examples)

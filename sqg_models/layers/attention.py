@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from sqg_models.layers.recomputation import Recomputable
+
 
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
     """Softmax over the last dimension, in full precision, with no weight where `mask` is False."""
@@ -27,7 +29,7 @@ class BilinearAttention(nn.Module):
         return scores.float().masked_fill(~mask[:, None], float("-inf"))
 
 
-class AdditiveAttention(nn.Module):
+class AdditiveAttention(Recomputable):
     """score = v . tanh(W memory + U query + w coverage) (Bahdanau et al. 2015; See et al. 2017)."""
 
     def __init__(self, query_size: int, memory_size: int, size: int, coverage: bool = False) -> None:
@@ -52,7 +54,7 @@ class AdditiveAttention(nn.Module):
         return (weights[:, None] @ memory)[:, 0], weights
 
 
-class GatedSelfAttention(nn.Module):
+class GatedSelfAttention(Recomputable):
     """Self-attention over the source, mixed into each word's state by a gate (Zhao et al. 2018)."""
 
     def __init__(self, size: int) -> None:

@@ -3,46 +3,19 @@
 A batch is one graph of N nodes: its words concatenated, without padding.
 """
 
-from typing import NamedTuple, Self
-
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
-from sqg_models.inputs.ragged import Ragged
-from sqg_models.inputs.syntax_features import NEXT_TREE, RELATIONS, Trees
+from sqg_models.inputs.syntax_features import RELATIONS, Trees
+from sqg_models.layers.graph_plans import Graph, Kinds, Versions
+from sqg_models.layers.recomputation import Recomputable
 
 # At initialisation each hop keeps sigmoid(2) = 88% of a node's state, which limits over-smoothing.
 _KEEP_BIAS = 2.0
 
 
-class Graph(NamedTuple):
-    """Edges run from a head to its dependents, and from a tree's last word to the next tree's first."""
-
-    layout: Ragged
-    sources: Tensor  # (E,)
-    targets: Tensor  # (E,)
-    relations: Tensor  # (E,)
-
-    @classmethod
-    def of(cls, trees: Trees, mask: Tensor) -> Self:
-        layout = Ragged(mask, *mask.nonzero(as_tuple=True))
-        heads, relations, opens_tree = (part[layout.row, layout.column] for part in trees)  # each (N,)
-        to_head = heads - layout.column
-        dependents, openers = to_head.nonzero()[:, 0], opens_tree.nonzero()[:, 0]
-        return cls(
-            layout,
-            sources=torch.cat([dependents + to_head[dependents], openers - 1]),
-            targets=torch.cat([dependents, openers]),
-            relations=torch.cat([relations[dependents], torch.full_like(openers, RELATIONS.ids[NEXT_TREE])]),
-        )
-
-    @property
-    def directions(self) -> tuple[tuple[Tensor, Tensor], ...]:
-        """Each edge's (neighbour, node), for incoming and then for outgoing neighbours."""
-        return (self.sources, self.targets), (self.targets, self.sources)
-
-
-class GatedHop(nn.Module):
+class GatedHop(Recomputable):
     """Fuses a node's aggregated messages from the two directions, and updates the node with a GRU."""
 
     def __init__(self, size: int) -> None:
@@ -53,9 +26,12 @@ class GatedHop(nn.Module):
 
     def forward(self, nodes: Tensor, incoming: Tensor, outgoing: Tensor) -> Tensor:
         """All are (N, D)."""
-        difference = incoming - outgoing
-        gate = torch.sigmoid(self.gate(torch.cat([incoming, outgoing, incoming * outgoing, difference], dim=-1)))  # 15
-        updated: Tensor = self.update(outgoing + gate * difference, nodes)  # 14, then 16 or 17
+        # 15 reads [a; b; a * b; a - b]. The last block's weights fold into the first two, which saves a quarter.
+        of_a, of_b, of_product, of_difference = self.gate.weight.chunk(4, dim=1)
+        weight = torch.cat([of_a + of_difference, of_b - of_difference, of_product], dim=1)
+        both = torch.cat([incoming, outgoing, incoming * outgoing], dim=-1)
+        gate = torch.sigmoid(F.linear(both, weight, self.gate.bias)).to(incoming.dtype)
+        updated: Tensor = self.update(torch.lerp(outgoing, incoming, gate), nodes)  # 14, then 16 or 17
         return updated.to(nodes.dtype)
 
 
@@ -73,29 +49,23 @@ class BiGGNN(nn.Module):
             nodes = self.hop(nodes, *(_mean(nodes, nodes, *direction) for direction in graph.directions))
         return nodes
 
-    def run_versions(self, nodes: Tensor, changed: Tensor, graph: Graph) -> tuple[Tensor, Tensor]:
-        """`forward` for T successive versions of the nodes, computing no value twice.
+    def run_versions(self, nodes: Tensor, versions: Versions) -> Tensor:
+        """`forward` for several versions at once: from their distinct inputs (I, D) to the distinct results (R, D)."""
+        for hop in versions.hops:
+            own = nodes.index_select(0, hop.own)
+            nodes = self.hop(own, *(_mean(own, nodes, *direction) for direction in hop.directions))
+        return nodes
 
-        A change reaches one edge further with each hop. A node that it has not reached keeps its earlier value.
-
-        changed: (N, T), True where a node differs from the version before, and throughout version 0.
-        nodes: a row for each True, in the order of `changed.nonzero()`.
-        Gives the distinct results (R, D), and which of them (N, T) each node has in each version.
-        """
-        before = _latest(changed)
+    def run_padded(self, nodes: Tensor, trees: Trees, mask: Tensor) -> Tensor:
+        """`forward` on a grid (B, S, D). No size depends on the trees, so it needs no plan, as a search has none."""
+        word = torch.arange(mask.size(1), device=mask.device)
+        own, before = word[:, None] == word, word[:, None] - 1 == word  # each (S, S)
+        incoming = own | (trees.heads[..., None] == word) | (trees.opens_tree[..., None] & before)  # (B, S, S)
+        incoming = incoming & (mask[..., None] | own)
+        means = [side / side.sum(-1, keepdim=True) for side in (incoming, incoming.mT)]
         for _ in range(self.hops):
-            reached = changed.long()
-            for neighbour, node in graph.directions:
-                reached.index_add_(0, node, changed[neighbour].long())
-            changed = reached > 0
-            after = _latest(changed)
-
-            own, means = nodes.index_select(0, before[changed]), []
-            for neighbour, node in graph.directions:
-                edge, version = changed[node].nonzero(as_tuple=True)
-                means.append(_mean(own, nodes, before[neighbour[edge], version], after[node[edge], version]))
-            nodes, before = self.hop(own, *means), after
-        return nodes, before
+            nodes = self.hop(nodes.flatten(0, 1), *((mean @ nodes).flatten(0, 1) for mean in means)).view_as(nodes)
+        return nodes * mask[..., None]
 
 
 class RelationGGNN(nn.Module):
@@ -108,27 +78,18 @@ class RelationGGNN(nn.Module):
         self.relations = nn.Embedding(len(RELATIONS), size)
         self.hop = GatedHop(size)
 
-    def forward(self, graph: Graph) -> Tensor:
-        """(N, D). It depends on the labels of a node's edges alone, so nodes with the same labels share the work."""
-        counts = graph.relations.new_zeros(len(graph.layout.row), 2, len(RELATIONS))
-        for direction, (_, node) in enumerate(graph.directions):
-            counts[:, direction].index_put_((node, graph.relations), torch.ones_like(node), accumulate=True)
-        counts, kind = counts.unique(dim=0, return_inverse=True)  # (U, 2, relations), (N,)
-
+    def forward(self, kinds: Kinds) -> Tensor:
+        """(N, D). It depends on the labels of a node's edges alone, so nodes of one kind share the work."""
+        counts = kinds.counts
         sums = counts.to(self.first_state.dtype) @ self.relations.weight  # (U, 2, D)
         sizes = 1 + counts.sum(-1, keepdim=True)
         states = self.first_state.expand(len(counts), -1)
         for _ in range(self.hops):
             states = self.hop(states, *((states[:, None] + sums) / sizes).unbind(1))
-        return states.index_select(0, kind)
+        return states.index_select(0, kinds.of_node)
 
 
 def _mean(own: Tensor, others: Tensor, neighbour: Tensor, node: Tensor) -> Tensor:
     """For each row of `own`, the mean of it and its neighbours. Edge e brings `others[neighbour[e]]` to `node[e]`."""
     sizes = own.new_ones(len(own)).index_add_(0, node, own.new_ones(len(node)))
     return own.index_add(0, node, others.index_select(0, neighbour)) / sizes[:, None]
-
-
-def _latest(changed: Tensor) -> Tensor:
-    """For each cell of (N, T), the number of the last True at or before it."""
-    return changed.flatten().cumsum(0).view_as(changed) - 1

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from sqg_models.layers.recomputation import Recomputable
 
-class BiRNN(nn.Module):
+
+class BiRNN(Recomputable):
     """Stacked bidirectional LSTM or GRU layers, with `size` features over the two directions.
 
     The backward direction reads each row reversed in place. That equals packing the sequences,

@@ -12,10 +12,10 @@ class TagEmbedding(nn.Embedding):
         return super().forward(tags) if self.embedding_dim else self.weight.new_zeros(*tags.shape, 0)
 
 
-def answer_words(words: Tensor, answer_tags: Tensor) -> tuple[Tensor, Tensor]:
-    """Of a sentence's `words` (B, S, D), those of its answer (B, L, D), and their mask (B, L)."""
+def answer_words(words: Tensor, answer_tags: Tensor, longest: int) -> tuple[Tensor, Tensor]:
+    """Of a sentence's `words` (B, S, D), those of its answer (B, L, D), and their mask (B, L). L is `longest`."""
     inside = answer_tags != OUTSIDE
     lengths = inside.sum(1, keepdim=True)
-    offsets = torch.arange(int(lengths.max()), device=words.device)
+    offsets = torch.arange(longest, device=words.device)
     positions = (inside.long().argmax(1, keepdim=True) + offsets).clamp(max=words.size(1) - 1)
     return words.take_along_dim(positions[..., None], dim=1), offsets < lengths

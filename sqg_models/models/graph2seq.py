@@ -8,13 +8,14 @@ from pydantic import Field, NonNegativeFloat
 from torch import Tensor, nn
 
 from sqg_models.decoding.beam_search import search
-from sqg_models.decoding.sampling import as_targets, sample
+from sqg_models.decoding.sampling import sample
 from sqg_models.decoding.teacher_forcing import Steps
+from sqg_models.hardware import to_device
+from sqg_models.inputs.batches import decoder_inputs_and_targets
 from sqg_models.inputs.vocabulary import END, PAD, Vocabulary
 from sqg_models.layers.attention import masked_softmax
 from sqg_models.layers.copying import likelihood_loss, log_likelihoods, next_word_log_probs
 from sqg_models.layers.dropout import without_dropout
-from sqg_models.layers.ggnn import Graph
 from sqg_models.layers.pointer_decoder import DecoderState, Nodes, PointerDecoder
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.tags import answer_words
@@ -80,8 +81,7 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         self.decoder = PointerDecoder(word_size, size, size, settings.attention_size, settings.coverage_weight > 0)
 
     def encode(self, batch: ParsedBatch) -> tuple[Memory, DecoderState]:
-        turn, mask = batch.turn, batch.turn.mask
-        graph = Graph.of(batch.trees, mask)
+        turn, mask, graph = batch.turn, batch.turn.mask, batch.graph
         nodes = graph.layout.pad(self.encoder_graph(graph.layout.unpad(self._align(batch)), graph))  # (B, S, D)
         hidden, cell = self.first_state(self.pool(nodes, mask)).chunk(2, dim=-1)
         return (
@@ -93,7 +93,7 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         settings = self.settings
         memory, start = self.encode(batch)
         (_, targets, logits, pointer), states = self._teacher_force(
-            batch.turn.previous, batch.turn.targets, memory, start
+            batch.turn.previous, batch.turn.targets, batch.steps, memory, start
         )
         losses = {"likelihood": likelihood_loss(logits, targets, pointer, settings.label_smoothing)}
         if settings.coverage_weight:
@@ -105,7 +105,7 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         return losses
 
     def teacher_force(self, batch: ParsedBatch) -> TeacherForced:
-        return self._teacher_force(batch.turn.previous, batch.turn.targets, *self.encode(batch))[0]
+        return self._teacher_force(batch.turn.previous, batch.turn.targets, batch.steps, *self.encode(batch))[0]
 
     def step(self, previous: Tensor, memory: Memory, state: DecoderState) -> tuple[Tensor, DecoderState]:
         word = self.embed_generated(previous[:, None], memory.source)[:, 0]
@@ -116,7 +116,7 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         """The deep alignment network (B, S, D): the passage attends to the answer by its words, then by its states."""
         mask, own = batch.turn.mask, slice(self.settings.embedding_size)
         passage = self.embed_words(batch)
-        answer, answer_mask = answer_words(passage, batch.turn.answer_tags)
+        answer, answer_mask = answer_words(passage, batch.turn.answer_tags, batch.turn.longest_answer)
 
         aligned = self.word_alignment(passage[..., own], answer[..., own], answer[..., own], answer_mask)
         words = torch.cat([passage, aligned, self.embed_features(batch)], dim=-1)
@@ -129,9 +129,8 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         return states
 
     def _teacher_force(
-        self, previous: Tensor, targets: Tensor, memory: Memory, start: DecoderState
+        self, previous: Tensor, targets: Tensor, steps: Steps, memory: Memory, start: DecoderState
     ) -> tuple[TeacherForced, DecoderState]:
-        steps = Steps.of(targets)
         words = steps.pack(self.embedding_dropout(self.embed_generated(previous, memory.source)))  # (N, E)
         states = steps.unroll(self._advance, steps.split(words), memory, start)
         prediction = self.predict(words, states, memory.source_as_output[steps.row])
@@ -144,9 +143,11 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         """Self-critical sequence training: REINFORCE, with the greedy question's reward as the baseline."""
         with without_dropout(self):  # a question must be scored by the policy that drew it
             sampled, greedy = self._sampled_and_greedy(memory, start)
-            (steps, targets, logits, pointer), _ = self._teacher_force(*as_targets(sampled, self.device), memory, start)
+            previous, grid = decoder_inputs_and_targets(sampled)  # each (B, T)
+            as_reference = to_device((previous, grid, Steps.of(grid)), self.device)
+            (steps, targets, logits, pointer), _ = self._teacher_force(*as_reference, memory, start)
         wanted = [[word for word in row if word not in (END, PAD)] for row in references.tolist()]
-        advantage = (rewards(sampled, wanted) - rewards(greedy, wanted)).to(self.device)  # (B,)
+        advantage = to_device(rewards(sampled, wanted) - rewards(greedy, wanted), self.device)  # (B,)
         return -(advantage[steps.row] * log_likelihoods(logits, targets, pointer)).sum()
 
     @torch.no_grad()

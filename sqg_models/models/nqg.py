@@ -6,7 +6,6 @@ import torch
 from pydantic import NonNegativeInt
 from torch import Tensor, nn
 
-from sqg_models.decoding.teacher_forcing import Steps
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.layers.attention import AdditiveAttention
 from sqg_models.layers.copying import Pointer, next_word_log_probs, switch_loss
@@ -100,7 +99,7 @@ class NQG(ParsedModel[NQGSettings, Memory, State]):
         return {"likelihood": switch_loss(logits, targets, pointer, copied, self.settings.label_smoothing)}
 
     def teacher_force(self, batch: ParsedBatch) -> TeacherForced:
-        turn, steps = batch.turn, Steps.of(batch.turn.targets)
+        turn, steps = batch.turn, batch.steps
         words = self.dropout(steps.pack(self.embed_generated(turn.previous, turn.source)))  # (N, E)
         states = steps.unroll(self._advance, steps.split(words), *self.encode(batch))
         return TeacherForced(

@@ -10,7 +10,9 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from sqg_data.records import Span, Turn
-from sqg_models.decoding.sampling import as_targets, sample
+from sqg_models.decoding.sampling import sample
+from sqg_models.hardware import to_device
+from sqg_models.inputs.batches import decoder_inputs_and_targets
 from sqg_models.inputs.detokenize import Detokenizer
 from sqg_models.inputs.history import HistoryBatch, HistoryExample
 from sqg_models.inputs.vocabulary import PAD, Vocabulary
@@ -36,7 +38,7 @@ class ReDRSettings(HistorySettings):
     reinforcement_share: float = Field(default=0.1, ge=0, le=1)
     """The last share of the training, in which a QA model rewards sampled questions; 0 is "ReDR without RL"."""
     rewarded_turns: PositiveInt = 4
-    """Turns of each batch, in each process, for which questions are sampled. The QA model's time grows with it."""
+    """Turns of each micro-batch, in each process, for which questions are sampled. The QA model reads them all."""
     samples: int = Field(default=3, ge=2)
     """Questions sampled for each of those turns. Each one's baseline is the others' mean reward."""
     qa_model: str = DEFAULT_READER
@@ -148,12 +150,12 @@ class ReDR(HistoryModel[ReDRSettings, Source, LSTMState]):
         one_each = torch.ones(len(examples), dtype=torch.long, device=self.device)
         with without_dropout(self):  # the questions must be scored by the policy that drew them
             drawn = [ids for (ids,) in sample(self.step, memory, state, one_each, self.settings)]
-            previous, targets = as_targets(drawn, self.device)  # each (N, T)
+            previous, targets = to_device(decoder_inputs_and_targets(drawn), self.device)  # each (N, T)
             logits, pointer, _ = self._decode(previous, memory, state)
         log_probs = (log_likelihoods(logits, targets, pointer) * (targets != PAD)).sum(1)  # (N,)
 
         questions = [self.vocabulary.decode(ids, each.copyable) for ids, each in zip(drawn, examples, strict=True)]
-        rewards = torch.tensor(self.rewards(examples, questions), device=self.device).view(-1, samples)
+        rewards = to_device(torch.tensor(self.rewards(examples, questions)), self.device).view(-1, samples)
         baselines = (rewards.sum(1, keepdim=True) - rewards) / (samples - 1)
         return -((rewards - baselines).flatten() * log_probs).sum()
 

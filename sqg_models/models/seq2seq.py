@@ -54,7 +54,7 @@ class Seq2Seq(TurnModel[Seq2SeqSettings, Source, LSTMState]):
         probs = F.pad(logits[:, 0].float().softmax(-1), (0, attention.size(-1)))  # (B, V + S)
         # UNK replacement: the unknown word's probability goes to the most attended source word.
         attended = memory.source_as_output.gather(1, attention[:, 0].argmax(-1, keepdim=True))  # (B, 1)
-        probs = probs.scatter_add(1, attended, probs[:, [UNKNOWN]])
+        probs = probs.scatter_add(1, attended, probs[:, UNKNOWN, None])
         probs[:, UNKNOWN] = 0
         return probs.log(), state
 

@@ -15,7 +15,7 @@ from sqg_data.progress import note
 from sqg_models.backbones.cache import CacheError, converted_model
 from sqg_models.backbones.conversion import ConvertedModel, has_ctranslate2
 from sqg_models.backbones.loading import Backbone, load_backbone
-from sqg_models.hardware import make_accelerator
+from sqg_models.hardware import choose_device
 from sqg_models.hub import cached_snapshot
 from sqg_models.repairing.replies import Reply
 
@@ -61,7 +61,7 @@ class RepairModel:
 
     def __init__(self, folder: Path = SHIPPED) -> None:
         self._folder = folder
-        self._device = make_accelerator().device
+        self._device = choose_device()
         self._wants_int8 = self._device.type == "cpu" and has_ctranslate2()
         files = (folder / name for name in ADAPTER_FILES)
         self._digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -2,12 +2,17 @@
 
 from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from sqg_models.settings.base import BaseSettings
+from sqg_models.settings.hardware import Precision
 
 # A resumed run may change these, so that a finished one can be given longer.
 BUDGET_SETTINGS = ("epochs", "max_steps", "minutes", "patience")
+# It may change these too, which do not bear on what it learns.
+MEMORY_AND_LOG_SETTINGS = ("micro_batch_size", "gradient_checkpointing", "logged_questions", "trackers")
+# Every new run starts from these. A stored run that lacks them gets the settings' own defaults, and so is as it was.
+NEW_RUN_DEFAULTS = {"tf32": True, "generation_precision": "auto", "logged_questions": 3}
 
 
 class TrainingSettings(BaseSettings):
@@ -23,6 +28,10 @@ class TrainingSettings(BaseSettings):
     """Early stopping: stop after this many validations without a better score."""
     batch_size: PositiveInt = 64
     """Questions in an update, over all processes together."""
+    micro_batch_size: PositiveInt | None = None
+    """Gradient accumulation: the most questions that a process runs at once. It saves memory, for the same update."""
+    gradient_checkpointing: bool = False
+    """Run layers again in the backward pass, rather than keep their values. It saves memory, and costs time."""
     optimizer: Literal["adam", "adagrad", "sgd"] = "adam"
     """adam is AdamW, which without weight_decay is Adam."""
     learning_rate: PositiveFloat = 1e-3
@@ -47,5 +56,9 @@ class TrainingSettings(BaseSettings):
     """Validate on the validation split's first passages, up to about this many questions."""
     checkpoint_minutes: NonNegativeFloat = 2.0
     """Maximum time between two resumable checkpoints."""
-    precision: Literal["auto", "fp32", "bf16"] = "auto"
-    """auto uses bf16 mixed precision where the hardware has it and the model gains from it."""
+    precision: Precision = "auto"
+    """Precision in training. auto uses bf16 where the hardware has it and the model gains from it."""
+    logged_questions: NonNegativeInt = 0
+    """Questions to show at each validation, beside their references."""
+    trackers: str | None = Field(default=None, exclude=True)  # someone else's run must not choose where figures go
+    """Accelerate's trackers to log to besides TensorBoard, such as mlflow,wandb. It is not stored."""

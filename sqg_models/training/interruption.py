@@ -8,22 +8,23 @@ from contextlib import contextmanager
 
 @contextmanager
 def stop_requests() -> Iterator[threading.Event]:
-    """An event that Ctrl-C or a scheduler's SIGTERM sets. A second signal goes to the usual handler."""
+    """An event that Ctrl-C or a scheduler's SIGTERM sets. Only the same signal again goes to its usual handler.
+
+    One of each is a single request: `accelerate launch` follows Ctrl-C with SIGTERM at once.
+    """
     requested = threading.Event()
     signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    usual = {number: signal.getsignal(number) for number in signals}
+    usual = {int(number): signal.getsignal(number) for number in signals}
 
-    def restore() -> None:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
+    def request(number: int, _frame: object) -> None:
+        signal.signal(number, usual[number])
+        if not requested.is_set():  # a handler can interrupt another, which may hold the event's lock
+            requested.set()
 
-    def request(*_: object) -> None:
-        requested.set()
-        restore()
-
-    for number in signals:
+    for number in usual:
         signal.signal(number, request)
     try:
         yield requested
     finally:
-        restore()
+        for number, handler in usual.items():
+            signal.signal(number, handler)

@@ -1,6 +1,7 @@
 """`train`: from a user's choices to a new or resumed run."""
 
 import hashlib
+import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
@@ -13,16 +14,18 @@ from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.atomic import sole_writer
 from sqg_data.io.outputs import check_output_folder
+from sqg_data.notices import warn
 from sqg_data.progress import note
 from sqg_data.records import Passage
-from sqg_models.hardware import is_main_process, make_accelerator
+from sqg_models.hardware import choose_device, is_main_process, make_accelerator
 from sqg_models.models import DEFAULT_MODEL, model_class
 from sqg_models.models.bases.generator import AnyGenerator, Settings
 from sqg_models.runs.run import Run, is_run
 from sqg_models.runs.state import selection_score
 from sqg_models.settings.base import resolve
-from sqg_models.settings.training import BUDGET_SETTINGS
+from sqg_models.settings.training import BUDGET_SETTINGS, MEMORY_AND_LOG_SETTINGS, NEW_RUN_DEFAULTS
 from sqg_models.training.loop import Trainer
+from sqg_models.training.trackers import tracker_names
 from sqg_models.training.validation import Validator
 
 
@@ -107,6 +110,7 @@ def _train(
     name = _model_name(model, resumed or parent)
     chosen = {**(model_class(name).preset(preset) if preset else {}), **(settings or {})}
     resolved = _resumed_settings(resumed, chosen) if resumed else new_settings(name, parent, chosen)
+    device, trackers = choose_device(resolved.device), tracker_names(resolved.trackers)
 
     data = Dataset(dataset)
     training = [passage for passage in data.passages("train") if passage.turns]
@@ -126,13 +130,13 @@ def _train(
     accelerator.wait_for_everyone()
 
     run = Run(output)
-    generator = run.load_model("last", resolved if resumed else None).to(accelerator.device)
+    generator = run.load_model("last", resolved if resumed else None).to(device)
     if accelerator.is_main_process:
         if resumed:
             run.store_settings(resolved)  # only now that the weights are known to fit them
         _announce(name, generator, training, validation)
     validator = Validator(generator, validation, accelerator)
-    state = Trainer(run, generator, generator.examples(training), validator, accelerator, started).train()
+    state = Trainer(run, generator, generator.examples(training), validator, accelerator, started).train(trackers)
     best, last = max(state.validations, key=lambda entry: selection_score(entry, resolved)), state.validations[-1]
     return TrainingResult(
         run=output,
@@ -170,18 +174,20 @@ def new_settings(name: str, parent: Run | None, chosen: Mapping[str, object]) ->
     kind = model_class(name)
     inherited = parent.record.settings if parent else {}
     architecture = {key: value for key, value in inherited.items() if key not in Settings.model_fields}
-    return resolve(kind.settings_type, {**kind.preset("default"), **architecture, **chosen})
+    return resolve(kind.settings_type, {**NEW_RUN_DEFAULTS, **kind.preset("default"), **architecture, **chosen})
 
 
 def _resumed_settings(run: Run, chosen: Mapping[str, object]) -> Settings:
     stored = run.settings
     chosen = {key: value for key, value in chosen.items() if key not in stored.derived}
     resolved = resolve(type(stored), {**run.record.settings, **chosen})
-    for key in sorted(chosen.keys() - {*BUDGET_SETTINGS, *stored.changeable_after_training()}):
+    for key in sorted(
+        chosen.keys() - {*BUDGET_SETTINGS, *MEMORY_AND_LOG_SETTINGS, *stored.changeable_after_training()}
+    ):
         if getattr(resolved, key) != getattr(stored, key):
             raise SqgError(
-                f"{run.path} has {key}={getattr(stored, key)}, and a resumed run can change only its decoding and "
-                f"{', '.join(BUDGET_SETTINGS)}. Use another folder."
+                f"{run.path} has {key}={getattr(stored, key)}, and a resumed run can change only its decoding, its "
+                f"hardware and {', '.join(BUDGET_SETTINGS + MEMORY_AND_LOG_SETTINGS)}. Use another folder."
             )
     return resolved
 
@@ -204,5 +210,9 @@ def _announce(name: str, model: AnyGenerator, training: Sequence[Passage], valid
     parameters = sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad)
     questions = sum(len(passage.turns) for passage in training)
     note(f"Training {name} ({parameters / 1e6:.1f}M parameters) on {questions:,} questions, on {model.device}.")
+    if (saved := os.environ.get("ACCELERATE_MIXED_PRECISION", "no")).lower() != "no":
+        warn(f"Accelerate's mixed precision, {saved}, is not used. The run has precision={model.settings.precision}.")
+    if int(os.environ.get("ACCELERATE_GRADIENT_ACCUMULATION_STEPS", 1)) != 1:
+        warn("Accelerate's gradient accumulation is not used. To accumulate, set micro_batch_size.")
     if not validation:
         note("The validation split has no turns, so the last weights count as the best.")

@@ -1,24 +1,27 @@
 """The training loop. Batches and dropout depend only on the seed and the step, so resuming changes no result."""
 
-import random
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 
 import torch
 from accelerate import Accelerator
-from accelerate.utils import gather_object
-from torch import Tensor
+from torch import Tensor, distributed
 
+from sqg_data.errors import TooLargeError
 from sqg_data.progress import note
+from sqg_models.hardware import is_out_of_memory
 from sqg_models.inputs.batches import Example, shuffled_batches
 from sqg_models.models.bases.generator import AnyGenerator, Settings
 from sqg_models.runs.checkpoints import load_optimizer, save_checkpoint, save_weights
 from sqg_models.runs.run import BEST_FILE, LAST_FILE, TENSORBOARD_FOLDER, Run
 from sqg_models.runs.state import TrainingState, Validation, stall_counts
 from sqg_models.training.interruption import stop_requests
-from sqg_models.training.optimization import learning_rate, make_optimizer
-from sqg_models.training.precision import mixed_precision
+from sqg_models.training.memory import memory_advice
+from sqg_models.training.optimization import learning_rate
 from sqg_models.training.reporting import Reporter, require_finite
+from sqg_models.training.trackers import tracking
+from sqg_models.training.updates import Updater
 from sqg_models.training.validation import Validator
 
 # Under a time budget, an epoch may never end; validation still comes this often.
@@ -42,9 +45,10 @@ class Trainer:
         self.settings: Settings = model.settings
         self.state = run.state
 
-        optimizer = make_optimizer(model, self.settings)
-        load_optimizer(run.path / LAST_FILE, optimizer)
-        self.replicas, self.optimizer = accelerator.prepare(model, optimizer)
+        self.updater = Updater(model, accelerator)
+        load_optimizer(run.path / LAST_FILE, self.updater.optimizer)
+        # The hosts compare their clocks directly. Through the GPUs, each would have to wait for its own.
+        self._hosts = distributed.new_group(backend="gloo") if accelerator.num_processes > 1 else None
 
         self._clock_origin = started - self.state.seconds
         if self.state.step == 0:
@@ -54,23 +58,28 @@ class Trainer:
         self._saved_at = self._seconds()
         self._epoch_batches = self._batches_of_epoch()
 
-    def train(self) -> TrainingState:
+    def train(self, trackers: Sequence[str] = ()) -> TrainingState:
         """Train until a budget or the patience runs out. On Ctrl-C, save and raise KeyboardInterrupt."""
         self.model.train()
         curves, is_main = self.run.path / TENSORBOARD_FOLDER, self.accelerator.is_main_process
-        with stop_requests() as requested, Reporter(curves, self.state.step, is_main=is_main) as reporter:
+        with (
+            tracking(list(trackers), self.run) if trackers and is_main else nullcontext() as also_log,
+            stop_requests() as requested,
+            Reporter(curves, self.state.step, also_log, is_main=is_main) as reporter,
+        ):
             for batch in self._batches():
                 # Each process has its own clock and signals, but all must take the same branches.
                 self.state.seconds, interrupted = self._max_over_processes(self._seconds(), requested.is_set())
+                if interrupted:  # before any validation, since a launcher allows only seconds to stop in
+                    self._save(reporter)
+                    note(f"Stopped at step {self.state.step:,}. To carry on, run the same command with --resume.")
+                    raise KeyboardInterrupt
                 if self._validation_is_due():
                     self._validate(reporter)
                 if self._is_finished():
                     break
-                if interrupted or self.state.seconds - self._saved_at >= 60 * self.settings.checkpoint_minutes:
+                if self.state.seconds - self._saved_at >= 60 * self.settings.checkpoint_minutes:
                     self._save(reporter)
-                if interrupted:
-                    note(f"Stopped at step {self.state.step:,}. To carry on, run the same command with --resume.")
-                    raise KeyboardInterrupt
                 self._update(batch, reporter)
             if self._steps_since_validation():
                 self._validate(reporter)
@@ -89,33 +98,29 @@ class Trainer:
     def _update(self, batch: list[Example], reporter: Reporter) -> None:
         progress = min(self._progress(), 1.0)
         rate = learning_rate(self.settings, progress, self.state)
-        for group in self.optimizer.param_groups:
-            group["lr"] = rate
-
-        losses = self._losses(batch, progress)
-        self.accelerator.backward(sum(losses.values()))
-        self.accelerator.clip_grad_norm_(self.replicas.parameters(), self.settings.max_gradient_norm)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
-
+        losses = self._try_to_update(batch, progress, rate)
+        if losses is None:
+            advice = memory_advice(self.updater, batch, self.examples, progress)
+            raise TooLargeError(f"Out of memory on {self.model.device} at step {self.state.step + 1:,}. {advice}")
         self.state.step += 1
         self.state.batches_done += 1
-        reporter.step(self.state.step, progress, rate, {name: loss.detach() for name, loss in losses.items()})
+        reporter.step(self.state.step, progress, rate, losses)
 
-    def _losses(self, batch: list[Example], progress: float) -> dict[str, Tensor]:
-        """This process's losses, scaled so that their mean over the processes is the batch's loss per token."""
-        rank, processes = self.accelerator.process_index, self.accelerator.num_processes
-        share = batch[rank::processes]
-        scale = processes / sum(example.target_tokens for example in batch) if share else 0.0
-        torch.manual_seed(random.Random(f"{self.settings.seed}:{self.state.step}:{rank}").getrandbits(63))
-        with mixed_precision(self.model):
-            # A process left without examples must still join in the averaging of gradients.
-            losses = self.replicas(self.model.batch(share or batch[:1]), progress)
-        return {name: scale * loss for name, loss in losses.items()}
+    def _try_to_update(self, batch: list[Example], progress: float, rate: float) -> dict[str, Tensor] | None:
+        """The losses, or None if the memory ran out."""
+        following = self.state.batches_done + 1
+        upcoming = self._epoch_batches[following] if following < len(self._epoch_batches) else None
+        try:
+            return self.updater.update(batch, step=self.state.step, progress=progress, rate=rate, upcoming=upcoming)
+        except (MemoryError, RuntimeError) as error:
+            if not is_out_of_memory(error):
+                raise
+            return None
 
     def _validate(self, reporter: Reporter) -> None:
         state, began = self.state, self._seconds()
         scores = self.validator.scores()
+        samples = self.validator.samples() if self.accelerator.is_main_process else []
         require_finite(scores.get("loss", 0.0), state.step)
         state.seconds, state.validation_seconds = self._max_over_processes(self._seconds(), self._seconds() - began)
         state.validations.append(
@@ -123,7 +128,7 @@ class Trainer:
         )
         is_best = stall_counts(state, self.settings)[-1] == 0
         reporter.flush(state.step)
-        reporter.validation(state.validations[-1], is_best)
+        reporter.validation(state.validations[-1], is_best, samples)
         if self.accelerator.is_main_process:
             # Written before the checkpoint: a run killed in between repeats these steps, and writes them again.
             if is_best:
@@ -134,7 +139,7 @@ class Trainer:
     def _save(self, reporter: Reporter) -> None:
         reporter.flush(self.state.step)
         if self.accelerator.is_main_process:
-            save_checkpoint(self.run.path / LAST_FILE, self.model, self.optimizer, self.state)
+            save_checkpoint(self.run.path / LAST_FILE, self.model, self.updater.optimizer, self.state)
         self._saved_at = self.state.seconds
 
     def _validation_is_due(self) -> bool:
@@ -171,6 +176,8 @@ class Trainer:
     def _seconds(self) -> float:
         return time.monotonic() - self._clock_origin
 
-    @staticmethod
-    def _max_over_processes(*values: float) -> list[float]:
-        return [max(column) for column in zip(*gather_object([values]), strict=True)]
+    def _max_over_processes(self, *values: float) -> list[float]:
+        largest = torch.tensor(values, dtype=torch.float64)
+        if self._hosts is not None:
+            distributed.all_reduce(largest, distributed.ReduceOp.MAX, self._hosts)
+        return largest.tolist()

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
 
 import torch
 from accelerate import Accelerator
@@ -9,10 +11,17 @@ from accelerate.utils import gather_object
 
 from sqg_data.records import Passage
 from sqg_models.generation import ask_blind
+from sqg_models.hardware import advising_on_memory
 from sqg_models.inputs.batches import sorted_batches
 from sqg_models.metrics.quick_scores import overlap_scores
 from sqg_models.models.bases.generator import AnyGenerator
-from sqg_models.training.precision import mixed_precision
+from sqg_models.precision import mixed_precision, tensor_float_32
+
+
+class Sample(NamedTuple):
+    answer: str
+    question: str
+    reference: str
 
 
 class Validator:
@@ -30,6 +39,15 @@ class Validator:
         with _validating(self._model):
             scores = self._loss()
             return scores | self._overlap() if scores and self._model.settings.select_by != "loss" else scores
+
+    def samples(self) -> list[Sample]:
+        """The model's questions for the first `logged_questions` answers, which are the same at every validation."""
+        wanted = self._model.settings.logged_questions
+        passages = [replace(each, turns=each.turns[:wanted]) for each in _first_questions(self._passages, wanted)]
+        with _validating(self._model):
+            asked = [question for questions in ask_blind(self._model, passages) for question in questions]
+        turns = [turn for passage in passages for turn in passage.turns]
+        return [Sample(turn.answer, own, turn.question) for turn, own in zip(turns, asked, strict=True)][:wanted]
 
     @torch.no_grad()
     def _loss(self) -> dict[str, float]:
@@ -53,7 +71,8 @@ def _validating(model: AnyGenerator) -> Iterator[None]:
     model.eval()
     model.settings = settings.for_validation()
     try:
-        yield
+        with tensor_float_32(enabled=settings.tf32), advising_on_memory(settings.generation_batch_size):
+            yield
     finally:
         model.settings = settings
         model.train()

@@ -109,5 +109,9 @@ def questions_of(passages):
     return [[turn.question for turn in passage.turns] for passage in passages]
 
 
+def with_syntax(example, **changes):
+    return replace(example, syntax=replace(example.syntax, **changes))
+
+
 def with_questions(passage, question):
     return replace(passage, turns=tuple(replace(turn, question=question) for turn in passage.turns))

@@ -48,6 +48,7 @@ class SeparatedBatch(NamedTuple):
     answer: Tensor  # (B, A)
     previous: Tensor  # (B, T)
     targets: Tensor  # (B, T)
+    steps: Steps
 
 
 class Memory(NamedTuple):
@@ -117,6 +118,7 @@ class ASs2s(SingleTurnBase[ASs2sSettings, SeparatedExample, SeparatedBatch, Memo
             answer=pad([self.vocabulary.encode(example.separated.answer) for example in examples]),
             previous=previous,
             targets=targets,
+            steps=Steps.of(targets),
         )
 
     def encode(self, batch: SeparatedBatch) -> tuple[Memory, State]:
@@ -131,7 +133,7 @@ class ASs2s(SingleTurnBase[ASs2sSettings, SeparatedExample, SeparatedBatch, Memo
         )
 
     def forward(self, batch: SeparatedBatch, progress: float) -> dict[str, Tensor]:
-        steps, embeddings = Steps.of(batch.targets), self._output_embeddings()
+        steps, embeddings = batch.steps, self._output_embeddings()
         words = self.dropout(embeddings.index_select(0, steps.pack(batch.previous)))  # (N, E)
         logits = self._retrieve(steps.unroll(self._advance, steps.split(words), *self.encode(batch)), embeddings)
         smoothing = self.settings.label_smoothing

@@ -20,4 +20,6 @@ def latest_utterances(
 ) -> list[tuple[Tensor, Tensor, Tensor | None]]:
     """From the embedded sentence (B, S, E), what follows the earlier turns: each utterance's words, mask and tags."""
     tagged = (sentence, batch.mask, batch.answer_tags)
-    return [tagged, (*answer_words(sentence, batch.answer_tags), None)] if settings.answer_utterance else [tagged]
+    if not settings.answer_utterance:
+        return [tagged]
+    return [tagged, (*answer_words(sentence, batch.answer_tags, batch.longest_answer), None)]

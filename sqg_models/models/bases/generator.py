@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 import torch
-from accelerate.utils import send_to_device
 from torch import Tensor, nn
 
 from sqg_data.errors import SqgError
 from sqg_data.records import Passage
+from sqg_models.hardware import to_device
 from sqg_models.inputs.batches import Example
 from sqg_models.settings.decoding import DecodingSettings
-from sqg_models.settings.training import TrainingSettings
+from sqg_models.settings.hardware import HardwareSettings
+from sqg_models.settings.training import NEW_RUN_DEFAULTS, TrainingSettings
 
 
-class Settings(TrainingSettings, DecodingSettings):
+class Settings(TrainingSettings, DecodingSettings, HardwareSettings):
     """The settings that every model has. Each model adds its own."""
 
     generation_only: ClassVar[tuple[str, ...]] = ()
@@ -26,7 +27,7 @@ class Settings(TrainingSettings, DecodingSettings):
 
     @classmethod
     def changeable_after_training(cls) -> tuple[str, ...]:
-        return (*DecodingSettings.model_fields, *cls.generation_only)
+        return (*DecodingSettings.model_fields, *HardwareSettings.model_fields, *cls.generation_only)
 
     @property
     def reads_references(self) -> bool:
@@ -88,7 +89,7 @@ class QuestionGenerator(nn.Module, ABC, Generic[S, E, B]):
         others = {name: preset for name, preset in cls.presets.items() if name != "default"}
         return {
             key: {
-                "default": cls.presets["default"].get(key, field.default),
+                "default": cls.presets["default"].get(key, NEW_RUN_DEFAULTS.get(key, field.default)),
                 "description": field.description,
                 "presets": {name: preset[key] for name, preset in others.items() if key in preset},
             }
@@ -138,8 +139,7 @@ class QuestionGenerator(nn.Module, ABC, Generic[S, E, B]):
         return next(self.parameters()).device
 
     def batch(self, examples: Sequence[E]) -> B:
-        on_device: B = send_to_device(self.collate(examples), self.device, non_blocking=True)
-        return on_device
+        return to_device(self.collate(examples), self.device)
 
 
 AnyGenerator = QuestionGenerator[Any, Any, Any]

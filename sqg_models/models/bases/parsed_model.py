@@ -18,6 +18,7 @@ from sqg_models.inputs.vocabulary import SPECIAL_WORDS, Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.contextual import Pieces
 from sqg_models.layers.copying import Pointer
+from sqg_models.layers.graph_plans import Graph, Kinds, Versions
 from sqg_models.layers.tags import TagEmbedding
 from sqg_models.linguistics.masked_lm import DISTILBERT
 from sqg_models.linguistics.spacy_pipelines import DEFAULT_PIPELINE
@@ -76,7 +77,11 @@ class ParsedBatch(NamedTuple):
     turn: TurnBatch
     tags: Tags
     trees: Trees
+    graph: Graph  # the same trees
+    steps: Steps
     pieces: Pieces | None = None  # for a model with a contextual_model
+    kinds: Kinds | None = None  # for one with a RelationGGNN
+    versions: Versions | None = None  # for one whose graph changes as it decodes
 
 
 class TeacherForced(NamedTuple):
@@ -111,7 +116,8 @@ class ParsedModel(SingleTurnBase[P, ParsedExample, ParsedBatch, Memory, State]):
 
     def collate(self, examples: Sequence[ParsedExample]) -> ParsedBatch:
         parses = [example.syntax for example in examples]
-        return ParsedBatch(collate_turns(examples, self.vocabulary), Tags.of(parses), Trees.of(parses))
+        turn, trees = collate_turns(examples, self.vocabulary), Trees.of(parses)
+        return ParsedBatch(turn, Tags.of(parses), trees, Graph.of(trees, turn.mask), Steps.of(turn.targets))
 
     def embed_features(self, batch: ParsedBatch) -> Tensor:
         """(B, S, features_size): each word's answer tag, part of speech, entity tag and case."""

@@ -10,6 +10,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 
 from sqg_data.records import Passage, Span, Turn
+from sqg_models.hardware import to_device
 from sqg_models.inputs.history import HistoryBatch, HistoryExample
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.inputs.words import Excerpt, excerpt
@@ -149,12 +150,13 @@ def _alignment_loss(batch: HistoryBatch, steps: Steps) -> Tensor:
     on_mention = torch.zeros(len(links), *batch.history.shape[1:], dtype=torch.bool)  # (L, K, W)
     for index, (_, link) in enumerate(links):
         on_mention[index, link.utterance, link.mention.start : link.mention.stop] = True
-    device = batch.targets.device
-    rows, at = torch.tensor([(row, link.step) for row, link in links], dtype=torch.long, device=device).view(-1, 2).T
-    confidence = torch.tensor([link.confidence for _, link in links], device=device)  # (L,)
+    places = torch.tensor([(row, link.step) for row, link in links], dtype=torch.long).view(-1, 2)
+    confidence = torch.tensor([link.confidence for _, link in links])  # (L,)
+    on_mention, places, confidence = to_device((on_mention, places, confidence), batch.targets.device)
+    rows, at = places.unbind(1)
 
     scores = steps.history_scores[rows, at].float()  # (L, K * W)
     log_attention = scores.masked_fill(~batch.history_mask[rows].flatten(1), -torch.inf).log_softmax(-1)
-    log_mention = log_attention.masked_fill(~on_mention.flatten(1).to(device), -torch.inf).logsumexp(-1)
+    log_mention = log_attention.masked_fill(~on_mention.flatten(1), -torch.inf).logsumexp(-1)
     log_pronoun = log_likelihoods(steps.logits[rows, at], batch.targets[rows, at])  # (L,)
     return -(confidence * (log_pronoun + log_mention)).sum()

@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sqg_models.inputs.ragged import Ragged
+from sqg_models.layers.recomputation import Recomputable
 
 
 def sinusoids(positions: Tensor, size: int) -> Tensor:
@@ -85,7 +86,7 @@ def _feed_forward(input_size: int, size: int, expansion: int) -> nn.Module:
     return nn.Sequential(nn.Linear(input_size, expansion * size), nn.ReLU(), nn.Linear(expansion * size, size))
 
 
-class EncoderLayer(nn.Module):
+class EncoderLayer(Recomputable):
     def __init__(
         self, size: int, heads: int, expansion: int, dropout: float, answer_heads: int = 0, answer_slots: int = 1
     ) -> None:
@@ -128,7 +129,7 @@ class Encoder(nn.Module):
         return normed
 
 
-class ConditionedDecoderLayer(nn.Module):
+class ConditionedDecoderLayer(Recomputable):
     """A decoder layer with a conditioning vector appended to each head's output and to the feed-forward input.
 
     Appending it to each of the H heads before the output projection is equivalent to appending it once to the

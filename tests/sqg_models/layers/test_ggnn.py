@@ -2,7 +2,8 @@ import pytest
 import torch
 
 from sqg_models.inputs.syntax_features import NEXT_TREE, RELATIONS, Trees
-from sqg_models.layers.ggnn import BiGGNN, Graph, RelationGGNN
+from sqg_models.layers.ggnn import BiGGNN, RelationGGNN
+from sqg_models.layers.graph_plans import Graph, Kinds, Versions
 from sqg_models.linguistics.syntax import Syntax
 
 SIZE = 6
@@ -17,13 +18,13 @@ EDGES = [
     *[(7, 6, "det"), (8, 7, "amod"), (9, 8, "amod"), (10, 9, "unheard-of"), (11, 10, "nsubj"), (11, 12, "nsubj")],
 ]
 NODES = 13
+TREES = Trees.of([Syntax([], [], [], relations, heads) for heads, relations in ROWS])
 
 
 @pytest.fixture
 def graph():
     torch.manual_seed(0)
-    trees = Trees.of([Syntax([], [], [], relations, heads) for heads, relations in ROWS])
-    return Graph.of(trees, torch.arange(7) < torch.tensor([[5], [1], [7]]))
+    return Graph.of(TREES, torch.arange(7) < torch.tensor([[5], [1], [7]]))
 
 
 def by_the_equations(hop, states, hops, message):
@@ -44,6 +45,8 @@ def test_the_network_follows_the_equations(graph):
     network, nodes = BiGGNN(SIZE, hops=3), torch.randn(NODES, SIZE)
     expected = by_the_equations(network.hop, nodes, 3, lambda states, neighbour, _: states[neighbour])
     torch.testing.assert_close(network(nodes, graph), expected)
+    layout = graph.layout
+    torch.testing.assert_close(network.run_padded(layout.pad(nodes), TREES, layout.mask), layout.pad(expected))
 
 
 def test_the_relational_network_follows_the_equations(graph):
@@ -53,7 +56,7 @@ def test_the_relational_network_follows_the_equations(graph):
         return network.relations.weight[RELATIONS.ids.get(label, 0)]
 
     torch.testing.assert_close(
-        network(graph), by_the_equations(network.hop, [network.first_state] * NODES, 3, embedding)
+        network(Kinds.of(graph)), by_the_equations(network.hop, [network.first_state] * NODES, 3, embedding)
     )
 
 
@@ -64,7 +67,8 @@ def test_versions_equal_separate_runs_and_only_what_a_change_reaches_is_computed
     for node, version in [(6, 1), (6, 3), (5, 3)]:
         changed[node, version] = True
         versions[node, version:] = torch.randn(SIZE)
-    results, where = network.run_versions(versions[changed], changed, graph)
+    plan = Versions.of(changed.cumsum(1), graph, hops=2)
+    results = network.run_versions(versions[plan.node, plan.version], plan)
     for version in range(4):
-        torch.testing.assert_close(results[where[:, version]], network(versions[:, version], graph))
+        torch.testing.assert_close(results[plan.where[:, version]], network(versions[:, version], graph))
     assert len(results) == NODES + 3 + 3 + 1  # two hops from node 6 reach 7 and 8; node 5 stands alone

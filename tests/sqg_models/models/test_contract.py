@@ -5,8 +5,8 @@ import torch
 
 from sqg_models.generation import ask_blind
 from sqg_models.models import MODELS, model_class
+from sqg_models.precision import mixed_precision
 from sqg_models.settings.base import resolve
-from sqg_models.training.precision import mixed_precision
 from tests.helpers import make_passage
 from tests.sqg_models.tiny import PASSAGES, loss_of, tiny_model, with_questions
 
@@ -60,7 +60,7 @@ def test_reference_questions_reach_predictions_only_with_gold_history(name):
 
 def test_mixed_precision_gives_nearly_the_same_loss(name):
     model = tiny_model(name, precision="bf16")
-    with mixed_precision(model), torch.backends.mkldnn.flags(enabled=False, allow_tf32=None):
+    with mixed_precision(model):
         mixed = loss_of(model, PASSAGES)
     full = loss_of(model, PASSAGES)
     assert mixed != full

@@ -4,7 +4,7 @@ import torch
 from sqg_models.inputs.vocabulary import END, PAD
 from sqg_models.models.graph2seq import rewards
 from tests.helpers import make_passage
-from tests.sqg_models.tiny import PASSAGES, tiny_model
+from tests.sqg_models.tiny import PASSAGES, tiny_model, with_syntax
 
 
 @pytest.mark.parametrize("kept", ["word_alignment", "state_alignment", None])
@@ -19,10 +19,11 @@ def test_without_tags_the_answer_arrives_through_each_alignment_and_no_other_way
 
 def test_it_reads_the_tree_but_not_its_labels():
     model = tiny_model("graph2seq")
-    batch = model.collate(model.examples(PASSAGES))
+    examples = model.examples(PASSAGES)
+    flattened = [with_syntax(each, heads=[0] * each.length) for each in examples]
+    unlabelled = [with_syntax(each, relations=["dep"] * each.length) for each in examples]
     usual, flat, relabelled = (
-        model(batch._replace(trees=batch.trees._replace(**change)), 0.0)["likelihood"]
-        for change in ({}, {"heads": 0 * batch.trees.heads}, {"relations": 0 * batch.trees.relations})
+        model(model.collate(each), 0.0)["likelihood"] for each in (examples, flattened, unlabelled)
     )
     assert flat != usual == relabelled
 

@@ -10,7 +10,7 @@ from sqg_models.decoding.beam_search import search
 from sqg_models.inputs.vocabulary import END, START, UNKNOWN
 from sqg_models.models.ignd import ANSWER, COPIED, NOT_COPIED
 from tests.helpers import make_dataset, make_passage, run
-from tests.sqg_models.tiny import PASSAGES, loss_of, tiny_model, tiny_settings
+from tests.sqg_models.tiny import PASSAGES, loss_of, tiny_model, tiny_settings, with_syntax
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -116,7 +116,9 @@ def test_tags_follow_their_hypotheses_when_the_beam_is_reordered():
 def test_edge_labels_matter_through_the_relational_embedding_alone(relations):
     model = ignd(relations=relations)
     batch = model.collate(model.examples(PASSAGES))
-    relabelled = batch._replace(trees=batch.trees._replace(relations=batch.trees.relations.flip(1)))
+    relabelled = model.collate(
+        [with_syntax(each, relations=each.syntax.relations[::-1]) for each in model.examples(PASSAGES)]
+    )
     assert (model(batch, 1.0)["likelihood"] != model(relabelled, 1.0)["likelihood"]) == relations
 
 

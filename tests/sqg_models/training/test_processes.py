@@ -41,8 +41,9 @@ def saved_step(folder):
     return load_state(folder / "last.safetensors").step if folder.exists() else 0
 
 
-@pytest.mark.parametrize(("stop", "checkpoint_minutes"), [(signal.SIGKILL, 0), (signal.SIGINT, 99)])
+@pytest.mark.parametrize(("stop", "checkpoint_minutes"), [([signal.SIGKILL], 0), ([signal.SIGINT, signal.SIGTERM], 99)])
 def test_a_run_stopped_midway_and_resumed_equals_an_unbroken_one(tiny_dataset, tmp_path, stop, checkpoint_minutes):
+    """Under `accelerate launch`, SIGTERM follows Ctrl-C at once."""
     run(cli.sqg, *training(tiny_dataset, tmp_path / "unbroken"))
     command = training(tiny_dataset, tmp_path / "broken", checkpoint_minutes=checkpoint_minutes)
     with subprocess.Popen(
@@ -54,11 +55,13 @@ def test_a_run_stopped_midway_and_resumed_equals_an_unbroken_one(tiny_dataset, t
     ) as process:
         while process.poll() is None and saved_step(tmp_path / "broken") < 22:
             time.sleep(0.005)
-        process.send_signal(stop)
+        for each in stop:
+            process.send_signal(each)
+            time.sleep(0.001)
         errors = process.stderr.read()
     assert 22 <= saved_step(tmp_path / "broken") < STEPS, errors
     assert "Traceback" not in errors
-    assert ("--resume" in errors) == (stop == signal.SIGINT)
+    assert ("--resume" in errors) == (signal.SIGINT in stop)
 
     run(cli.sqg, *command, "--resume")
 
@@ -90,7 +93,9 @@ def test_two_processes_take_the_same_steps_as_one_and_write_each_prediction_once
     settings = {"dropout": 0, "batch_size": 3, "optimizer": "sgd", "learning_rate": 0.5}
     for epochs in (2, 3):  # the second round resumes the first
         run(cli.sqg, *training(tiny_dataset, tmp_path / "one", epochs=epochs, **settings), "--resume")
-        output = in_two_processes([*training(tiny_dataset, tmp_path / "two", epochs=epochs, **settings), "--resume"])
+        # In the second, one process accumulates two micro-batches, and the other has one.
+        in_two = training(tiny_dataset, tmp_path / "two", epochs=epochs, micro_batch_size=4 - epochs, **settings)
+        output = in_two_processes([*in_two, "--resume"])
         assert output.count("Trained") == 1
     assert saved_step(tmp_path / "two") == 9
     torch.testing.assert_close(
