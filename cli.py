@@ -43,6 +43,7 @@ MODEL_COMMANDS = {
     "analyze": "sqg_models.commands.analyze:analyze",
     "experiment": "sqg_models.commands.experiment:experiment",
     "models": "sqg_models.commands.models:models",
+    "doctor": "sqg_models.commands.doctor:doctor",
 }
 
 EXTRA_OF_MODULE = dict.fromkeys(

@@ -3,6 +3,8 @@ from .asking.records import Asked as Asked
 from .asking.records import Exchange as Exchange
 from .attention_analysis import Pointing as Pointing
 from .attention_analysis import analyze as analyze
+from .doctor.diagnosis import diagnose as diagnose
+from .doctor.records import Diagnosis as Diagnosis
 from .documents.pipeline import ask as ask
 from .documents.records import AskedPassage as AskedPassage
 from .documents.records import AskReport as AskReport

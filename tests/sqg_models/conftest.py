@@ -30,3 +30,31 @@ def meteor_jar():
         return meteor._find_jar()
     except meteor.MeteorUnavailableError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def stand_ins(tmp_path_factory):
+    from sqg_models.doctor.stand_ins import StandIns  # slow to import
+
+    return StandIns(tmp_path_factory.mktemp("stand-ins"))
+
+
+@pytest.fixture(scope="session")
+def synthetic_dataset(tmp_path_factory):
+    from sqg_models.doctor.trials import TINY_PASSAGES
+
+    return make_dataset(tmp_path_factory.mktemp("synthetic") / "dataset", *[TINY_PASSAGES] * 3)
+
+
+@pytest.fixture
+def untrained(stand_ins):
+    """Makes any model as the doctor does, with nothing downloaded."""
+    from sqg_models.doctor.trials import TINY_PASSAGES
+    from sqg_models.models import model_class
+    from sqg_models.training.launch import new_settings
+
+    def untrained(name, **changes):
+        torch.manual_seed(0)
+        return model_class(name).create(new_settings(name, None, stand_ins.settings(name, **changes)), TINY_PASSAGES)
+
+    return untrained
