@@ -10,7 +10,7 @@ from click.core import ParameterSource
 
 import annotation
 from annotation.channels.registry import CHANNELS
-from annotation.commands.certify import run_certification
+from annotation.commands.certify import is_certification, run_certification
 from annotation.commands.options import choose_via, handout_lines, print_lines, url_option
 from annotation.core.default_folders import DEFAULT_EXPORT, DEFAULT_PROJECT, argument_for
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_json
@@ -63,7 +63,7 @@ def audit(target: Path | None, final: bool, as_json: bool, **options: Any) -> No
     """
     latest = DEFAULT_EXPORT if final else DEFAULT_PROJECT
     target = target or (latest if latest.exists() else DEFAULT_DATASET)
-    final = final or _is_certification(target)
+    final = final or is_certification(target)
     for name in _FOR_BATCHES if final else _FOR_FINAL:
         del options[name]
         if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
@@ -72,15 +72,6 @@ def audit(target: Path | None, final: bool, as_json: bool, **options: Any) -> No
     if not options["url"]:
         options["via"] = choose_via(options["via"], as_json)
     (run_certification if final else _audit_batches)(target, as_json, **options)
-
-
-def _is_certification(target: Path) -> bool:
-    from annotation.project.state.store import Project  # slow to import
-
-    if not Project.exists_at(target):
-        return False
-    with Project.open(target) as project:
-        return project.is_certification()
 
 
 def _audit_batches(target: Path, as_json: bool, day: datetime | None, **options: Any) -> None:

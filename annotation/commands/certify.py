@@ -10,6 +10,15 @@ from sqg_data.commands.options import print_json
 from sqg_data.terminal import aligned, counted
 
 
+def is_certification(target: Path) -> bool:
+    from annotation.project.state.store import Project  # slow to import
+
+    if not Project.exists_at(target):
+        return False
+    with Project.open(target) as project:
+        return project.is_certification()
+
+
 def run_certification(target: Path, as_json: bool, **options: Any) -> None:
     from sqg_data.dataset.certificate import Estimate, estimate_table  # slow to import
 

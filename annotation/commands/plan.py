@@ -59,7 +59,7 @@ def plan(
     if as_json:
         print_json(result.figures())
         return
-    cost = "" if result.cost is None else f", which cost {result.cost:,.2f}"
+    cost = "" if result.cost is None else f", which cost about {result.cost:,.{2 if result.cost < 100 else 0}f}"
     share = f"{result.review_turns:,} of {counted(result.turns, 'turn')}"
     print_lines(
         [

@@ -10,6 +10,7 @@ import click
 import annotation
 from annotation.channels.registry import CHANNELS
 from annotation.commands.account import account_command
+from annotation.commands.certify import is_certification
 from annotation.commands.gold import gold
 from annotation.commands.guidelines import guidelines
 from annotation.commands.model import model
@@ -248,11 +249,12 @@ def leave(project: Path, annotators: list[str]) -> None:
 @environment_option
 def serve(project: Path, port: int, environment: Path | None) -> None:
     """Run Label Studio on this machine until Ctrl+C. It is installed on first use."""
+    sender = "audit" if is_certification(project) else "project push"
     serve_until_stopped(
         annotation.serve(project, port=port, environment=environment),
         lambda _: [
             "Each person signs up there as NAME@example.com, with their name in the project for NAME.",
-            f"Then: sqg-data project push{argument_for(project)} --via label-studio",
+            f"Then: sqg-data {sender}{argument_for(project)} --via label-studio",
         ],
     )
 

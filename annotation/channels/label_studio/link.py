@@ -4,6 +4,7 @@ The server is always asked what it holds, so a push can be repeated however the 
 """
 
 import os
+import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -39,7 +40,8 @@ class Link:
         serve = f"{database.format.command} serve"
         url = checked_url(url) if url else _server_url(database)
         if url is None:
-            raise SqgError(f"{database.path} has no server yet. Run `{serve}`, or name one with --url.")
+            remedy = f"Run `{serve} {shlex.quote(str(database.path))}`, or name one with --url"
+            raise SqgError(f"{database.path} has no server yet. {remedy}.")
         token = os.environ.get(TOKEN_VARIABLE) or local_token(database.path, url)
         if not token:
             raise SqgError(f"{url} needs a token. Set {TOKEN_VARIABLE} to one from Account & Settings on the server.")

@@ -32,10 +32,13 @@ def calibrated(risks: Floats, kinds: Integers, verdicts: Integers) -> Floats:
     for group in groups:
         if judged := int((verdicts[group] != NONE).sum()):
             wrong = judged - int((verdicts[group] == Verdict.ACCEPT).sum())
-            low, high = interval(int(group.sum()), judged, wrong)
-            if not low <= 1 - risks[group].mean() <= high:
-                risks[group] = with_mean(risks[group], wrong / judged)
+            risks[group] = held_to(risks[group], 1 - wrong / judged, interval(int(group.sum()), judged, wrong))
     return risks
+
+
+def held_to(risks: Floats, accuracy: float, bounds: tuple[float, float]) -> Floats:
+    """`risks` if they fit the `bounds` of a measured accuracy, and otherwise moved to that accuracy."""
+    return risks if bounds[0] <= 1 - risks.mean() <= bounds[1] else with_mean(risks, 1 - accuracy)
 
 
 def with_mean(risks: Floats, mean: float) -> Floats:

@@ -10,6 +10,8 @@ from annotation.core.arrays import Floats
 from annotation.project.plan.assumptions import WITH_AUDIT, Assumptions
 from annotation.project.state.records import ThirdVote
 
+_NEGLIGIBLE = 0.00005  # of accuracy. Where people are about as good as the rules, many hours buy less than this
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -25,7 +27,8 @@ class Curve:
 
     def best_within(self, hours: float) -> int:
         """The number of turns that leaves fewest errors. More hours can leave more, where people do worse."""
-        return int(self.errors[: np.searchsorted(self.hours, hours, side="right")].argmin())
+        enough = int(np.argmax(self.accuracy >= self.accuracy.max() - _NEGLIGIBLE))
+        return int(self.errors[: min(enough + 1, np.searchsorted(self.hours, hours, side="right").item())].argmin())
 
     def hours_for(self, accuracy: float) -> float | None:
         reaching = np.flatnonzero(self.accuracy >= accuracy)

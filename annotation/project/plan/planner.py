@@ -11,7 +11,7 @@ import pandas as pd
 from annotation.core.arrays import NONE
 from annotation.core.records import StrPath
 from annotation.project.plan.assumptions import Assumptions, measured_in, with_stated
-from annotation.project.plan.calibration import calibrated, verdicts_on, with_mean
+from annotation.project.plan.calibration import calibrated, held_to, verdicts_on, with_mean
 from annotation.project.plan.curve import Curve, curve_of, risk_after_review
 from annotation.project.plan.result import Group, Level, Plan
 from annotation.project.risk import Kind, kinds_of, riskiest_first, risks_of
@@ -156,6 +156,10 @@ def _forecast(
     if judged := int((turns["verdict"] != NONE).sum()):
         risks = calibrated(risks, pd.factorize(turns["kind"])[0], turns["verdict"].to_numpy())
         return turns.assign(risk=risks), f"The errors now are checked against {counted(judged, 'audited turn')}."
+    certificate = dataset.manifest.certificate
+    if certificate and set(splits) == ({certificate.split} if certificate.split else set(SPLITS)):
+        risks = held_to(risks, certificate.accuracy, certificate.interval)
+        return turns.assign(risk=risks), "The errors now are checked against the dataset's certificate."
     basis = "The errors now follow from each decision's confidence, which was set on CoQA. To check them, first run"
     return turns.assign(risk=risks), f"{basis}: sqg-data audit {shlex.quote(str(dataset.path))} --final"
 
@@ -175,7 +179,7 @@ def _limits(curve: Curve, chosen: int, best: int) -> list[str]:
         return [f"The budget buys no turn. The first takes {curve.hours[1]:.2g} hours."]
     if chosen == best < len(curve.left):
         rest = counted(len(curve.left) - best, "turn")
-        return [f"More hours would not help: on the other {rest}, people would do worse than the present decisions."]
+        return [f"More hours would not help: on the other {rest}, people would do no better, or worse."]
     return []
 
 

@@ -47,7 +47,7 @@ def test_the_printed_command_creates_the_planned_project(dataset, monkeypatch):
 def test_it_says_where_people_do_worse_and_what_cannot_be_reached(dataset):
     printed = run(cli.sqg_data, "project", "plan", dataset, "--hours", 99, "--vote-error", 0.25).stdout
     assert "People review 20 of 100" in printed
-    assert "on the other 80 turns, people would do worse" in printed
+    assert "on the other 80 turns, people would do no better, or worse" in printed
     assert "99% cannot be reached" in printed
     assert "fails 100% of audits" in printed
     hopeless = annotation.plan_project(dataset, 99, span_error=0.6)

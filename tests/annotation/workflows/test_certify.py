@@ -88,6 +88,11 @@ def test_the_export_has_the_fixes_and_the_accuracy_before_them(certified):
     assert "Its certificate holds" in run(cli.sqg_data, "validate", exported.path).stdout
 
 
+def test_a_plan_for_the_export_starts_from_its_certificate(certified):
+    result, exported = certified  # its confidence alone would make it 82% right
+    assert annotation.plan_project(exported, 0).accuracy_before == pytest.approx(result.accuracy)
+
+
 def change_the_data(folder):
     table = pq.read_table(folder / "decisions.parquet")
     pq.write_table(table.set_column(13, "confidence", [[1.0] * len(table)]), folder / "decisions.parquet")
