@@ -12,7 +12,7 @@ from sqg_data.records import Split
 from sqg_data.text import sentence_at, tokenize
 from sqg_models import compare
 from sqg_models.commands.options import run_argument
-from sqg_models.evaluation.comparison_report import format_comparison
+from sqg_models.evaluation.comparison_tables import markdown_table
 from sqg_models.generation import ask_blind, load_for_asking
 
 
@@ -44,7 +44,7 @@ def main(run: Path, dataset: Path, split: Split) -> None:
         ]
         for name, given in inputs.items()
     }
-    click.echo(format_comparison(compare(systems, dataset, split, meteor=False)))
+    click.echo(markdown_table(compare(systems, dataset, split, meteor=False)))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,12 @@ def printable(text: str) -> str:
     return _CONTROL_CODE.sub(lambda code: ascii(code.group())[1:-1], text.replace("\r\n", "\n"))
 
 
+def cell_text(text: str) -> str:
+    """`text` for a CSV file, where an apostrophe keeps a spreadsheet from running it as a formula."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """Rows of a label and its figures, in columns."""
     label_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))

@@ -3,6 +3,7 @@ from .asking.records import Asked as Asked
 from .asking.records import Exchange as Exchange
 from .attention_analysis import Pointing as Pointing
 from .attention_analysis import analyze as analyze
+from .contract import check_model as check_model
 from .doctor.diagnosis import diagnose as diagnose
 from .doctor.records import Diagnosis as Diagnosis
 from .documents.pipeline import ask as ask
@@ -12,9 +13,16 @@ from .evaluation.comparison import Comparison as Comparison
 from .evaluation.comparison import compare as compare
 from .evaluation.evaluator import Evaluation as Evaluation
 from .evaluation.evaluator import evaluate as evaluate
-from .experiment import run_experiment as run_experiment
+from .evaluation.lines import LineEvaluation as LineEvaluation
+from .evaluation.lines import evaluate_lines as evaluate_lines
+from .experiment.runner import run_experiment as run_experiment
 from .exporting.writer import export as export
 from .generation import generate as generate
+from .models.bases.encoder_decoder import EncoderDecoder as EncoderDecoder
+from .models.bases.generator import QuestionGenerator as QuestionGenerator
+from .models.bases.generator import Settings as Settings
+from .models.bases.word_model import WordSettings as WordSettings
+from .models.plugins import register_model as register_model
 from .repairing.pipeline import RepairReport as RepairReport
 from .repairing.pipeline import repair as repair
 from .serving.server import serve as serve

@@ -19,7 +19,7 @@ from sqg_data.sources.quac import QuacFile
 from sqg_data.sources.squad.layout import HubQuestion, SquadFile
 from sqg_models.asking.records import Asked
 from sqg_models.documents.records import AskedPassage
-from sqg_models.experiment import Experiment
+from sqg_models.experiment.plan import Experiment
 from sqg_models.exporting.converted import ExportOrigin
 from sqg_models.inputs.vocabulary import StoredVocabulary
 from sqg_models.models.pretrained.model import StoredBackbone

@@ -2,7 +2,8 @@
 
 In a page, blocks marked `sh` and `python` are run, and the lines of a block marked `text` must be in what the block
 before it printed. At a comment that starts with "By hand:", simulated people fill in their sheets. Blocks marked
-`console` need a server, a GPU or data that does not ship, and are not run.
+`console` need a server, a GPU or data that does not ship, and are not run. A block whose first line is a comment with a
+file's name is saved as that file.
 """
 
 import doctest
@@ -20,7 +21,6 @@ import cli
 import sqg_data
 import sqg_models
 from sqg_data import demo
-from sqg_models import experiment
 from sqg_models.training import launch
 from tests.annotation.simulation import fill
 from tests.helpers import run
@@ -30,6 +30,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 PACKAGES = ["sqg_data", "annotation", "sqg_models"]
 GROUPS = {"sqg": cli.sqg, "sqg-data": cli.sqg_data}
+SAVED_AS = re.compile(r"^# ([\w-]+\.(?:py|yaml))$", re.MULTILINE)
 TEXT = "Port Ellen lies on the island of Islay, by a wide bay. Its lighthouse was built in 1832."
 
 
@@ -37,13 +38,21 @@ def name_of(page):
     return str(page.relative_to(ROOT))
 
 
+def is_base_class(kind):
+    return inspect.isabstract(kind) or issubclass(kind, sqg_models.Settings)
+
+
 def public_objects():
-    """Every exported function and class, and the public methods that those classes define, by name."""
+    """Every exported function and class, and the public methods that those classes define, by name.
+
+    A base class's methods are for a user to write, not to call, and the manual has their example.
+    """
     for package in map(import_module, PACKAGES):
         for name in package.__all__:
             exported = getattr(package, name)
             yield f"{package.__name__}.{name}", exported
-            for attribute, method in vars(exported).items() if inspect.isclass(exported) else ():
+            has_methods = inspect.isclass(exported) and not is_base_class(exported)
+            for attribute, method in vars(exported).items() if has_methods else ():
                 if inspect.isfunction(method) and not attribute.startswith("_"):
                     yield f"{package.__name__}.{name}.{attribute}", method
 
@@ -52,7 +61,9 @@ PUBLIC = dict(public_objects())
 
 
 def blocks(page):
-    return re.findall(r"^```(sh|python|text)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+    return re.findall(
+        r"^```(sh|python|text|yaml)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +77,7 @@ def quick_examples(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(launch, "new_settings", quick_settings)
-        patch.setattr(experiment, "new_settings", quick_settings)
+        patch.setattr("sqg_models.models.plugins._registered", {})
         patch.setattr("sqg_data.sources.coqa.builder.official_coqa", lambda: (demo.TRAIN, demo.TEST))
         patch.setenv("PATH", "")
         patch.delenv("JAVA_HOME", raising=False)
@@ -149,11 +160,13 @@ def run_shell_example(code):
 def run_examples(page):
     printed = ""
     for language, code in blocks(page):
-        if language == "sh":
+        if saved_as := SAVED_AS.match(code):
+            Path(saved_as[1]).write_text(code, encoding="utf-8")
+        elif language == "sh":
             printed = run_shell_example(code)
         elif language == "python":
             exec(code, {})
-        else:
+        elif language == "text":
             assert [line for line in code.splitlines() if line not in printed] == [], printed
     return printed
 
@@ -170,8 +183,9 @@ def test_the_managers_guide_ends_with_a_dataset_that_people_decided(fresh_clone)
     assert {each.decided_by.partition("span:")[2] for each in decisions if each.keep} == {"ann", "bo", "cy"}
 
 
-def test_the_researchers_guide_ends_with_rated_systems(fresh_clone):
-    run_examples(ROOT / "docs/guides/research.md")
+def test_the_researchers_guide_rates_systems_and_ends_with_a_table_of_three_seeds(fresh_clone):
+    assert "over 3 seeds" in run_examples(ROOT / "docs/guides/research.md")
+    assert len(Path("my_model.py").read_text().splitlines()) < 60
     report = json.loads(run(cli.sqg_data, "ratings", "report", "--json").stdout)
     assert report["unrated"] == 0
     assert {"dual-graph", "copynet"} < set(report["means"])
@@ -207,7 +221,7 @@ def test_paths_of_the_repository_exist(page):
     folders = [*PACKAGES, "benchmarks", "docs", "schemas", "tests"]
     text = re.sub(r"\]\([^)]*\)", "", page.read_text(encoding="utf-8"))
     whole = re.findall(rf"(?<![\w/.-])(?:{'|'.join(folders)})/[\w./-]*[\w/]", text)
-    ends = set(re.findall(r"[\w/-]+\.(?:pyi?|sql|toml|yaml)\b", text)) - set(whole)
+    ends = set(re.findall(r"[\w/-]+\.(?:pyi?|sql|toml|yaml)\b", text)) - {*whole, *SAVED_AS.findall(text)}
     files = [
         f"/{name_of(file)}" for pattern in ["*", *(f"{each}/**/*" for each in folders)] for file in ROOT.glob(pattern)
     ]

@@ -10,6 +10,7 @@ from playwright.sync_api import sync_playwright
 
 import annotation
 import sqg_data
+import sqg_models
 from annotation.project.state.records import Answer, Stage, Submission
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
@@ -68,7 +69,14 @@ def pages(projects, tmp_path_factory):
     sqg_data.write_statistics_page(
         sqg_data.build_from_coqa(demo=True, output=folder / "demo").dataset, folder / "a.html"
     )
-    return {"statistics": folder / "a.html"} | {
+    turns = [(each.id, turn) for each in sqg_data.Dataset(folder / "demo").passages("test") for turn in each.turns]
+    asking = {"references": str, "capitals-" * 9: str.upper, "one word": lambda question: "".join(question.split()) * 3}
+    systems = {
+        name: [sqg_data.Prediction(passage_id, turn.turn_id, ask(turn.question)) for passage_id, turn in turns]
+        for name, ask in asking.items()
+    }
+    sqg_models.compare(systems, folder / "demo", meteor=False, html=folder / "b.html")
+    return {"statistics": folder / "a.html", "questions": folder / "b.html"} | {
         people: annotation.write_report(each) for people, each in projects.items()
     }
 
@@ -92,7 +100,7 @@ def rows_under(tab, heading):
 
 
 @pytest.mark.parametrize("screen", WIDTHS)
-@pytest.mark.parametrize("page", ["statistics", 3, 30])
+@pytest.mark.parametrize("page", ["statistics", "questions", 3, 30])
 def test_all_text_is_legible_and_in_view(tab, pages, page, screen):
     show(tab, pages[page], screen)
     assert tab.evaluate(UNREADABLE) == []

@@ -13,7 +13,7 @@ import sqg_models
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option
 from sqg_data.errors import SqgError
 from sqg_data.terminal import counted, printable
-from sqg_models.commands.options import set_option, url_option
+from sqg_models.commands.options import plugin_option, set_option, url_option
 from sqg_models.documents.formats import FORMATS
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ class _CommandThatKeepsOrder(click.Command):
 @url_option
 @json_option
 @set_option
+@plugin_option
 def ask(
     first: Path | None,
     paths: tuple[Path, ...],

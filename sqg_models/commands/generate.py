@@ -7,7 +7,7 @@ import click
 
 import sqg_models
 from sqg_data.commands.options import PATH, dataset_argument, print_beside, split_option
-from sqg_models.commands.options import run_argument, set_option, url_option
+from sqg_models.commands.options import plugin_option, run_argument, set_option, url_option
 
 if TYPE_CHECKING:
     from sqg_data.records import Split
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @click.option("--checkpoint", type=click.Choice(["best", "last"]), default="best", show_default=True)
 @url_option
 @set_option
+@plugin_option
 def generate(
     run: Path,
     dataset: Path,

@@ -4,18 +4,29 @@ from typing import Any
 
 import click
 
+import sqg_models
 from sqg_data.commands.options import json_option, print_json
+from sqg_models.commands.options import plugin_option, set_option
 
 
 @click.command()
 @click.argument("name", required=False)
+@click.option("--check", is_flag=True, help="Test model NAME against what training and generating rely on.")
+@set_option
+@plugin_option
 @json_option
-def models(name: str | None, as_json: bool) -> None:
+def models(name: str | None, check: bool, assignments: tuple[str, ...], as_json: bool) -> None:
     """List the models, or the settings and presets of model NAME."""
-    from sqg_models.models import MODELS, model_class
+    from sqg_models.models import model_class
+    from sqg_models.models.plugins import model_summaries
 
+    if assignments and not check:
+        raise click.UsageError("--set changes the settings to check a model with. Add --check.")
+    if check:
+        _check(name, assignments, as_json)
+        return
     if name is None:
-        summaries = {name: entry.summary for name, entry in MODELS.items()}
+        summaries = model_summaries()
         if as_json:
             print_json(summaries)
         else:
@@ -27,6 +38,18 @@ def models(name: str | None, as_json: bool) -> None:
         print_json(settings)
     else:
         _print_list({f"{key}={_as_set_value(entry['default'])}": _explained(entry) for key, entry in settings.items()})
+
+
+def _check(name: str | None, assignments: tuple[str, ...], as_json: bool) -> None:
+    from sqg_models.settings.base import parse_assignments
+
+    if name is None:
+        raise click.UsageError("Name the model to check: sqg models NAME --check")
+    passed = sqg_models.check_model(name, parse_assignments(assignments))
+    if as_json:
+        print_json({"passed": passed})
+    else:
+        click.echo("\n".join(f"ok  {promise}" for promise in passed))
 
 
 def _explained(setting: dict[str, Any]) -> str:

@@ -7,7 +7,7 @@ import click
 
 import sqg_models
 from sqg_data.commands.options import PATH
-from sqg_models.commands.options import set_option, url_option
+from sqg_models.commands.options import plugin_option, set_option, url_option
 
 if TYPE_CHECKING:
     from sqg_models.runs.run import Checkpoint
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @click.option("--checkpoint", type=click.Choice(["best", "last"]), default="best", show_default=True)
 @url_option
 @set_option
+@plugin_option
 def serve(
     run: Path, port: int, check: bool, checkpoint: "Checkpoint", url: str | None, assignments: tuple[str, ...]
 ) -> None:

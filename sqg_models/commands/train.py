@@ -7,7 +7,7 @@ import click
 
 import sqg_models
 from sqg_data.commands.options import PATH, dataset_argument, json_option, print_json
-from sqg_models.commands.options import set_option
+from sqg_models.commands.options import plugin_option, set_option
 from sqg_models.models import DEFAULT_MODEL
 
 
@@ -18,6 +18,7 @@ from sqg_models.models import DEFAULT_MODEL
 @click.option("--preset", metavar="NAME", help="Named settings, such as `paper`.")
 @click.option("--config", type=PATH, help="A YAML file of settings, which override the preset.")
 @set_option
+@plugin_option
 @click.option("--minutes", type=float, help="A time budget, which the learning-rate schedule is fitted to.")
 @click.option("--init", type=PATH, metavar="RUN", help="Start from this run's best weights.")
 @click.option("--resume", is_flag=True, help="Continue the run in the folder, if there is one.")

@@ -3,14 +3,13 @@
 import csv
 import io
 import json
-import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import PurePath
 
-from sqg_data.terminal import printable
+from sqg_data.terminal import cell_text, printable
 from sqg_models.asking.records import FORMAT_VERSION
 from sqg_models.documents.records import AskedPassage
 from sqg_models.documents.spool import spooled
@@ -19,7 +18,6 @@ SUFFIXES = {"text": ".txt", "json": ".json", "jsonl": ".jsonl", "chat": ".chat.j
 FORMATS = (*SUFFIXES, "dataset")
 
 _INSTRUCTION = "Answer each question with words from this passage."
-_FORMULA_START = re.compile(r"\s*[-=+@]")
 
 
 def format_for(file_name: str) -> str:
@@ -98,10 +96,8 @@ def _csv(passages: Iterable[AskedPassage]) -> Iterator[str]:
 
 
 def _row(*cells: str | int | None) -> str:
-    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
     line = io.StringIO()
-    texts = (printable(cell) if isinstance(cell, str) else cell for cell in cells)
-    csv.writer(line).writerow(f"'{text}" if _FORMULA_START.match(str(text)) else text for text in texts)
+    csv.writer(line).writerow(cell_text(cell) if isinstance(cell, str) else cell for cell in cells)
     return line.getvalue()
 
 

@@ -11,6 +11,17 @@ from sqg_models.evaluation.joining import PredictedTurn
 
 # Enough to batch questions of similar length, and few enough for the progress bar to move.
 _TURNS_AT_ONCE = 128
+# It says nothing, so whatever it recovers comes from the short context, which is cut around the answer.
+FLOOR_QUESTION = "What?"
+
+
+@dataclass(frozen=True, slots=True)
+class RecoveryFloor:
+    """What asking `question` on every turn recovers."""
+
+    question: str
+    recovered: float
+    f1: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +31,7 @@ class Recovery:
     recovered: Share
     f1: Share
     settings: dict[str, object]
+    floor: RecoveryFloor | None = None
 
 
 def measure_recovery(
@@ -33,16 +45,19 @@ def measure_recovery(
 
     check = resolve(CheckSettings, settings)
     reader = Reader(check.qa_model, choose_device())
-    generated: list[float] = []
-    reference: list[float] = []
+    asked = ([turn.hypothesis for turn in turns], [turn.reference for turn in turns], [FLOOR_QUESTION] * len(turns))
+    scores: tuple[list[float], ...] = ([], [], [])
     with ProgressBar("Answering", len(turns)) as bar:
         for start in range(0, len(turns), _TURNS_AT_ONCE):
             part = slice(start, start + _TURNS_AT_ONCE)
-            generated += round_trip_f1(reader, [turn.hypothesis for turn in turns[part]], places[part], check.qa_reach)
-            reference += round_trip_f1(reader, [turn.reference for turn in turns[part]], places[part], check.qa_reach)
-            bar.update(len(generated))
+            for questions, found in zip(asked, scores, strict=True):
+                found += round_trip_f1(reader, questions[part], places[part], check.qa_reach)
+            bar.update(len(scores[0]))
+    *recovered, recovered_floor = (100 * fmean(f1 >= check.qa_min_f1 for f1 in side) for side in scores)
+    *mean_f1, f1_floor = (100 * fmean(side) for side in scores)
     return Recovery(
-        recovered=Share(*(100 * fmean(f1 >= check.qa_min_f1 for f1 in side) for side in (generated, reference))),
-        f1=Share(100 * fmean(generated), 100 * fmean(reference)),
+        recovered=Share(*recovered),
+        f1=Share(*mean_f1),
         settings=check.model_dump(),
+        floor=RecoveryFloor(FLOOR_QUESTION, recovered_floor, f1_floor),
     )

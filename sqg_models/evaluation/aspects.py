@@ -54,6 +54,11 @@ def repeated(turns: Sequence[PredictedTurn]) -> Share:
     return Share(share(turn.hypothesis for turn in turns), share(turn.reference for turn in turns))
 
 
+def distinct(hypotheses: Sequence[str], references: Sequence[str]) -> Share:
+    """Questions with different words, over all passages. A model that has collapsed to a few scores low."""
+    return Share(*(100 * len(set(map(_words, side))) / len(side) for side in (hypotheses, references)))
+
+
 def generic(turns: Sequence[PredictedTurn]) -> Share:
     return _share(turns, lambda question: GENERIC_WORDS.issuperset(_words(question)))
 

@@ -24,22 +24,24 @@ _DEBRIS = {
 
 def cleaned(turn: PredictedTurn) -> PredictedTurn:
     """The reference's typography is made plain too, or one that has curly quotes would no longer match."""
-    hypothesis = _LABEL.sub("", _SPECIAL_TOKEN.sub(" ", turn.hypothesis)).strip()
-    return replace(turn, hypothesis=_plain(hypothesis), reference=_plain(turn.reference))
+    return replace(turn, hypothesis=cleaned_question(turn.hypothesis), reference=plain(turn.reference))
 
 
-def debris_warnings(turns: Sequence[PredictedTurn]) -> Iterator[str]:
+def cleaned_question(question: str) -> str:
+    return plain(" ".join(_LABEL.sub("", _SPECIAL_TOKEN.sub(" ", question)).split()))
+
+
+def debris_warnings(hypotheses: Sequence[str], references: Sequence[str]) -> Iterator[str]:
     """What the reference has too costs nothing, and is not counted."""
     for name, pattern in _DEBRIS.items():
-        found = [
-            match for turn in turns if (match := pattern.search(turn.hypothesis)) and match[0] not in turn.reference
-        ]
+        pairs = zip(hypotheses, references, strict=True)
+        found = [match for ours, theirs in pairs if (match := pattern.search(ours)) and match[0] not in theirs]
         if found:
             yield (
-                f"{name}, such as {quoted(found[0][0])}, in {len(found):,} of {counted(len(turns), 'question')}. "
+                f"{name}, such as {quoted(found[0][0])}, in {len(found):,} of {counted(len(hypotheses), 'question')}. "
                 "They are scored as they stand, which lowers the scores. To clean them, use sqg evaluate --clean."
             )
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return unicodedata.normalize("NFC", text).translate(_STRAIGHT_QUOTES)

@@ -18,6 +18,8 @@ from sqg_models.metrics import Counts, quick_counts
 from sqg_models.metrics import meteor as meteor_metric
 from sqg_models.metrics.tokens import mean_length, scoring_line
 
+METEOR_LEFT_OUT = "METEOR was left out on request."
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CountedSystems:
@@ -56,7 +58,7 @@ def count_systems(
     baseline = ConstantBaseline(training_questions, references) if training_questions else None
     constants = baseline.overlap_constants() if baseline else {}
 
-    meteor_unavailable = None if meteor else "METEOR was left out on request."
+    meteor_unavailable = None if meteor else METEOR_LEFT_OUT
     if meteor:
         try:
             *by_system, of_baseline = _meteor_counts(hypotheses, references, baseline)
@@ -67,6 +69,8 @@ def count_systems(
             constants |= {"meteor": baseline.meteor_constant(of_baseline)} if baseline else {}
 
     gold_history = [any(turn.gold_history for turn in turns) for turns in joined]
+    scope = {"split": split, "turns": len(references), "refs": 1}
+    history = f"|history:{'gold' if all(gold_history) else 'mixed'}" if any(gold_history) else ""
     return CountedSystems(
         turns=joined,
         gold_history=gold_history,
@@ -76,12 +80,12 @@ def count_systems(
         reference_length=mean_length(references),
         floor=constants or None,
         meteor_unavailable=meteor_unavailable,
-        signature=_signature(split, len(references), gold_history, has_meteor=meteor_unavailable is None, clean=clean),
+        signature=signature(scope, has_meteor=meteor_unavailable is None, clean=clean) + history,
     )
 
 
 def _checked(turns: list[PredictedTurn], origin: str) -> list[PredictedTurn]:
-    for warning in debris_warnings(turns):
+    for warning in debris_warnings([turn.hypothesis for turn in turns], [turn.reference for turn in turns]):
         warn(f"{origin}: {warning}")
     return turns
 
@@ -95,18 +99,15 @@ def _meteor_counts(
     return np.split(rows, len(references) * np.arange(1, len(hypotheses) + 1))
 
 
-def _signature(split: Split, turns: int, gold_history: Sequence[bool], *, has_meteor: bool, clean: bool) -> str:
+def signature(scope: Mapping[str, object], *, has_meteor: bool, clean: bool, tokenized: bool = True) -> str:
+    """`scope` says what was scored, and the rest how."""
     settings = {
-        "split": split,
-        "turns": turns,
-        "refs": 1,
-        "case": "lower",
-        "tok": f"nltk-{version('nltk')}",
+        **scope,
+        "case": "lower" if tokenized else "kept",
+        "tok": f"nltk-{version('nltk')}" if tokenized else "none",
         "meteor": meteor_metric.VERSION if has_meteor else "none",
         "sqg": version("sqg-toolkit"),
     }
     if clean:
         settings["clean"] = "yes"
-    if any(gold_history):
-        settings["history"] = "gold" if all(gold_history) else "mixed"
     return "|".join(f"{name}:{value}" for name, value in settings.items())

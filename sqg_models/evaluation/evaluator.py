@@ -8,10 +8,12 @@ from sqg_data.dataset.store import Dataset
 from sqg_data.records import Span, Split
 from sqg_models.evaluation import aspects
 from sqg_models.evaluation.answer_recovery import Recovery, measure_recovery
+from sqg_models.evaluation.bertscore import BertScore, BertScorer
 from sqg_models.evaluation.constant_baseline import ConstantQuestion
 from sqg_models.evaluation.counting import count_systems
 from sqg_models.evaluation.joining import Predictions
 from sqg_models.metrics import corpus_scores
+from sqg_models.metrics.bleu import brevity
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,11 +31,15 @@ class Evaluation:
         generic: Likewise, of questions that could be asked about any passage.
         with_pronoun: Likewise, of questions with a third-person pronoun.
         pronoun_accuracy: How often the pronouns agree with the reference's, where both have one.
-        recovery: How often a QA model finds the intended answer. None without `qa`.
+        recovery: How often a QA model finds the intended answer, with its `floor`. None without `qa`.
         gold_history: Whether the model read the reference questions of earlier turns.
         signature: How the scores were computed. Scores with equal signatures are comparable.
         opening_with_pronoun: As `with_pronoun`, of each passage's first question, where a pronoun has nothing
             earlier to refer to.
+        brevity_penalty: What BLEU was multiplied by, from 0 to 1, for being shorter than the references.
+        length_ratio, hypothesis_tokens, reference_tokens: The lengths that decide it.
+        distinct: The percentage of different questions in the whole split, `generated` and `reference`.
+        bertscore: Its `precision`, `recall`, `f1` and `signature`. None without `bertscore`.
     """
 
     bleu_1: float
@@ -54,6 +60,12 @@ class Evaluation:
     gold_history: bool
     signature: str
     opening_with_pronoun: aspects.Share | None = None
+    brevity_penalty: float | None = None
+    length_ratio: float | None = None
+    hypothesis_tokens: int | None = None
+    reference_tokens: int | None = None
+    distinct: aspects.Share | None = None
+    bertscore: BertScore | None = None
 
 
 def evaluate(
@@ -66,6 +78,8 @@ def evaluate(
     qa_settings: Mapping[str, object] | None = None,
     columns: Mapping[str, str] | None = None,
     clean: bool = False,
+    bertscore: bool = False,
+    bertscore_settings: Mapping[str, object] | None = None,
 ) -> Evaluation:
     """Score generated questions against a split's references.
 
@@ -79,6 +93,8 @@ def evaluate(
         qa_settings: With `qa`, overrides of `qa_model`, `qa_reach` and `qa_min_f1`.
         columns: A file's titles by role: `id`, `turn` and `question`. The usual titles need no naming.
         clean: Remove special tokens such as `</s>` and a leading "question:", and straighten curly quotes.
+        bertscore: Whether to compute BERTScore. It is slow, and needs the `bertscore` extra.
+        bertscore_settings: With `bertscore`, overrides of `bertscore_model` and `bertscore_layer`.
 
     Returns:
         The scores, with the constant-question baseline for each.
@@ -91,6 +107,7 @@ def evaluate(
     dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
     counted = count_systems([predictions], dataset, split, meteor=meteor, columns=columns, clean=clean)
     scores, turns = corpus_scores(counted.counts[0]), counted.turns[0]
+    hypotheses, references = [turn.hypothesis for turn in turns], [turn.reference for turn in turns]
     return Evaluation(
         meteor=scores.pop("meteor", None),
         **scores,
@@ -106,6 +123,9 @@ def evaluate(
         recovery=measure_recovery(turns, _places(dataset, split), qa_settings or {}) if qa else None,
         gold_history=counted.gold_history[0],
         signature=counted.signature,
+        **brevity(counted.counts[0]["bleu"].sum(axis=0)),
+        distinct=aspects.distinct(hypotheses, references),
+        bertscore=BertScorer(bertscore_settings or {}).score(hypotheses, references) if bertscore else None,
     )
 
 

@@ -1,6 +1,6 @@
 """Scores of generated questions against their references. Uses no other folder, and no torch.
 
-To add a score, write a module like `rouge`, give it a line in `METRICS`, and add its field to `Evaluation`.
+To add a score, write a module like `rouge`, give it a line in `METRICS`, and give both kinds of evaluation its field.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqg_models.metrics import bleu, meteor, rouge
+from sqg_models.metrics.references import References
 
 Counts = Mapping[str, NDArray[np.float64]]
 """By metric, a row of counts for each question, or sums of such rows."""
@@ -21,8 +22,8 @@ class Metric:
 
     labels: Mapping[str, str]
     """The name of each score that it gives, and its label in tables."""
-    count: Callable[[Sequence[str], Sequence[str]], NDArray[np.float64]]
-    """From tokenised hypotheses and references, a row of counts for each pair."""
+    count: Callable[[Sequence[str], References], NDArray[np.float64]]
+    """From tokenised hypotheses and references, a row of counts for each hypothesis."""
     score: Callable[[NDArray[np.float64]], NDArray[np.float64]]
     """From summed rows (..., columns), its scores on 0-100: (..., scores), or (...) if there is one."""
     needs_java: bool = False
@@ -36,7 +37,7 @@ METRICS = {
 LABELS = {name: label for metric in METRICS.values() for name, label in metric.labels.items()}
 
 
-def quick_counts(hypotheses: Sequence[str], references: Sequence[str]) -> Counts:
+def quick_counts(hypotheses: Sequence[str], references: References) -> Counts:
     return {name: metric.count(hypotheses, references) for name, metric in METRICS.items() if not metric.needs_java}
 
 

@@ -1,10 +1,13 @@
-"""Corpus BLEU-1 to BLEU-4 (Papineni et al. 2002) with one reference, as pycocoevalcap computes them."""
+"""Corpus BLEU-1 to BLEU-4 (Papineni et al. 2002), as pycocoevalcap computes them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sqg_models.metrics.references import References, alternatives
 
 ORDERS = (1, 2, 3, 4)
 BLEU_NAMES = tuple(f"bleu_{order}" for order in ORDERS)
@@ -14,12 +17,23 @@ _TINY = 1e-15
 _SMALL = 1e-9
 
 
-def bleu_counts(hypotheses: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-    """A row for each pair of tokenised lines: matched n-grams by order, proposed n-grams by order, reference length."""
+class Brevity(TypedDict):
+    brevity_penalty: float
+    length_ratio: float
+    hypothesis_tokens: int
+    reference_tokens: int
+
+
+def bleu_counts(hypotheses: Sequence[str], references: References) -> NDArray[np.float64]:
+    """A row for each tokenised line: matched n-grams by order, proposed n-grams by order, reference length.
+
+    Of several references, the length is the closest to the hypothesis's, and the shorter in a tie.
+    """
     rows = []
-    for hypothesis_line, reference_line in zip(hypotheses, references, strict=True):
-        hypothesis, reference = hypothesis_line.split(), reference_line.split()
-        rows.append([*_matched_ngrams(hypothesis, reference), *proposed_ngrams(hypothesis), len(reference)])
+    for line, reference in zip(hypotheses, references, strict=True):
+        ours, theirs = line.split(), list(map(str.split, alternatives(reference)))
+        _, length = min([(abs(len(each) - len(ours)), len(each)) for each in theirs])
+        rows.append([*_matched_ngrams(ours, *theirs), *proposed_ngrams(ours), length])
     return np.array(rows, dtype=np.float64).reshape(-1, 2 * len(ORDERS) + 1)
 
 
@@ -27,10 +41,25 @@ def bleu(totals: NDArray[np.float64]) -> NDArray[np.float64]:
     """BLEU-1 to BLEU-4 on 0-100, shaped (..., 4), from summed rows of `bleu_counts`, shaped (..., 9)."""
     matched, proposed, reference_length = np.split(totals, [len(ORDERS), -1], axis=-1)
     precisions = (matched + _TINY) / (proposed + _SMALL)
-    length_ratio = (proposed[..., :1] + _TINY) / (reference_length + _SMALL)
-    brevity_penalty = np.exp(np.minimum(1 - 1 / length_ratio, 0))
+    brevity_penalty, _ = _penalty_and_ratio(proposed[..., :1], reference_length)
     scores: NDArray[np.float64] = 100 * brevity_penalty * precisions.cumprod(axis=-1) ** (1 / np.array(ORDERS))
     return scores
+
+
+def brevity(totals: NDArray[np.float64]) -> Brevity:
+    """What BLEU is multiplied by for being too short, and why, from summed rows of `bleu_counts`, shaped (9,)."""
+    ours, theirs = totals[len(ORDERS)], totals[-1]
+    penalty, ratio = map(float, _penalty_and_ratio(ours, theirs))
+    return Brevity(
+        brevity_penalty=penalty, length_ratio=ratio, hypothesis_tokens=int(ours), reference_tokens=int(theirs)
+    )
+
+
+def _penalty_and_ratio(
+    length: NDArray[np.float64], reference_length: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    ratio = (length + _TINY) / (reference_length + _SMALL)
+    return np.exp(np.minimum(1 - 1 / ratio, 0)), ratio
 
 
 def ngrams(tokens: Sequence[str], order: int) -> Iterator[tuple[str, ...]]:
@@ -41,10 +70,13 @@ def proposed_ngrams(tokens: Sequence[str]) -> list[int]:
     return [max(len(tokens) - order + 1, 0) for order in ORDERS]
 
 
-def _matched_ngrams(hypothesis: Sequence[str], reference: Sequence[str]) -> list[int]:
+def _matched_ngrams(hypothesis: Sequence[str], reference: Sequence[str], *others: Sequence[str]) -> list[int]:
+    """An n-gram counts at most as often as any one reference has it."""
     matched = [0] * len(ORDERS)
     for order in ORDERS:
         unmatched = Counter(ngrams(reference, order))
+        for other in others:
+            unmatched |= Counter(ngrams(other, order))
         for ngram in ngrams(hypothesis, order):
             if unmatched.get(ngram):
                 unmatched[ngram] -= 1

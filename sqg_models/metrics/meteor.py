@@ -8,12 +8,14 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sqg_data.errors import SqgError, missing_extra
+from sqg_models.metrics.references import References, paired
 
 VERSION = "1.5"
 
@@ -39,15 +41,17 @@ class MeteorUnavailableError(SqgError):
     """METEOR cannot be computed here. No other metric stands in for it: NLTK's, for one, scores far higher."""
 
 
-def meteor_counts(hypotheses: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-    """A row of counts for each pair of tokenised lines. Every call starts Java, which takes several seconds."""
-    pairs = list(zip(hypotheses, references, strict=True))
+def meteor_counts(hypotheses: Sequence[str], references: References) -> NDArray[np.float64]:
+    """A row of counts for each tokenised line, against its best reference. Starting Java takes several seconds."""
+    pairs, starts = paired(hypotheses, references)
     row_of = {pair: row for row, pair in enumerate(dict.fromkeys(pairs))}
     counts = _parse(_run_jar(list(row_of)), len(row_of))
     # A question that is matched whole, in one chunk, pays no penalty for fragmentation.
     whole = (counts[:, _MATCHED_WORDS] == counts[:, _WORDS]).all(axis=1) & (counts[:, _CHUNKS] == 1)
     counts[whole, _CHUNKS] = 0
-    return counts[[row_of[pair] for pair in pairs]]
+    counts = counts[[row_of[pair] for pair in pairs]]
+    scores = meteor(counts).tolist()
+    return counts[[max(range(*ends), key=scores.__getitem__) for ends in pairwise([*starts, len(pairs)])]]
 
 
 def meteor(totals: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from sqg_models.metrics import corpus_scores, quick_counts
+from sqg_models.metrics.references import References
 from sqg_models.metrics.tokens import mean_length, scoring_line
 
 
@@ -11,7 +12,7 @@ def overlap_scores(hypotheses: Sequence[str], references: Sequence[str]) -> dict
     return score_lines([scoring_line(text) for text in hypotheses], [scoring_line(text) for text in references])
 
 
-def score_lines(hypotheses: Sequence[str], references: Sequence[str]) -> dict[str, float]:
+def score_lines(hypotheses: Sequence[str], references: References) -> dict[str, float]:
     """`overlap_scores` for lines that are already tokenised."""
     if not references:
         raise ValueError("There are no questions to score.")

@@ -1,4 +1,4 @@
-"""ROUGE-L (Lin 2004) with one reference, as pycocoevalcap computes it."""
+"""ROUGE-L (Lin 2004), as pycocoevalcap computes it."""
 
 from collections.abc import Sequence
 
@@ -6,20 +6,31 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 
+from sqg_models.metrics.references import References, paired
+
 BETA = 1.2
 
 
-def rouge_counts(hypotheses: Sequence[str], references: Sequence[str]) -> NDArray[np.float64]:
-    """A row for each pair of tokenised lines: its F-measure, and a 1 that counts the pair."""
+def rouge_counts(hypotheses: Sequence[str], references: References) -> NDArray[np.float64]:
+    """A row for each tokenised line: its F-measure, and a 1 that counts it.
+
+    With several references, the best precision and the best recall may come from different ones.
+    """
     # rapidfuzz compares hashes, and takes a one-letter string for its code point. Numbering the tokens is exact.
     numbers: dict[str, int] = {}
 
     def numbered(line: str) -> list[int]:
         return [numbers.setdefault(token, len(numbers)) for token in line.split(" ")]
 
-    pairs = zip(map(numbered, hypotheses), map(numbered, references), strict=True)
+    lines, starts = paired(hypotheses, references)
+    pairs = ((numbered(ours), numbered(theirs)) for ours, theirs in lines)
     lengths = [(LCSseq.similarity(ours, theirs), len(ours), len(theirs)) for ours, theirs in pairs]
-    scores = f_measure(*np.array(lengths, dtype=np.float64).reshape(-1, 3).T)
+    common, length, reference_length = np.array(lengths, dtype=np.float64).reshape(-1, 3).T
+    if len(lines) > len(starts):  # as if against one reference, whose length gives the best recall
+        recall = np.maximum.reduceat(common / reference_length, starts)
+        common, length = np.maximum.reduceat(common, starts), length[starts]
+        reference_length = common / np.where(recall > 0, recall, 1)
+    scores = f_measure(common, length, reference_length)
     return np.column_stack([scores, np.ones_like(scores)])
 
 

@@ -10,6 +10,7 @@ _PLAIN_QUESTION = re.compile(r"[a-z0-9 ?-]*")
 _SPLIT_BY_NLTK = re.compile(r"--|cannot|gimme|gonna|gotta|lemme|wanna")
 # In text that is already tokenised, '' closes a quotation. NLTK would take it for an opening mark after a space.
 _SPACE_BEFORE_CLOSING_QUOTE = re.compile(r" (?=''(?: |$))")
+_SHARE_APART = 0.95  # tokenisers leave a few marks attached, as in "u.s.?"
 
 
 def scoring_line(question: str) -> str:
@@ -18,6 +19,12 @@ def scoring_line(question: str) -> str:
     if _PLAIN_QUESTION.fullmatch(text) and not _SPLIT_BY_NLTK.search(text):
         return " ".join(text.replace("?", " ? ").split())
     return " ".join(_nltk_tokenizer().tokenize(_SPACE_BEFORE_CLOSING_QUOTE.sub("", text)))
+
+
+def is_tokenised(lines: Sequence[str]) -> bool:
+    """Whether these are already in lower case, and nearly all their closing question marks stand apart."""
+    apart = [line.endswith(" ?") for line in lines if line.endswith("?")]
+    return bool(apart) and sum(apart) >= _SHARE_APART * len(apart) and all(line == line.lower() for line in lines)
 
 
 def mean_length(lines: Sequence[str]) -> float:

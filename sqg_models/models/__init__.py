@@ -1,13 +1,11 @@
 """The question generators: one module or folder for each, and `MODELS`, which names them.
 
 To add one, subclass the nearest class in `bases` and give it a line in `MODELS`; docs/architecture.md has the
-steps. No model imports another.
+steps. No model imports another. `plugins` finds a user's own models.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
-
-from sqg_data.errors import SqgError, nearest
 
 if TYPE_CHECKING:
     from sqg_models.models.bases.generator import AnyGenerator
@@ -44,7 +42,9 @@ DEFAULT_MODEL = "pretrained"
 def model_class(name: str) -> "type[AnyGenerator]":
     """Import the model called `name`, and no other: some need slow libraries."""
     if name not in MODELS:
-        raise SqgError(f"Unknown model '{name}'. Did you mean '{nearest(name, MODELS)}'? `sqg models` lists them.")
+        from sqg_models.models.plugins import own_model
+
+        return own_model(name)
     module, attribute = MODELS[name].location.rsplit(".", 1)
     found: type[AnyGenerator] = getattr(import_module(f"{__name__}.{module}"), attribute)
     return found

@@ -91,7 +91,14 @@ class Run:
         return load_state(self._weights_file("last"))
 
     def store_settings(self, settings: Settings) -> None:
-        self.record = self.record.model_copy(update={"settings": settings.model_dump()})
+        """A setting that came after the run's release stays unlisted until it changes, which tells the run's age."""
+        fields = type(settings).model_fields
+        listed = {
+            key: value
+            for key, value in settings.model_dump().items()
+            if key in self.record.settings or value != fields[key].default
+        }
+        self.record = self.record.model_copy(update={"settings": self.record.settings | listed})
         write_text(self.path / RECORD_FILE, self.record.model_dump_json(indent=2) + "\n")
 
     def store_scores(self, state: TrainingState) -> None:

@@ -24,6 +24,7 @@ _FILES = {
     "votes.csv": samples.as_csv(samples.VOTES),
     "label-studio.json": samples.as_json([{"id": 1, "data": {}, "annotations": []}]),
     "glove.txt": samples.GLOVE,
+    **dict.fromkeys(["questions.txt", "references.txt"], f"{samples.QUESTION}\n".encode() * 2),
     "passage.txt": samples.STORY.encode(),
     "settings.yaml": SETTINGS.encode(),
 }

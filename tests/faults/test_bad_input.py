@@ -35,6 +35,7 @@ READERS = {
     "sqg-ratings/study.sqlite": "sqg-data ratings report",
     "scores.csv": "sqg-data ratings pull sqg-ratings scores.csv",
     "predictions.jsonl": "sqg evaluate predictions.jsonl --no-meteor",
+    "references.txt": "sqg evaluate --hypotheses questions.txt --references references.txt --no-meteor",
     "settings.yaml": TRAIN,
     "glove.txt": f"{TRAIN} --set word_vectors=glove.txt",
     "passage.txt": "sqg ask sqg-run passage.txt --answer barn",

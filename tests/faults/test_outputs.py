@@ -19,6 +19,7 @@ WRITING_FILES = {
     "sqg generate": "sqg-run -o",
     "sqg ask": "sqg-run passage.txt -o",
     "sqg compare": "predictions.jsonl --no-meteor --plot",
+    "sqg compare predictions.jsonl": "--no-meteor --html",
 }
 WRITING_FOLDERS = {
     "sqg ask --format dataset": "sqg-run passage.txt -o",

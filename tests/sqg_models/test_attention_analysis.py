@@ -6,7 +6,7 @@ import torch
 
 from cli import sqg
 from sqg_models.attention_analysis import measure
-from sqg_models.experiment import read_experiment
+from sqg_models.experiment.plan import read_experiment
 from sqg_models.runs.run import Run
 from tests.helpers import make_passage, refusal, run
 from tests.sqg_models.tiny import tiny_model

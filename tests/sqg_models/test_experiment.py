@@ -5,10 +5,12 @@ import pytest
 import yaml
 
 import cli
-from sqg_models import experiment
+from sqg_data import SqgError
+from sqg_models.experiment import stored
+from sqg_models.experiment.plan import read_experiment
 from sqg_models.models.bases.word_model import WordSettings
 from sqg_models.runs.run import Run
-from sqg_models.training.launch import new_settings
+from sqg_models.training import launch
 from tests.helpers import make_dataset, refusal, run
 from tests.sqg_models.tiny import PASSAGES, tiny_settings
 
@@ -41,15 +43,15 @@ def written(pattern):
 
 
 def test_it_resumes_where_it_stopped_and_writes_the_table(plan, monkeypatch):
-    train = experiment.train
+    train = launch.train
 
     def stop_at_the_last_run(dataset, **options):
         if options["model"] == "seq2seq":
-            raise experiment.SqgError("stopped")
+            raise SqgError("stopped")
         return train(dataset, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(experiment, "train", stop_at_the_last_run)
+        patch.setattr(launch, "train", stop_at_the_last_run)
         refusal(cli.sqg, *command(plan))
     before = written("*.safetensors") | written("tuned.jsonl")
     assert len(before) == 5
@@ -89,6 +91,8 @@ def test_a_stored_run_that_no_longer_matches_the_file_is_refused(plan):
         ({"dataset": "absent"}, "absent does not exist"),
         ({"init": "bass"}, "bass does not exist"),
         ({"epochs": 3}, "epochs"),
+        ({"seeds": [1, 1]}, "a seed is listed twice"),
+        ({"seeds": 3}, "seeds is 3"),
     ],
 )
 def test_a_fault_in_the_last_run_is_found_before_any_training(plan, change, message):
@@ -99,20 +103,51 @@ def test_a_fault_in_the_last_run_is_found_before_any_training(plan, change, mess
 
 @pytest.mark.parametrize("file", SHIPPED, ids=lambda file: file.name)
 def test_the_shipped_experiments_are_valid(file):
-    assert len(experiment.read_experiment(file, {}).runs) > 1
+    assert len(read_experiment(file, {}).runs) > 1
 
 
 def test_a_run_can_be_scored_with_its_last_weights(plan, monkeypatch):
-    asked, generate = [], experiment.generate
-    monkeypatch.setattr(experiment, "generate", lambda *args, **kw: asked.append(kw) or generate(*args, **kw))
+    asked, generate = [], stored.generate
+    monkeypatch.setattr(stored, "generate", lambda *args, **kw: asked.append(kw) or generate(*args, **kw))
     plan["runs"][2]["checkpoint"] = "last"
     run(cli.sqg, *command(plan))
     assert [options["checkpoint"] for options in asked] == ["best", "last"]
 
 
 def test_table_2_gives_its_models_the_same_minutes_and_the_same_word_vectors():
-    planned = experiment.read_experiment(SHIPPED[0].with_name("chai-wan-table-2.yaml"), {}).runs
-    settings = [new_settings(each.model, None, each.settings) for each in planned if each.score]
+    planned = read_experiment(SHIPPED[0].with_name("chai-wan-table-2.yaml"), {}).runs
+    settings = [launch.new_settings(each.model, None, each.settings) for each in planned if each.score]
     assert {each.minutes for each in settings} == {10}
     starts = [(each.word_vectors, each.freeze_word_vectors) for each in settings if isinstance(each, WordSettings)]
     assert starts == [starts[0]] * 11
+
+
+def test_added_seeds_train_only_what_is_new_and_start_from_the_same_seed(plan):
+    plan["runs"][2]["seeds"] = [7]
+    run(cli.sqg, *command(plan))
+    before = written("*.safetensors") | written("tuned.jsonl")
+
+    result = json.loads(run(cli.sqg, *command(plan, "--seeds", "1,2", "--json")).stdout)
+
+    assert before.items() < (written("*.safetensors") | written("*.jsonl")).items()
+    runs = {folder.name: Run(folder) for folder in Path("runs/trial/runs").glob("[!.]*")}
+    seeds = {name: each.settings.seed for name, each in runs.items()}
+    assert seeds == {"base": 1, "base@2": 2, "tuned": 1, "tuned@2": 2, "plain@7": 7}
+    assert runs["tuned@2"].record.init_sha256 == runs["base@2"].weights_sha256() != runs["base"].weights_sha256()
+    assert [system["seeds"] for system in result["systems"].values()] == [2, 1]
+    assert result["signature"].endswith("|seeds:var")
+    for file in ("table.md", "table.csv", "table.tex"):
+        assert "seeds:var" in Path("runs/trial/test", file).read_text()
+    assert "tuned (first seed)" in Path("runs/trial/test/questions.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--seeds", "1-3"], "as in 1,2,3"),
+        (["--seeds", "2,2"], "twice"),
+        (["--seeds=1", "--set=seed=2"], "Use --seeds"),
+    ],
+)
+def test_seeds_that_make_no_sense_are_refused(plan, options, message):
+    assert message in refusal(cli.sqg, *command(plan, *options))

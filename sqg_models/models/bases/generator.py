@@ -65,10 +65,14 @@ class QuestionSource(Protocol):
 
 
 class QuestionGenerator(nn.Module, ABC, Generic[S, E, B]):
-    """A model with settings S, which turns passages into examples E and learns from batches B."""
+    """A model with settings S, which turns passages into examples E and learns from batches B.
 
-    settings_type: ClassVar[type[Settings]]
-    presets: ClassVar[Presets]
+    Subclass this for a model of any shape, and write `examples`, `collate`, `forward` and `ask`. If it needs more than
+    its settings to be built, such as a vocabulary, also write `create`, `save_assets` and `restore`.
+    """
+
+    settings_type: ClassVar[type[Settings]] = Settings
+    presets: ClassVar[Presets] = {"default": {}}
     """Settings by name. "default" suits a small corpus on a CPU, and the others list how they differ from it."""
     large_matrices: ClassVar[bool] = False
     """Whether matrix products dominate its time, so that bf16 speeds it up."""
@@ -97,16 +101,21 @@ class QuestionGenerator(nn.Module, ABC, Generic[S, E, B]):
         }
 
     @classmethod
-    @abstractmethod
     def create(cls, settings: S, passages: Sequence[Passage], parent: Self | None = None) -> Self:
         """A model ready to train on `passages`: new, or starting from what `parent` has learned."""
+        model = cls(settings)
+        if parent is not None:
+            try:
+                model.load_state_dict(parent.state_dict())
+            except RuntimeError as error:
+                raise SqgError("--init: these settings change the weights. Keep the sizes of that run.") from error
+        return model
 
     @classmethod
-    @abstractmethod
     def restore(cls, settings: S, folder: Path) -> Self:
         """The model whose `save_assets` wrote `folder`, ready for its weights to be loaded."""
+        return cls(settings)
 
-    @abstractmethod
     def save_assets(self, folder: Path) -> None:
         """Write what the model needs besides settings and weights, such as its vocabulary."""
 
@@ -116,7 +125,8 @@ class QuestionGenerator(nn.Module, ABC, Generic[S, E, B]):
         return dict(self.named_parameters()) | {name: each for name, each in self.named_buffers() if name in persistent}
 
     @abstractmethod
-    def examples(self, passages: Sequence[Passage]) -> list[E]: ...
+    def examples(self, passages: Sequence[Passage]) -> list[E]:
+        """What is learned from: each has a `length` to sort by, and counts its `questions` and `target_tokens`."""
 
     @abstractmethod
     def collate(self, examples: Sequence[E]) -> B:

@@ -20,6 +20,8 @@ from sqg_models.models.bases.generator import B, E, QuestionGenerator, Settings
 
 
 class WordSettings(Settings):
+    """The settings of a model with a vocabulary of words. Each model adds its own."""
+
     embedding_size: PositiveInt = 128
     """Size of a word's embedding. With GloVe or spaCy vectors it is theirs."""
     word_vectors: str | None = None

@@ -10,6 +10,7 @@ from sqg_models.evaluation import aspects
 from sqg_models.evaluation.aspects import PronounAccuracy, Share
 from sqg_models.evaluation.joining import PredictedTurn
 from tests.helpers import make_dataset, make_passage, refusal, run
+from tests.sqg_models.tiny import PASSAGES
 
 BEES = make_passage(
     "Mira keeps bees behind a barn. She sells honey on Fridays.",
@@ -81,6 +82,7 @@ def test_the_shares_are_always_reported_and_recovery_on_request(files):
     lines = [" ".join(line.split()) for line in table.splitlines()]
     assert {"Generic 33.33 0.00", "With a pronoun 33.33 66.67", "Answer recovered 33.33 100.00"} < set(lines)
     assert "qa_min_f1=0.5" in table
+    assert 'QA floor: "What?"' in table
 
 
 def test_a_partly_recovered_answer_counts_up_to_the_threshold(tmp_path):
@@ -91,6 +93,13 @@ def test_a_partly_recovered_answer_counts_up_to_the_threshold(tmp_path):
         for least in (0.5, 0.6)
     )
     assert (lenient.f1.generated, lenient.recovered.generated, strict.recovered.generated) == (50, 100, 0)
+
+
+def test_the_floor_is_what_a_system_that_only_asks_what_recovers(tiny_dataset):
+    asked = [Prediction(passage.id, turn.turn_id, "What?") for passage in PASSAGES for turn in passage.turns]
+    recovery = evaluate(asked, tiny_dataset, meteor=False, qa=True).recovery
+    assert 0 < recovery.floor.recovered == recovery.recovered.generated < recovery.recovered.reference
+    assert recovery.floor.f1 == recovery.f1.generated
 
 
 def test_settings_of_the_qa_model_are_checked(files):

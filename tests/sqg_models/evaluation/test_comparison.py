@@ -9,7 +9,7 @@ import cli
 from sqg_data import Prediction
 from sqg_data.predictions import write_predictions
 from sqg_models import compare, evaluate, metrics
-from sqg_models.evaluation.comparison_report import format_comparison
+from sqg_models.evaluation.comparison_tables import markdown_table
 from sqg_models.metrics.quick_scores import overlap_scores
 from tests.helpers import make_dataset, make_passage, refusal, run
 
@@ -99,7 +99,7 @@ def test_a_metric_needs_only_its_registry_line_to_get_intervals_tests_and_a_colu
     comparison = compare({"all": system(lambda *_: True), "half": system(lambda n, _: n % 2)}, dataset, meteor=False)
     half = comparison.systems["half"]
     assert half.scores["exact"].low < half.scores["exact"].value == 50 == half.lead_of_first["exact"].value
-    assert "Exact match" in format_comparison(comparison)
+    assert "Exact match" in markdown_table(comparison)
 
 
 def test_one_passage_is_too_few(tmp_path):

@@ -19,6 +19,7 @@ AWKWARD = [
     ("кто ?", "кто ?", 100),
     ("кто", "что", 0),  # equal, were they read as ASCII
     KNOWN[1],
+    ("what did she purchase ?", ["on what ?", "what did she buy ?", "who ?"], 93.3333),  # the best reference
 ]
 
 

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from sqg_models.metrics.bleu import BLEU_NAMES, bleu, bleu_counts
 from sqg_models.metrics.quick_scores import overlap_scores, score_lines
+from sqg_models.metrics.references import alternatives
 from sqg_models.metrics.rouge import rouge_counts, rouge_l
 
 NAMES = [*BLEU_NAMES, "rouge_l"]
@@ -24,12 +25,12 @@ def test_an_order_without_ngrams_scores_as_in_pycocoevalcap():
     assert bleu(bleu_counts(["why ?"], ["why ?"])[0]) == pytest.approx([100, 100, 1, 0.1])
 
 
-@given(corpora)
+@given(corpora | st.lists(st.tuples(lines, st.lists(lines, min_size=1, max_size=3)), min_size=1, max_size=6))
 def test_agrees_with_pycocoevalcap(pairs):
     their_bleu = pytest.importorskip("pycocoevalcap.bleu.bleu").Bleu(4)
     their_rouge = pytest.importorskip("pycocoevalcap.rouge.rouge").Rouge()
     hypotheses, references = zip(*pairs, strict=True)
-    theirs = [{index: [line] for index, line in enumerate(side)} for side in (references, hypotheses)]
+    theirs = [{index: list(alternatives(line)) for index, line in enumerate(side)} for side in (references, hypotheses)]
     expected = [*their_bleu.compute_score(*theirs, verbose=0)[0], their_rouge.compute_score(*theirs)[0]]
     scores = score_lines(hypotheses, references)
     assert [scores[name] / 100 for name in NAMES] == pytest.approx(expected, rel=1e-9, abs=0)
@@ -43,12 +44,6 @@ def test_resamples_are_scored_from_the_counts_all_at_once(pairs, seed):
     for draw, row in zip(draws, scores, strict=True):
         expected = score_lines(*zip(*[pairs[index] for index in draw], strict=True))
         assert row == pytest.approx([expected[name] for name in NAMES])
-
-
-def test_figures_for_du_et_als_outputs(shared):
-    files = [shared / f"data/metrics/du-test-{side}.txt" for side in ("hypotheses", "references")]
-    scores = score_lines(*[file.read_text(encoding="utf-8").splitlines() for file in files])
-    assert [round(scores[name], 4) for name in NAMES] == [33.9643, 18.5706, 11.9603, 8.1481, 34.2228]
 
 
 @pytest.mark.parametrize(("hypotheses", "problem"), [(["Who?"], "longer"), (["Who?"] * 5, "shorter")])

@@ -1,0 +1,46 @@
+"""What an experiment's folder already holds, and whether it still serves."""
+
+import hashlib
+import math
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from sqg_data.dataset.store import Dataset
+from sqg_data.errors import SqgError
+from sqg_data.io.atomic import write_text
+from sqg_data.records import Split
+from sqg_models.generation import generate
+from sqg_models.runs.run import Checkpoint, Run, is_run
+from sqg_models.settings.training import BUDGET_SETTINGS
+
+
+def settings_added_since(folders: Iterable[Path]) -> dict[str, Any]:
+    """The settings that came after the release which started these runs, with the values that behave as it did.
+
+    Today's defaults would not match such a run, and would make its seeds differ in more than the seed.
+    """
+    for folder in filter(is_run, folders):
+        run = Run(folder)
+        if added := {key: value for key, value in run.settings.model_dump().items() if key not in run.record.settings}:
+            return added
+    return {}
+
+
+def require_no_smaller_budget(folder: Path, planned: Mapping[str, Any]) -> None:
+    """A stored run can be trained for longer, but not for less than it already was."""
+    stored = Run(folder).settings.model_dump() if is_run(folder) else planned
+    for key in BUDGET_SETTINGS:
+        if (planned[key] or math.inf) < (stored[key] or math.inf):
+            raise SqgError(f"{folder} has a larger budget than {key}={planned[key]}. Delete it, or use another -o.")
+
+
+def generate_once(run: Run, checkpoint: Checkpoint, data: Dataset, split: Split, file: Path) -> None:
+    """Generate, unless the file is there and came from these settings, weights and passages."""
+    digest = hashlib.sha256(f"{run.record.model_dump_json()} {run.weights_sha256(checkpoint)}".encode())
+    for passage in data.passages(split):
+        digest.update(ascii(passage).encode())
+    stamp = file.with_suffix(".sha256")
+    if not (file.exists() and stamp.exists() and stamp.read_text(encoding="utf-8") == digest.hexdigest()):
+        generate(run.path, data.path, split=split, output=file, checkpoint=checkpoint)
+        write_text(stamp, digest.hexdigest())
