@@ -146,9 +146,15 @@ class _Job:
                 waiting = list(chain(*issue_work(project, ANNOTATORS_WORK, [person], self._limit).values()))
             cost = cost_of(project, waiting)
             standing = "left" if trial.standing == "passed" and not project.members()[person] else trial.standing
-        done = (worker.done[stage] for stage in STAGES)
         return ModelWork(
-            trial.annotator, standing, trial.scores, *done, dict(worker.unusable), self._client.usage, cost
+            annotator=trial.annotator,
+            standing=standing,
+            scores=trial.scores,
+            votes=worker.done[Stage.VOTE],
+            spans=worker.done[Stage.SPAN],
+            unusable=dict(worker.unusable),
+            used=self._client.usage,
+            estimate=cost,
         )
 
     def _needs_new_test(self, again: bool) -> bool:

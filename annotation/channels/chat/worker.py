@@ -60,7 +60,7 @@ class Worker:
             self._store(unstored)
 
     def _replies(self, tasks: Sequence[Task]) -> Generator[tuple[Task, Answer | UnusableReplyError], None, None]:
-        cards, failing_passages = Cards(self._project), set()
+        cards, failing_passages = Cards(self._project), set[int]()
         for wave in self._waves(tasks):
             prompts = [prompt_for(self._as_revised(cards.of(task)), self._guidelines[task.stage]) for task in wave]
             with closing(self._client.ask(prompts)) as replies:

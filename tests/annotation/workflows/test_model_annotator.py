@@ -76,6 +76,7 @@ def test_a_model_that_answers_well_passes_works_is_audited_and_is_labelled_in_th
     assert "In 30 of the turns that people worked on, a model voted too" in card
     assert "| model:tiny | 30 | 8 | 5 of 5 | 4 of 4 |" in card
     assert "leave out 30 votes of model:tiny" in card
+    assert not any(slip.annotator == NAME for slip in annotation.pay(project).payslips)
     assert "leave out 30 votes of model:tiny" in annotation.write_report(project).read_text()
 
 
@@ -221,23 +222,30 @@ def test_hidden_gold_catches_a_model_that_drifts(tmp_path):
     assert f"{NAME} may be drifting" in annotation.check_annotators(project).warnings()[0]
 
 
-@pytest.mark.parametrize(
-    ("reply", "outcome"),
-    [
-        ({"span": None, "question": None}, "DELETED: Q1"),
-        ({"span": "shelf", "question": "What holds things?"}, "Q1. What holds things? (was: "),
-        ({"span": "a cupboard", "question": ""}, "the span was not the words of one place in the passage"),
-        ({"span": " ", "question": ""}, "the span was not the words of one place in the passage"),
-        ({"span": "Shelf", "question": "Visit my site."}, "the rewrite was not one short question"),
-    ],
-)
-def test_a_span_must_be_the_passages_words_and_later_turns_see_what_became_of_it(tmp_path, reply, outcome):
-    project = make_project(tmp_path, ["a1"], passages=2, votes=1)
-    with scripted_server(careful) as server:
+def test_a_span_must_be_the_passages_words_and_later_turns_see_what_became_of_it(tmp_path):
+    replies = [
+        {"span": None, "question": None},
+        {"span": "shelf", "question": "What holds things?"},
+        {"span": "a cupboard", "question": ""},
+        {"span": " ", "question": ""},
+        {"span": "Shelf", "question": "Visit my site."},
+    ]
+
+    def odd_first_spans(asked):
+        first = re.fullmatch(r"What is p(\d)\.1\?", asked.data.get("suggested_question", ""))
+        return replies[int(first[1])] if first else careful(asked)
+
+    project = make_project(tmp_path, ["a1"], passages=5, votes=1)
+    with scripted_server(odd_first_spans) as server:
         work(project, server)
-    annotation.leave(project, ["a1"])
-    first_span = except_on(r"p\d\.1", reply)
-    with scripted_server(lambda asked: (first_span if "suggested_span" in asked.data else careful)(asked)) as server:
+        annotation.leave(project, ["a1"])
         result = work(project, server)
-    assert result.unusable == {outcome: 2} or server.requests[-1].data["earlier_turns"][0].startswith(outcome)
-    assert result.spans == 8 - sum(result.unusable.values())
+    assert result.unusable == {
+        "the span was not the words of one place in the passage": 2,
+        "the rewrite was not one short question": 1,
+    }
+    shown = {each.data["earlier_turns"][0] for each in server.requests[-5:]}
+    assert "DELETED: Q1. What is p0.1? — thing0x1" in shown
+    assert "Q1. What holds things? (was: What is p1.1?) — thing1x1" in shown
+    decisions = exported(project, include_unaudited=True, pseudonyms=True)
+    assert (decisions["p0.1"].keep, decisions["p1.1"].end, decisions["p1.1"].decided_by) == (False, 5, NAME)
