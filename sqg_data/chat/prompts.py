@@ -7,7 +7,7 @@ no tools to call, and is used only as far as `Prompt.parse` accepts it.
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -43,6 +43,7 @@ class Prompt(Generic[T_co]):
         parse: From the reply's text to its meaning. Raises `UnusableReplyError`.
         reply_tokens: The length of a usual reply, for estimates.
         form: The shape of a reply in JSON. Servers that can enforce it are asked to.
+        examples: Data with the reply that it should get. A small model follows these better than instructions.
     """
 
     instructions: str
@@ -50,14 +51,16 @@ class Prompt(Generic[T_co]):
     parse: Callable[[str], T_co]
     reply_tokens: int
     form: type[BaseModel] | None = None
+    examples: Sequence[tuple[Mapping[str, object], str]] = ()
 
     def messages(self, complaint: str = "") -> list[dict[str, str]]:
         """`complaint` says what was wrong with the reply to an earlier attempt."""
         again = f"\nAn earlier attempt failed, because {complaint}." if complaint else ""
-        return [
-            {"role": "system", "content": f"{self.instructions}\n{_DATA_RULE}{again}"},
-            {"role": "user", "content": _as_inert_json(self.data)},
-        ]
+        messages = [("system", f"{_DATA_RULE}\n{self.instructions}{again}")]
+        for data, reply in self.examples:
+            messages += [("user", _as_inert_json(data)), ("assistant", reply)]
+        messages.append(("user", _as_inert_json(self.data)))
+        return [{"role": role, "content": content} for role, content in messages]
 
 
 @dataclass(frozen=True)

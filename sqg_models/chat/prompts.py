@@ -1,7 +1,7 @@
 """The request for one question, and the question in its reply."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqg_data.chat.prompts import Prompt, UnusableReplyError
 from sqg_data.records import Passage, Turn
@@ -26,6 +26,26 @@ _STANDALONE = _TASK.format(
     "passage, the text or the author."
 )
 
+_BUILT, _PAINTED = "Ada Ross built the Tay lighthouse in 1832.", "She painted it red, to be seen in fog."
+_SAMPLE = {"passage": f"{_BUILT} {_PAINTED}"}
+_OPENING = "Who built the Tay lighthouse?"
+_CONVERSATIONAL_EXAMPLES: Sequence[tuple[Mapping[str, object], str]] = (
+    ({**_SAMPLE, "conversation": [], "sentence": _BUILT, "answer": "Ada Ross"}, _OPENING),
+    (
+        {
+            **_SAMPLE,
+            "conversation": [{"question": _OPENING, "answer": "Ada Ross"}],
+            "sentence": _PAINTED,
+            "answer": "red",
+        },
+        "What colour did she paint it?",
+    ),
+)
+_STANDALONE_EXAMPLES: Sequence[tuple[Mapping[str, object], str]] = (
+    ({**_SAMPLE, "sentence": _BUILT, "answer": "1832"}, "When was the Tay lighthouse built?"),
+    ({**_SAMPLE, "sentence": _PAINTED, "answer": "red"}, "What colour did Ada Ross paint the Tay lighthouse?"),
+)
+
 _WRAPPING = re.compile(r"^[\s*`]*(?:(?:question|q)\s*\d*\s*:|\d+[.)]\s|-\s)?[\s*`]*", re.IGNORECASE)
 _IN_QUOTES = re.compile(r'["“](.*\?)["”]')
 
@@ -40,7 +60,10 @@ def prompt_for(
         turns = [{"question": question, "answer": each.answer} for each, question in earlier if question]
         data["conversation"] = turns[max(len(turns) - settings.previous_turns, 0) :]
     data |= {"sentence": _sentence(passage, turn), "answer": turn.answer}
-    return Prompt(_STANDALONE if settings.standalone else _CONVERSATIONAL, data, question_in, _USUAL_QUESTION_TOKENS)
+    task, examples = (
+        (_STANDALONE, _STANDALONE_EXAMPLES) if settings.standalone else (_CONVERSATIONAL, _CONVERSATIONAL_EXAMPLES)
+    )
+    return Prompt(task, data, question_in, _USUAL_QUESTION_TOKENS, examples=examples)
 
 
 def question_in(reply: str) -> str:

@@ -10,7 +10,7 @@ from tests.annotation.channels.label_studio.gateway import gateway
 
 
 class Asked(NamedTuple):
-    """A request, as the server got it. `data` is the JSON of the user's message."""
+    """A request, as the server got it. `data` is the JSON of the last message."""
 
     headers: dict
     body: dict
@@ -21,7 +21,7 @@ class Asked(NamedTuple):
 
     @property
     def data(self):
-        return json.loads(self.body["messages"][1]["content"])
+        return json.loads(self.body["messages"][-1]["content"])
 
 
 class ScriptedServer(NamedTuple):

@@ -31,7 +31,7 @@ def test_an_unknown_model_gets_the_servers_own_explanation(real_server):
 def test_a_weak_model_fails_its_test_and_none_of_its_work_counts(real_server, tmp_path):
     project, gold = tmp_path / "project", tmp_path / "gold.csv"
     annotation.create_project(project, make_shelves(tmp_path / "dataset", 2), ["a1", "a2"])
-    write_rows(gold, list(crate_rows(6, turns=2)))
+    write_rows(gold, list(crate_rows(2, turns=3)))
     annotation.add_gold(project, gold)
     # A right answer takes 21 tokens.
     options = {"url": real_server.url, "turns": 1, "max_reply_tokens": 28, "timeout": 600, "concurrency": 1}
