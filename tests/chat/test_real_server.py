@@ -36,7 +36,6 @@ def test_a_weak_model_fails_its_test_and_none_of_its_work_counts(real_server, tm
     # A right answer takes 21 tokens.
     options = {"url": real_server.url, "turns": 1, "max_reply_tokens": 28, "timeout": 600, "concurrency": 1}
     tested = annotation.annotate_with_model(project, real_server.model, **options)
-    print(tested)
     assert tested.standing == "failed"
     assert tested.used.reply_tokens > 0
     assert annotation.annotate_with_model(project, real_server.model, **options).used.requests == 0
