@@ -69,6 +69,8 @@ def main(passages: int, days: int, repeats: int, keep: Path | None) -> None:
             "audit, all judged": ([*SQG_DATA, "audit", "{}", "--sample", "0.1"], "audited"),
             "audit, none drawn yet": ([*SQG_DATA, "audit", "{}", "--sample", "0.1"], "fresh"),
             "project pay": ([*SQG_DATA, "project", "pay", "{}", *RATES, "--close"], "audited"),
+            "audit --final, first": ([*SQG_DATA, "audit", "{}", "--final"], "dataset"),
+            "project plan": ([*SQG_DATA, "project", "plan", "{}", "--hours", "40"], "dataset"),
         }
         click.echo(f"{'':22}{'seconds':>9}{'CPU s':>7}{'peak MB':>9}{'x baseline':>12}")
         baseline = None

@@ -6,12 +6,14 @@ before it printed. At a comment that starts with "By hand:", simulated people fi
 file's name is saved as that file.
 """
 
+import csv
 import doctest
 import inspect
 import json
 import re
 import shlex
 import shutil
+from decimal import Decimal
 from importlib import import_module
 from pathlib import Path
 
@@ -150,6 +152,7 @@ def run_shell_example(code):
             for sheet in sheets:
                 fill(sheet, simulated_work)
         words, stdin = shlex.split(line, comments=True), None
+        words = [str(match) for word in words for match in (Path().glob(word) if word.endswith("-*") else [word])]
         if words[:1] == ["cat"]:
             stdin, words = Path(words[1]).read_text(encoding="utf-8"), words[3:]
         if words and words[0] != "make":
@@ -175,12 +178,13 @@ def test_the_readme_gets_a_new_user_to_questions(fresh_clone):
     assert "Q1: " in run_examples(ROOT / "README.md")
 
 
-def test_the_managers_guide_ends_with_a_dataset_that_people_decided(fresh_clone):
+def test_the_managers_guide_ends_with_a_certified_dataset_and_a_payroll(fresh_clone):
     run_examples(ROOT / "docs/guides/annotation.md")
-    assert sqg_data.validate("sqg-annotated") == []
-    decisions = list(sqg_data.Dataset("sqg-annotated").decisions())
-    assert all(each.decided_by.startswith("vote:ann+bo+cy") for each in decisions)
-    assert {each.decided_by.partition("span:")[2] for each in decisions if each.keep} == {"ann", "bo", "cy"}
+    certified = sqg_data.Dataset("sqg-certified")
+    assert certified.manifest.certificate.by_decider["people"].turns == 48
+    assert {each.decided_by.partition("span:")[2] for each in certified.decisions()} == {"", "ann", "bo", "cy"}
+    with Path("payroll.csv").open(encoding="utf-8-sig") as payroll:
+        assert sum(Decimal(row["total"]) for row in csv.DictReader(payroll)) == Decimal("17.28")
 
 
 def test_the_researchers_guide_rates_systems_and_ends_with_a_table_of_three_seeds(fresh_clone):

@@ -86,11 +86,9 @@ class Sample:
         self.margin = _margin(project)
         self.split = None if project.settings.splits == SPLITS else project.settings.splits[0]
         self.rounds: int = project.value("SELECT count(*) FROM draws")
-        query = """
-            SELECT turn, decided_by, confidence FROM turns JOIN passages USING (passage)
-            WHERE split = ifnull(?, split) ORDER BY turn
-        """
-        turns = pd.DataFrame(project.rows(query, self.split), columns=["turn", "decided_by", "confidence"])
+        turns = project.growing_frame("SELECT turn, passage, decided_by FROM turns WHERE turn > ?", ["decided_by"])
+        covered = project.frame("SELECT passage FROM passages WHERE split = ifnull(?, split)", self.split)
+        turns = turns[turns["passage"].isin(covered["passage"])]
         verdicts = state.verdicts.set_index("turn")[["verdict", "person"]].reindex(turns["turn"], fill_value=NONE)
         self.turns = turns.join(verdicts, on="turn").assign(decider=list(map(decider_of, turns["decided_by"].tolist())))
         self.judged = self.turns[self.turns["verdict"] != NONE]
@@ -113,7 +111,8 @@ class Sample:
         if not self.shortfall:
             return 0
         project, turns = self._project, self.turns
-        strata = strata_of(turns["decider"].tolist(), turns["confidence"].to_numpy())
+        confidences = np.array([each for (each,) in project.rows("SELECT confidence FROM turns ORDER BY turn")])
+        strata = strata_of(turns["decider"].tolist(), confidences[turns["turn"]])
         order = turns["turn"].to_numpy()[drawing_order(strata, np.random.default_rng(int(project.settings.uid, 16)))]
         chosen = order[~np.isin(order, self._state.samples["turn"])][: self.shortfall]
         batch, person = project.rows("SELECT batch, person FROM batches")[0]

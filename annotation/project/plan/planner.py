@@ -8,13 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from annotation.core.arrays import NONE
 from annotation.core.records import StrPath
 from annotation.project.plan.assumptions import Assumptions, measured_in, with_stated
-from annotation.project.plan.calibration import calibrated, held_to, verdicts_on, with_mean
-from annotation.project.plan.curve import Curve, curve_of, risk_after_review
+from annotation.project.plan.curve import Curve, curve_of
+from annotation.project.plan.forecast import forecast_errors
 from annotation.project.plan.result import Group, Level, Plan
-from annotation.project.risk import Kind, kinds_of, riskiest_first, risks_of
 from annotation.project.state.batches import RECOMMENDED_SAMPLE, chance_to_pass
 from annotation.project.state.records import ThirdVote
 from annotation.project.state.store import Project
@@ -25,7 +23,6 @@ from sqg_data.terminal import counted
 
 LEVELS = (0.99, 0.995)
 
-_COLUMNS = ["passage", "split", "keep"]
 _PAPERS_VOTES = 3
 _LARGEST_NUMBER = 1e9
 _TOLERABLE_REJECTIONS = 0.1  # the share of batches that may be redone before the hours mislead
@@ -84,7 +81,7 @@ def plan_project(
     _require_range({"accuracy": accuracy, "vote-error": vote_error, "span-error": span_error}, 1)
     _require_panel(votes, annotators)
     assumed = with_stated(_measured(project, hours_spent), seconds, vote_error, span_error)
-    turns, basis = _forecast(Dataset(dataset), splits, accuracy, assumed, votes)
+    turns, basis = forecast_errors(Dataset(dataset), splits, accuracy, assumed, votes)
     third_vote: ThirdVote = "if-needed" if votes == 3 else "always"
     curve, paper = curve_of(turns, assumed, votes, third_vote), curve_of(turns, assumed, _PAPERS_VOTES, "always")
     chosen, best = curve.best_within(hours), curve.best_within(math.inf)
@@ -131,37 +128,6 @@ def _measured(project: StrPath | None, hours_spent: float | None) -> Assumptions
         return Assumptions()
     with Project.open(project) as opened, opened.transaction(writes=False):
         return measured_in(opened, hours_spent)
-
-
-def _forecast(
-    dataset: Dataset, splits: Sequence[Split], accuracy: float | None, assumed: Assumptions, votes: int
-) -> tuple[pd.DataFrame, str]:
-    """The turns of `splits` in the order of review, each with its risk, and in words what the risks rest on."""
-    if not splits or not set(splits) <= set(SPLITS):
-        raise SqgError(f"Cannot plan for splits={splits!r}. Give a list of one or more from {', '.join(SPLITS)}.")
-    decisions = list(dataset.decisions())
-    turns = pd.DataFrame([(each.passage_id, each.split, each.keep) for each in decisions], columns=_COLUMNS)
-    turns = turns.assign(
-        kind=[kind.label for kind in kinds_of(decisions)],
-        risk=risks_of(decisions),
-        verdict=verdicts_on(dataset.path, len(decisions)),
-    )[turns["split"].isin(splits)]
-    if turns.empty:
-        raise SqgError(f"{dataset.path} has no turns in {' or '.join(splits)}. Name another dataset or --split.")
-    turns = turns.iloc[riskiest_first(turns["risk"].to_numpy())]  # as `create` does, which knows of no audit
-    by_people = risk_after_review(turns["keep"].to_numpy(float), assumed, votes)
-    risks = np.where(turns["kind"] == Kind.BY_PEOPLE.label, by_people, turns["risk"])
-    if accuracy is not None:
-        return turns.assign(risk=with_mean(risks, 1 - accuracy)), "The errors now follow from --accuracy."
-    if judged := int((turns["verdict"] != NONE).sum()):
-        risks = calibrated(risks, pd.factorize(turns["kind"])[0], turns["verdict"].to_numpy())
-        return turns.assign(risk=risks), f"The errors now are checked against {counted(judged, 'audited turn')}."
-    certificate = dataset.manifest.certificate
-    if certificate and set(splits) == ({certificate.split} if certificate.split else set(SPLITS)):
-        risks = held_to(risks, certificate.accuracy, certificate.interval)
-        return turns.assign(risk=risks), "The errors now are checked against the dataset's certificate."
-    basis = "The errors now follow from each decision's confidence, which was set on CoQA. To check them, first run"
-    return turns.assign(risk=risks), f"{basis}: sqg-data audit {shlex.quote(str(dataset.path))} --final"
 
 
 def _groups(turns: pd.DataFrame, curve: Curve, chosen: int) -> list[Group]:
