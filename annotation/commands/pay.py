@@ -71,8 +71,13 @@ def _report(payroll: "Payroll", has_closed: bool) -> Iterator[str]:
         yield aligned(payroll.table(period)) if period.lines else "No new work, and no change."
         if period.lines and period.terms.has_rates:
             yield f"Total: {payroll.total_of(period):,f}. {period.terms.in_words()}"
+        if any(line.done_in != period.number for line in period.lines):
+            yield "Adjustments are on the terms of their own period."
         yield ""
     last = payroll.periods[-1]
+    is_held = "waiting" not in last.terms.kinds_paid(by_hour=False)
+    if is_held and any(line.waiting > 0 and line.rate for line in last.lines):
+        yield "Waiting work is paid once an audit has found it valid."
     if not last.terms.has_rates:
         yield f"For amounts, give {RATES_WANTED}."
     elif has_closed:

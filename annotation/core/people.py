@@ -1,5 +1,6 @@
 """Looking up annotators, auditors and raters by name."""
 
+import re
 import reprlib
 import unicodedata
 
@@ -8,6 +9,7 @@ from sqg_data.errors import SqgError
 from sqg_data.records import RULES
 
 LONGEST_NAME = 80
+_BETWEEN_NAMES = re.compile(r"((?:^| )(?:vote|span|ruling|fix):|\+)")
 
 
 def person_named(database: Database, name: str) -> int:
@@ -24,6 +26,11 @@ def person_named(database: Database, name: str) -> int:
 
 def find_person(database: Database, name: str) -> int | None:
     return next((person for person, known in database.names().items() if _normalised(known) == _normalised(name)), None)
+
+
+def split_credit(decided_by: str) -> list[str]:
+    """A credit such as `vote:ann+bo span:ann`, in pieces. Every other one, from the first, is a name or is empty."""
+    return _BETWEEN_NAMES.split(decided_by)
 
 
 def _normalised(name: str) -> str:

@@ -80,7 +80,7 @@ def set_guidelines(
 
 def _read_rules(path: Path) -> Lines:
     with open_binary(path) as stream:
-        if stream.read(8).startswith(_DOCUMENTS):
+        if (head := stream.read(4096)).startswith(_DOCUMENTS) or b"\0" in head:
             raise SqgError(f"{path} is not plain text. Save the guidelines as text or Markdown, in UTF-8.")
     with open_text(path) as file:
         text = file.read(MAX_CHARACTERS + 1)

@@ -22,6 +22,8 @@ _FILES = {
     "marco.jsonl": samples.as_json(samples.MARCO),
     **{f"zhou{part}": content for part, content in samples.ZHOU.items()},
     "votes.csv": samples.as_csv(samples.VOTES),
+    "gold.csv": samples.as_csv(samples.GOLD),
+    "hours.csv": samples.as_csv(samples.HOURS),
     "label-studio.json": samples.as_json([{"id": 1, "data": {}, "annotations": []}]),
     "glove.txt": samples.GLOVE,
     **dict.fromkeys(["questions.txt", "references.txt"], f"{samples.QUESTION}\n".encode() * 2),

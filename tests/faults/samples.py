@@ -43,6 +43,8 @@ MARCO_COLUMNS = {name: {"0": value} for name, value in MARCO.items()}
 TURNS = [("passage", "question", "answer", "turn_id"), (STORY, QUESTION, "bees", 1)]
 TURN = dict(zip(*TURNS, strict=True))
 VOTES = [("item", "annotator", "label"), *((item, name, "keep") for item in (1, 2) for name in ("a1", "a2"))]
+GOLD = [("passage", "question", "answer", "vote", "span"), (STORY, QUESTION, "bees", "keep", "bees")]
+HOURS = [("annotator", "day", "hours"), ("a1", "2024-03-04", "7:30")]
 ZHOU = {".source.txt": b"mira keeps bees .\n", ".target.txt": b"what does mira keep ?\n", ".bio": b"O O B O\n"}
 GLOVE = b"mira 0.1 0.2 0.3\nbees 0.4 0.5 0.6\n"
 

@@ -30,6 +30,8 @@ READERS = {
     "sqg-dataset/decisions.parquet": "sqg-data validate",
     "sqg-project/project.sqlite": "sqg-data project status",
     "votes.csv": "sqg-data agreement votes.csv",
+    "gold.csv": "sqg-data project gold --add gold.csv",
+    "hours.csv": "sqg-data project pay --rate hour=1 --timesheet hours.csv",
     "sheet.csv": SHEET,
     "label-studio.json": "sqg-data project pull sqg-project label-studio.json",
     "sqg-ratings/study.sqlite": "sqg-data ratings report",

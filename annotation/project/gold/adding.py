@@ -5,21 +5,23 @@ import math
 import random
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 from annotation.core.records import StrPath
 from annotation.project.gold.audited import gold_in_dataset, gold_in_project
 from annotation.project.gold.pool import Pool
-from annotation.project.gold.records import Gold, is_same_span
+from annotation.project.gold.records import Gold, is_same_span, words_of
 from annotation.project.gold.table import gold_in_table
 from annotation.project.state.records import FIRST_GOLD, Stage
 from annotation.project.state.store import Project
 from sqg_data.dataset.store import Dataset
+from sqg_data.english.lexicon import STOP_WORDS
 from sqg_data.errors import SqgError
 from sqg_data.notices import warn
 from sqg_data.records import Span
 from sqg_data.terminal import counted
+from sqg_data.text import split_sentences
 
 MOST_FROM_WORK = 200
 
@@ -92,8 +94,9 @@ def _store(project: Project, source: Path, found: Iterable[Gold], most: int) -> 
     new = chance.sample(new, most) if len(new) > most else new
     twins = {_plain(text): number for number, text in project.rows("SELECT passage, text FROM passages")}
     number = max((first + len(gold.truths) for first, gold in pool.passages.items()), default=FIRST_GOLD)
+    has_evidence = 2 * project.value("SELECT avg(evidence_start NOT NULL) FROM turns") > 1
     for gold in new:
-        suggestions = [vars(each) for each in _with_traps(gold, chance).suggestions]
+        suggestions = [vars(each) for each in _with_traps(_with_evidence(gold, has_evidence), chance).suggestions]
         cells = {"id": gold.id, "text": gold.text, "twin": twins.get(_plain(gold.text))}
         project.add(
             "gold", passage=number, **cells, suggestions=json.dumps(suggestions), seen_by=json.dumps(gold.seen_by)
@@ -119,6 +122,19 @@ def _correct(project: Project, source: Path, number: int, pool: Pool, gold: Gold
     if stored.truths != gold.truths:
         project.add("truths", passage=number, truths=json.dumps(gold.truths))
     return stored.truths != gold.truths
+
+
+def _with_evidence(gold: Gold, is_usual: bool) -> Gold:
+    """A vote's row quotes its evidence, so gold would stand out if it alone had some, or had none."""
+    sentences = {sentence: set(words_of(sentence.of(gold.text))) for sentence in split_sentences(gold.text)}
+    suggestions = []
+    for turn in gold.suggestions:
+        start, end = (turn.evidence_start, turn.evidence_end) if is_usual else (None, None)
+        if is_usual and start is None:
+            asked = set(words_of(f"{turn.original_question} {turn.original_answer}")) - STOP_WORDS
+            start, end = astuple(max(sentences, key=lambda sentence: len(sentences[sentence] & asked)))
+        suggestions.append(replace(turn, evidence_start=start, evidence_end=end))
+    return replace(gold, suggestions=tuple(suggestions))
 
 
 def _with_traps(gold: Gold, chance: random.Random) -> Gold:

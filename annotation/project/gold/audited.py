@@ -1,6 +1,5 @@
 """Gold from people's work: a project's passages that have passed the audit, or those of a dataset."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
@@ -8,6 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from annotation.core.arrays import NONE
+from annotation.core.people import split_credit
 from annotation.project.gold.records import Gold, Truth
 from annotation.project.state.aggregation import KEEP, UNDECIDED, is_split
 from annotation.project.state.snapshot import State
@@ -15,8 +15,6 @@ from annotation.project.state.store import Project
 from sqg_data.dataset.store import Dataset
 from sqg_data.records import SPLITS, Conversation, Decision, SourceTurn, Span, is_automatic
 from sqg_data.relabel.deciders import relabel
-
-_BETWEEN_NAMES = re.compile(r"(?:^| )(?:vote|span|ruling|fix):|\+")
 
 
 def gold_in_project(project: Project) -> Iterator[Gold]:
@@ -60,7 +58,7 @@ def gold_in_dataset(dataset: Dataset) -> Iterator[Gold]:
 
 
 def credited(turns: Iterable[Decision]) -> set[str]:
-    return {name for turn in turns for name in _BETWEEN_NAMES.split(turn.decided_by) if name}
+    return {name for turn in turns for name in split_credit(turn.decided_by)[::2] if name}
 
 
 def _source_turn(turn: Decision) -> SourceTurn:

@@ -77,15 +77,15 @@ def _is_fair_question(original: str, given: str, true: str) -> bool:
     """A rewrite can be worded in many ways. It must bring in a word that the true one does, if that brings in any."""
     if given == true:
         return True
-    needed = set(_words(true)) - set(_words(original)) - STOP_WORDS
-    return bool(needed.intersection(_words(given))) if needed else not is_over_edited(original, given)
+    needed = set(words_of(true)) - set(words_of(original)) - STOP_WORDS
+    return bool(needed.intersection(words_of(given))) if needed else not is_over_edited(original, given)
 
 
 def _core_words(text: str) -> Counter[str]:
-    words = _words(text)
+    words = words_of(text)
     core = [word for at, word in enumerate(words) if word not in ARTICLES and (at or word not in PREPOSITIONS)]
     return Counter(core or words)
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())

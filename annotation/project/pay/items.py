@@ -10,7 +10,7 @@ import numpy as np
 from annotation.project.state.records import FIRST_GOLD, Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
-from sqg_data.records import is_automatic
+from sqg_data.records import RULES
 
 
 class Item(NamedTuple):
@@ -25,7 +25,8 @@ class Item(NamedTuple):
 def count_items(project: Project) -> Counter[Item]:
     """As the audit has left them now. The rules and models are not paid."""
     counts = _real_work(project) + _gold(project)
-    return Counter({item: count for item, count in counts.items() if not is_automatic(item.annotator)})
+    unpaid = {RULES, *(project.names()[model] for model in project.models())}
+    return Counter({item: count for item, count in counts.items() if item.annotator not in unpaid})
 
 
 def _real_work(project: Project) -> Counter[Item]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cache
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -90,7 +90,7 @@ def _day(row: Row, orders: Sequence[tuple[str, ...]], today: date) -> date:
     return day
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _reading(cell: str, layouts: tuple[str, ...]) -> date | None:
     for layout in layouts:
         with suppress(ValueError):

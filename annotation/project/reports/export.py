@@ -1,6 +1,5 @@
 """Exporting a project as a dataset: people's decisions where they count, and the automatic ones elsewhere."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from sqg_data.dataset.card import markdown_table
 from sqg_data.dataset.certificate import Certificate
+from sqg_data.dataset.manifest import Manifest
 from sqg_data.dataset.statistics import Statistics
 from sqg_data.dataset.store import Dataset
 from sqg_data.dataset.writer import DatasetWriter, write_dataset
@@ -85,28 +85,13 @@ def export_project(
         # Stored answers never change, so they can be read outside the state's transaction.
         state = State(opened, audited_only=not include_unaudited)
         unaudited = int((~state.standing_work["valid"] & (state.standing_work["stage"] != Stage.RULES)).sum())
-        chosen = opened.settings.model_dump(mode="json", exclude={"uid"}) | {"include_unaudited": include_unaudited}
-        noted = (
-            {} if opened.is_certification() else {"annotation": chosen | ({"pseudonyms": True} if pseudonyms else {})}
-        )
-        manifest = opened.manifest.model_copy(update={"settings": opened.manifest.settings | noted, **credits})
+        manifest = _manifest(opened, include_unaudited=include_unaudited, pseudonyms=pseudonyms)
         certificate = Sample(opened, state).certificate() if opened.is_certification() else None  # needs real names
-        aliases = Pseudonyms(opened) if pseudonyms else None
-        if aliases:
+        if aliases := Pseudonyms(opened) if pseudonyms else None:
             aliases.rename(state)
-        cast = pa.Table.from_pandas(raw_votes(opened, state), preserve_index=False) if votes else None
-        decider, decided = _Decider(opened, state), Counter[bool]()
-        with write_dataset(Path(output), manifest) as writer:
-            for number in track(range(state.passage_count), "Exporting passages", state.passage_count):
-                passage, split, first_turn, by_rules = opened.dialogue(number)
-                by_rules = tuple(map(aliases.renamed, by_rules)) if aliases else by_rules
-                decisions = [decider.decide(turn, decision) for turn, decision in enumerate(by_rules, first_turn)]
-                if state.models:
-                    decisions = list(map(labelled, decisions))
-                pairs = zip(decisions, by_rules, strict=True)
-                decided.update(ours is not theirs and not is_automatic(ours.decided_by) for ours, theirs in pairs)
-                writer.add(passage, split, decisions)
-            writer.votes = cast
+        with write_dataset(Path(output), manifest.model_copy(update=credits)) as writer:
+            writer.votes = pa.Table.from_pandas(raw_votes(opened, state), preserve_index=False) if votes else None
+            by_people = _add_passages(writer, opened, state, aliases)
             if opened.is_certification():
                 _certify(writer, opened, certificate, aliases)
             else:
@@ -114,7 +99,29 @@ def export_project(
                 writer.card_sections["Agreement"] = _agreement_section(opened, state)
                 writer.card_sections["Audit"] = _audit_section(state, unaudited, include_unaudited)
     without_span, who_is_who = int(state.lacks_span.sum()), aliases.by_name if aliases else {}
-    return Export(Dataset(output), writer.statistics, decided[True], unaudited, without_span, who_is_who)
+    return Export(Dataset(output), writer.statistics, by_people, unaudited, without_span, who_is_who)
+
+
+def _manifest(project: Project, **options: bool) -> Manifest:
+    """A certification keeps the settings of the project whose dataset it certifies."""
+    chosen = project.settings.model_dump(mode="json", exclude={"uid"}) | options
+    noted = {} if project.is_certification() else {"annotation": chosen}
+    return project.manifest.model_copy(update={"settings": project.manifest.settings | noted})
+
+
+def _add_passages(writer: DatasetWriter, project: Project, state: State, aliases: Pseudonyms | None) -> int:
+    """Returns the number of turns that this project's people decided."""
+    decider, by_people = _Decider(project, state), 0
+    for number in track(range(state.passage_count), "Exporting passages", state.passage_count):
+        passage, split, first_turn, by_rules = project.dialogue(number)
+        by_rules = tuple(map(aliases.renamed, by_rules)) if aliases else by_rules
+        decisions = [decider.decide(turn, decision) for turn, decision in enumerate(by_rules, first_turn)]
+        if state.models:
+            decisions = list(map(labelled, decisions))
+        pairs = zip(decisions, by_rules, strict=True)
+        by_people += sum(ours is not theirs and not is_automatic(ours.decided_by) for ours, theirs in pairs)
+        writer.add(passage, split, decisions)
+    return by_people
 
 
 class _Decider:

@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
+from annotation.core.people import split_credit
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from sqg_data.records import Decision, is_automatic
 
 _PSEUDONYM = re.compile(r"annotator-([0-9]{1,9})")
-_BETWEEN_NAMES = re.compile(r"((?:^| )(?:vote|span|ruling|fix):|\+)")
 
 
 class Pseudonyms:
@@ -19,7 +19,7 @@ class Pseudonyms:
 
     def __init__(self, project: Project) -> None:
         credits = [credit for (credit,) in project.rows("SELECT DISTINCT decided_by FROM turns ORDER BY 1")]
-        earlier = [name for credit in credits for name in _BETWEEN_NAMES.split(credit)[::2] if name]
+        earlier = [name for credit in credits for name in split_credit(credit)[::2] if name]
         taken = [int(match[1]) for name in earlier if (match := _PSEUDONYM.fullmatch(name))]
         names = [*(name for name in earlier if not _PSEUDONYM.fullmatch(name)), *project.names().values()]
         people = dict.fromkeys(name for name in names if not is_automatic(name))
@@ -39,4 +39,4 @@ class Pseudonyms:
         state.batches = [replace(batch, annotator=self.of(batch.annotator)) for batch in state.batches]
 
     def _in_credit(self, credit: str) -> str:
-        return "".join(part if _PSEUDONYM.fullmatch(part) else self.of(part) for part in _BETWEEN_NAMES.split(credit))
+        return "".join(part if _PSEUDONYM.fullmatch(part) else self.of(part) for part in split_credit(credit))

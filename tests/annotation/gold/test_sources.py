@@ -2,13 +2,14 @@ import pandas as pd
 import pytest
 
 import annotation
+import sqg_data
 from annotation.project.gold.pool import Pool
 from annotation.project.gold.table import gold_in_table
 from annotation.project.state.records import Answer, Stage
 from annotation.project.state.store import Project
 from sqg_data import SqgError
-from tests.annotation.gold.crates import add_crates, crate_rows
-from tests.annotation.simulation import write_rows
+from tests.annotation.gold.crates import add_crates, crate_rows, is_gold
+from tests.annotation.simulation import task_rows, write_rows
 
 TEXT = "Mira keeps her bees in the old red barn by the river. Tom keeps a barn too."
 
@@ -57,6 +58,16 @@ def test_adding_again_corrects_answers_and_repeats_nothing(project):
     write_rows(table, rows[1:])
     with pytest.raises(SqgError, match="other questions"):
         annotation.add_gold(project, table)
+
+
+def test_gold_quotes_evidence_where_real_work_does(tmp_path):
+    sqg_data.build_from_coqa(demo=True, output=tmp_path / "dataset")
+    annotation.create_project(project := tmp_path / "project", tmp_path / "dataset", ["a1"], votes=1)
+    add_crates(project, 1)
+    annotation.hide_gold(project, 0.01)
+    rows = list(filter(is_gold, task_rows(annotation.push(project, via="csv")[0].place)))
+    assert "[One box in it holds tool0x3 under some old straw.]" in rows[2]["text"]
+    assert all("[" in row["text"] for row in rows)
 
 
 @pytest.mark.parametrize(
