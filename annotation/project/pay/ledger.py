@@ -131,7 +131,8 @@ def _priced(name: str, periods: Sequence[Period], work: Mapping[str, Counter[str
         if unit not in rates and not by_hour and terms.has_rates:
             raise SqgError(f"{name} has done {unit}s, for which there is no rate. Add --rate {unit}=AMOUNT, if only 0.")
         amount = terms.rounded(Fraction(rates.get(unit, 0)) * _paid_items([counts], kinds))
-        yield replace(Line(name, number, unit, rate=rates.get(unit), amount=amount), **counts)
+        valid, waiting, rejected, gold = (counts[kind] for kind in KINDS)
+        yield Line(name, number, unit, valid, waiting, rejected, gold, rate=rates.get(unit), amount=amount)
     if by_hour and seconds:
         done = _paid_items(work.values(), KINDS)
         share = Fraction(_paid_items(work.values(), kinds), done) if done else 1

@@ -65,7 +65,9 @@ class Project(Database):
         # `pandas.read_sql_query` would hide SQLite's errors in its own, and roll back the transaction.
         cursor = self._connection.execute(f"{query} ORDER BY 1", parameters)
         types = {name: object if name in text_columns else "int64" for name, *_ in cursor.description}
-        return pd.DataFrame(np.fromiter(cursor, list(types.items()))).astype(types)
+        rows = np.fromiter(cursor, list(types.items()))
+        # With its type named, a column of text is not converted to pandas' own and back.
+        return pd.DataFrame({name: pd.Series(rows[name].copy(), dtype=types[name]) for name in types}, copy=False)
 
     def growing_frame(self, query: str, text_columns: Sequence[str] = ()) -> pd.DataFrame:
         """`frame` with a cache: the tables are append-only, so only new rows are read.
@@ -76,7 +78,7 @@ class Project(Database):
         last_key = NONE if known is None or known.empty else int(known.iloc[:, 0].max())
         added = self.frame(query, last_key, text_columns=text_columns)
         if known is None or len(added):
-            self._frames[query] = pd.concat([known, added], ignore_index=True)
+            self._frames[query] = added if known is None else pd.concat([known, added], ignore_index=True)
         return self._frames[query]
 
     def is_certification(self) -> bool:
