@@ -45,11 +45,12 @@ def test_a_chat_model_is_a_baseline_that_reads_only_its_own_questions(dataset, t
 
 
 @pytest.mark.parametrize("standalone", [False, True])
-def test_the_asker_takes_a_chat_model_and_keeps_its_own_spans(standalone):
+def test_sqg_ask_takes_a_chat_model_and_keeps_its_own_spans(standalone):
+    options = ["--json", "--set=check_picks=false", *(f"--answer={answer}" for answer in ANSWERS)]
     with scripted_server(about_the_answer) as server:
-        asker = sqg_models.Asker("api:tiny", check=False, settings={"url": server.url, "standalone": standalone})
-        turns = asker.ask(TEXT, ANSWERS).turns
-    assert [(turn.question, TEXT[turn.start : turn.end]) for turn in turns] == [
+        options += ["--url", server.url, *(["--standalone"] if standalone else [])]
+        turns = json.loads(run(cli.sqg, "ask", "api:tiny", *options, stdin=TEXT).stdout)["turns"]
+    assert [(turn["question"], TEXT[turn["start"] : turn["end"]]) for turn in turns] == [
         (f"What has {len(answer)} letters?", answer) for answer in ANSWERS
     ]
     assert {"conversation" in each.data for each in server.requests} == {not standalone}
