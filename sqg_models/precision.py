@@ -33,7 +33,8 @@ def generation_precision(model: AnyGenerator) -> Iterator[None]:
 @contextmanager
 def tensor_float_32(*, enabled: bool) -> Iterator[None]:
     """Allow or forbid TF32 in CUDA's matrix products and recurrent layers. The earlier choice then returns."""
-    libraries: list[Any] = [torch.backends.cuda.matmul, torch.backends.cudnn.conv, torch.backends.cudnn.rnn]
+    backends: Any = torch.backends
+    libraries = [backends.cuda.matmul, backends.cudnn.conv, backends.cudnn.rnn]
     usual = [library.fp32_precision for library in libraries]
     for library in libraries:
         library.fp32_precision = "tf32" if enabled else "ieee"

@@ -45,9 +45,8 @@ class StandIns:
         self._folder, self._tokenizer = folder, _tokenizer()
         self.parser = str(write_parser(folder / "parser"))
         size = len(self._tokenizer)
-        t5 = transformers.T5Config(
-            vocab_size=size, d_model=16, d_kv=8, d_ff=32, num_layers=2, num_heads=2, decoder_start_token_id=0
-        )
+        t5 = transformers.T5Config(vocab_size=size, d_model=16, d_kv=8, d_ff=32, num_layers=2, num_heads=2)
+        t5.update({"decoder_start_token_id": t5.pad_token_id})
         bert = transformers.BertConfig(
             vocab_size=size, hidden_size=16, intermediate_size=32, num_hidden_layers=1, num_attention_heads=2
         )

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 import torch
 
@@ -20,6 +21,7 @@ _SMALL_MICRO_BATCH = 4
 def memory_advice(updater: Updater, failed: Batch, examples: Sequence[Example], progress: float) -> str:
     """What to do, now that the batch `failed` has not fitted. Call it once the exception, with its tensors, is gone."""
     settings, device = updater.settings, updater.model.device
+    failed = updater.share(failed) or failed[:1]
     longest = sorted(examples, key=lambda example: example.length, reverse=True)
     updater.optimizer.zero_grad()
     for size, recomputing in _candidates(settings, sum(example.questions for example in failed)):
@@ -54,7 +56,7 @@ def _fits(updater: Updater, part: Batch, progress: float, recomputing: bool) -> 
         copies = 1 + _ADAM_MOMENTS * (updater.settings.optimizer == "adam" and not updater.optimizer.state)
         _reserved = [torch.empty_like(parameter) for parameter in trained * copies]
         with mixed_precision(model):
-            loss = sum(model(model.batch(part), progress).values())
+            loss = reduce(torch.add, model(model.batch(part), progress).values())
         torch.autograd.grad(loss, trained, allow_unused=True)  # `backward` would call on the other processes
     except RuntimeError as error:
         if not is_out_of_memory(error):

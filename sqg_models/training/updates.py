@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import reduce
 from typing import Any
 
 import torch
@@ -46,7 +47,7 @@ class Updater:
         """Learn from `batch`, and meanwhile load the `upcoming` one. Gives the losses per token, on the device."""
         torch.manual_seed(random.Random(f"{self.settings.seed}:{step}:{self._rank}").getrandbits(63))
         # The processes' gradients are averaged, and one that is left without examples must still join in.
-        scale = self._processes / sum(example.target_tokens for example in batch) if self._share(batch) else 0.0
+        scale = self._processes / sum(example.target_tokens for example in batch) if self.share(batch) else 0.0
         totals: dict[str, Tensor] = {}
         with self._loading(batch, upcoming) as parts, tensor_float_32(enabled=self.settings.tf32):
             for number, part in enumerate(parts, 1):
@@ -60,11 +61,15 @@ class Updater:
             self.optimizer.zero_grad()
         return totals
 
+    def share(self, batch: Batch) -> Batch:
+        """This process's examples."""
+        return batch[self._rank :: self._processes]
+
     def _backward(self, part: object, progress: float, scale: float) -> dict[str, Tensor]:
         with mixed_precision(self.model):
             summed = (self._replicas or self.model)(to_device(part, self.model.device), progress)
         losses = {name: scale * loss for name, loss in summed.items()}
-        torch.autograd.backward(sum(losses.values()))
+        torch.autograd.backward(reduce(torch.add, losses.values()))
         return {name: loss.detach() for name, loss in losses.items()}
 
     def _averaging_gradients(self, *, enabled: bool) -> AbstractContextManager[object]:
@@ -83,8 +88,5 @@ class Updater:
         self._loaded = upcoming, future.result()
 
     def _collate(self, batch: Batch) -> list[Any]:
-        parts = micro_batches(self._share(batch) or batch[:1], self.settings.micro_batch_size)
+        parts = micro_batches(self.share(batch) or batch[:1], self.settings.micro_batch_size)
         return [self.model.collate(part) for part in parts]
-
-    def _share(self, batch: Batch) -> Batch:
-        return batch[self._rank :: self._processes]
