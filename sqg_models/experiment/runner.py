@@ -72,7 +72,7 @@ def run_experiment(
             _train(run, run.settings_with(earlier_defaults, seed), _init(run, seed, folders), training_data, folder)
             if run.score:
                 file = output / split / f"{folder.name}.jsonl"
-                generate_once(Run(folder), run.checkpoint, data, split, file)
+                generate_once(Run(folder), run.checkpoint, data, split, file, run.settings.get("device", "auto"))
                 predictions.setdefault(run.name, []).append(file)
         folders[run.name] = own
 

@@ -35,12 +35,12 @@ def require_no_smaller_budget(folder: Path, planned: Mapping[str, Any]) -> None:
             raise SqgError(f"{folder} has a larger budget than {key}={planned[key]}. Delete it, or use another -o.")
 
 
-def generate_once(run: Run, checkpoint: Checkpoint, data: Dataset, split: Split, file: Path) -> None:
+def generate_once(run: Run, checkpoint: Checkpoint, data: Dataset, split: Split, file: Path, device: object) -> None:
     """Generate, unless the file is there and came from these settings, weights and passages."""
     digest = hashlib.sha256(f"{run.record.model_dump_json()} {run.weights_sha256(checkpoint)}".encode())
     for passage in data.passages(split):
         digest.update(ascii(passage).encode())
     stamp = file.with_suffix(".sha256")
     if not (file.exists() and stamp.exists() and stamp.read_text(encoding="utf-8") == digest.hexdigest()):
-        generate(run.path, data.path, split=split, output=file, checkpoint=checkpoint)
+        generate(run.path, data.path, split=split, output=file, checkpoint=checkpoint, settings={"device": device})
         write_text(stamp, digest.hexdigest())
