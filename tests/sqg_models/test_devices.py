@@ -20,6 +20,7 @@ from sqg_models.models import MODELS, model_class
 from sqg_models.runs.run import Run
 from sqg_models.training.updates import Updater
 from tests.helpers import refusal, run
+from tests.sqg_models.models.pretrained.test_backbones import backbone_folder
 from tests.sqg_models.simulated_gpu import GPU, SimulatedGPU, WrongDeviceError
 from tests.sqg_models.tiny import set_options
 
@@ -88,6 +89,14 @@ def test_reinforcement_learning_synchronises_only_to_read_questions(untrained, n
 def test_a_search_synchronises_once_in_eight_words_and_finds_what_the_cpu_does(untrained, name, changes, monkeypatch):
     words, places = words_and_synchronisations(untrained(name, max_question_length=7, **changes), monkeypatch)
     assert len(places) == (1 if name == "pretrained" else words / 8) > 0, places
+
+
+def test_a_decoder_only_backbone_keeps_to_its_device(untrained, tmp_path, monkeypatch):
+    saving = {"micro_batch_size": 5, "gradient_checkpointing": True, "adapter_rank": 2, "max_question_length": 3}
+    settings = {"backbone": backbone_folder("llama", tmp_path), **saving}
+    assert synchronisations_of_an_update(untrained("pretrained", **settings)) == []
+    _, places = words_and_synchronisations(untrained("pretrained", **settings), monkeypatch)
+    assert len(places) == 1
 
 
 def test_a_whole_training_synchronises_less_than_once_a_step_and_loads_in_the_background(
