@@ -34,6 +34,7 @@ class Reporter:
         self._bar = ProgressBar("Training", total=1.0, visible=is_main)
         self._tensorboard = SummaryWriter(folder, purge_step=first_step + 1) if is_main else None
         self._pending: list[dict[str, Tensor]] = []
+        self._shown_loss = ""
 
     def __enter__(self) -> Self:
         self._bar.__enter__()
@@ -48,10 +49,10 @@ class Reporter:
 
     def step(self, step: int, progress: float, rate: float, losses: dict[str, Tensor]) -> None:
         self._pending.append(losses)
-        if len(self._pending) == STEPS_PER_REPORT:
-            means = self.flush(step)
+        if step % STEPS_PER_REPORT == 0:
+            self._shown_loss = f", loss {sum(self.flush(step).values()):.3f}"
             self._log("train", step, {"learning_rate": rate})
-            self._bar.update(progress, f"step {step:,}, loss {sum(means.values()):.3f}")
+        self._bar.update(progress, f"step {step:,}{self._shown_loss}")
 
     def flush(self, step: int) -> dict[str, float]:
         """Log and return the mean losses since the last call. Raises if the training has diverged."""

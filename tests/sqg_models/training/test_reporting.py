@@ -5,6 +5,7 @@ from accelerate import tracking
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import cli
+from sqg_data import progress
 from tests.helpers import make_dataset, make_passage, refusal, run
 from tests.sqg_models.tiny import PASSAGES, set_options, tiny_settings
 
@@ -50,3 +51,9 @@ def test_a_tracker_that_cannot_be_used_is_refused_before_any_work(tiny_dataset, 
     monkeypatch.setattr(tracking, "_available_trackers", [tracking.LoggerType.TENSORBOARD])
     assert message in refusal(cli.sqg, *training(tiny_dataset, tmp_path / "run", trackers=names))
     assert list(tmp_path.iterdir()) == []
+
+
+def test_progress_is_shown_however_often_checkpoints_come(tiny_dataset, tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LOG_LINES", 0)
+    notes = run(cli.sqg, *training(tiny_dataset, tmp_path / "run", checkpoint_minutes=0)).stderr
+    assert "Training: 0% step 1\n" in notes
