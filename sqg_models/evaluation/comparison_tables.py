@@ -77,13 +77,16 @@ def csv_table(comparison: Comparison) -> str:
 def latex_table(comparison: Comparison) -> str:
     systems = labelled(comparison)
     names, floor = list(systems[0][1].scores), comparison.floor or {}
-    best = {name: max(system.scores[name].value for _, system in systems) for name in names}
-    best |= {name: max(best[name], constant.score) for name, constant in floor.items()}
+    # Marks go by the figures as printed: where BLEU-4 is 0.00 throughout, its later digits are only rounding guards.
+    columns = {name: [round(system.scores[name].value, 2) for _, system in systems] for name in names}
+    for name, constant in floor.items():
+        columns[name].append(round(constant.score, 2))
 
     def figure(name: str, value: float, spread: float | None = None, lead: Lead | None = None) -> str:
-        number = rf"\mathbf{{{value:.2f}}}" if f"{value:.2f}" == f"{best[name]:.2f}" else f"{value:.2f}"
+        column, value = columns[name], round(value, 2)
+        number = rf"\mathbf{{{value:.2f}}}" if min(column) < value == max(column) else f"{value:.2f}"
         below = "" if spread is None else rf"_{{\pm {spread:.2f}}}"
-        above = r"^{\dagger}" if lead and lead.p_value < SIGNIFICANCE else ""
+        above = r"^{\dagger}" if lead and lead.p_value < SIGNIFICANCE and value < column[0] else ""
         return f"${number}{below}{above}$"
 
     def row(label: str, cells: Sequence[str]) -> str:

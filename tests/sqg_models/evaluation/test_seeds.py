@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -73,6 +74,19 @@ def test_files_are_grouped_by_seed_into_means_and_spreads(dataset, tmp_path):
     assert systems["a"]["spread"]["bleu_3"] == pytest.approx(np.std(alone, ddof=1))
     assert (systems["b"]["seeds"], systems["b"]["spread"]) == (1, {})
     assert list(json.loads(run(cli.sqg, *command).stdout)["systems"]) == list(files)
+
+
+def test_latex_marks_nothing_among_figures_that_print_alike(dataset):
+    comparison = compare({"a": seeds_of(0.9, 0.9), "b": seeds_of(0.3, 0.3)}, dataset, meteor=False)
+    for system, value in zip(comparison.systems.values(), (0.002, 0.001), strict=True):
+        system.scores["bleu_4"] = replace(system.scores["bleu_4"], value=value)
+    rows = [line.split(" & ") for line in latex_table(replace(comparison, floor=None)).splitlines() if " & " in line]
+    assert [("mathbf" in row[column], "dagger" in row[column]) for row in rows[1:] for column in (3, 4)] == [
+        (True, False),
+        (False, False),
+        (False, True),
+        (False, False),
+    ]
 
 
 def test_the_tables_agree_and_names_stay_text(dataset):
