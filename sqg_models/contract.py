@@ -105,13 +105,13 @@ def _it_can_learn(name: str, model: AnyGenerator) -> None:
         raise _BreachError('Let `forward` return a dict of scalar losses, of which one is "likelihood".')
     if not losses["likelihood"].requires_grad:
         raise _BreachError("The likelihood has no gradient. Look for `detach`, `item` or `no_grad`.")
-    sum(losses.values()).backward()
+    torch.autograd.backward([loss for loss in losses.values() if loss.requires_grad])
     trained = {weights: weights.grad for weights in model.parameters() if weights.grad is not None}
     if not all(each.isfinite().all() for each in (*losses.values(), *trained.values())):
         raise _BreachError("A loss or a gradient is NaN or infinite.")
     with torch.no_grad():
         for weights, gradient in trained.items():
-            weights -= 1e-3 * gradient.sign()
+            weights.sub_(1e-3 * gradient.sign())
 
 
 def _it_asks_once_for_each_answer(name: str, model: AnyGenerator) -> None:

@@ -20,7 +20,8 @@ class _CommandWithManyReferences(click.Command):
     """Click gives an option one value, so each further file after --references gets the option again."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        spelled_out, option = [], ""
+        spelled_out: list[str] = []
+        option = ""
         for word in args:
             if word.startswith("-"):
                 option = word.partition("=")[0]

@@ -32,11 +32,16 @@ def save_weights(path: Path, model: AnyGenerator) -> None:
 def load_weights(path: Path, model: AnyGenerator) -> None:
     """Load from a file of `save_weights` or of `save_checkpoint`."""
     with _opened(path) as file, torch.no_grad():
-        checksums = _checksums(file)
+        checksums, names = _checksums(file), set(file.keys())
         for name, parameter in model.stored_parameters().items():
             is_buffer = not isinstance(parameter, torch.nn.Parameter)
-            if is_buffer and name not in checksums:  # an earlier release stored none
-                continue
+            if name not in names:
+                if is_buffer:  # an earlier release stored none
+                    continue
+                raise SqgError(
+                    f"{path} is damaged, or the model's code or settings have changed: it lacks '{name}'. "
+                    "Restore them, or train the run again."
+                )
             stored = _intact_tensor(file, name, checksums, finite=not is_buffer)  # a mask may hold infinities
             if stored.shape != parameter.shape:
                 raise SqgError(f"{path} does not fit the run's settings: '{name}' has another size. Restore them.")

@@ -40,4 +40,4 @@ def test_one_system_is_set_against_the_references_and_a_long_page_is_cut(page, m
     monkeypatch.setattr(side_by_side, "MAX_TURNS", 2)
     html = page({"one": SYSTEMS["one"]})
     assert order(html) == [("3", "67"), ("2", "43")]
-    assert "The 2 of 3 turns" in html
+    assert "Shown: 2 of 3." in html

@@ -129,6 +129,9 @@ def test_a_run_imports_no_file_until_the_user_names_it(tiny_dataset, monkeypatch
         assert "name its file with --plugin" in refusal(cli.sqg, "generate", "sqg-run", tiny_dataset)
     assert not Path("imported").exists()
 
+    renamed = plugin(CHOOSER, "self.layer", "self.head")
+    assert "code or settings have changed" in refusal(cli.sqg, "generate", "further", tiny_dataset, *renamed)
+    plugin(CHOOSER)
     monkeypatch.setenv("SQG_PLUGIN", "own.py")
     Path("text.txt").write_text(PASSAGES[0].passage)
     assert "Q1: " in run(cli.sqg, "ask", "further", "text.txt", "--answer", "bees").stdout
