@@ -91,7 +91,8 @@ def quick_examples(tmp_path_factory):
 def fresh_clone(quick_examples, tmp_path, monkeypatch):
     """Works where a new reader does: beside the demo's text and one of their own."""
     (tmp_path / "sqg_data/demo").mkdir(parents=True)
-    shutil.copy(ROOT / "sqg_data/demo/lighthouse.txt", tmp_path / "sqg_data/demo")
+    for name in ("lighthouse.txt", "tide-mill.md"):
+        shutil.copy(ROOT / "sqg_data/demo" / name, tmp_path / "sqg_data/demo")
     (tmp_path / "passage.txt").write_text(TEXT, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
 
@@ -196,6 +197,8 @@ def test_the_researchers_guide_rates_systems_and_ends_with_a_table_of_three_seed
 
 
 def test_the_guide_for_your_own_text_ends_with_checked_questions(fresh_clone):
+    sqg_data.build_from_coqa(demo=True)
+    sqg_models.train(output="builtin")  # a folder wins over the name, and this one is quick
     assert '"dropped"' in run_examples(ROOT / "docs/guides/your-own-text.md")
 
 

@@ -38,7 +38,7 @@ class _CommandThatKeepsOrder(click.Command):
 @click.command(cls=_CommandThatKeepsOrder)
 @click.argument("first", type=PATH, required=False, metavar="[RUN]")
 @click.argument("paths", type=PATH, nargs=-1, default=["-"], metavar="[PATH]...")
-@click.option("--count", type=click.IntRange(min=1), help="How many questions in all.  [default: one for 35 words]")
+@click.option("--count", type=click.IntRange(min=1), help="How many questions in all.  [default: by the length]")
 @click.option("--pages", metavar="RANGE", help="The pages of each PDF to read, as in 3-7,10.")
 @click.option("--standalone", is_flag=True, help="Write questions that need no earlier turn, and no passage.")
 @click.option("--format", "format_", type=click.Choice(FORMATS), help="[default: as -o's suffix says, or else text]")

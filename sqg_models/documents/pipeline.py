@@ -48,7 +48,7 @@ def ask(
         run: A run's folder, a builtin's name, or `api:MODEL` for a model on a chat server.
         output: The file or dataset to write, or "-" to print. By default, the conversations are returned.
         format: "text", "json", "jsonl", "chat", "csv", "quiz" or "dataset". By default, as the output's suffix says.
-        count: How many questions to ask in all. By default, one for about 35 words.
+        count: How many questions to ask in all. By default, it grows with the length of the prose.
         pages: The pages of each PDF to read, as in "3-7,10".
         answers: With one document, the answers to ask about, each as its words or as `(start, end)`.
         prose: Whether one text file is read for its prose, or else taken as it stands. By default it stands if it has

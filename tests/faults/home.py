@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tests.annotation.ratings.raters import scoring
 from tests.annotation.simulation import fill, sheets_by_person, voting
+from tests.documents import as_docx, as_pdf, lines, paragraph, run
 from tests.faults import samples
 from tests.helpers import make_dataset, make_passage
 
@@ -28,6 +29,10 @@ _FILES = {
     "glove.txt": samples.GLOVE,
     **dict.fromkeys(["questions.txt", "references.txt"], f"{samples.QUESTION}\n".encode() * 2),
     "passage.txt": samples.STORY.encode(),
+    "story.pdf": as_pdf(lines(samples.STORY)),
+    "story.docx": as_docx(paragraph(run(samples.STORY))),
+    "story.md": f"# Bees\n\n{samples.STORY}".encode(),
+    "story.html": f"<h1>Bees</h1><p>{samples.STORY}</p>".encode(),
     "settings.yaml": SETTINGS.encode(),
 }
 

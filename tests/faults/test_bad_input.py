@@ -41,6 +41,7 @@ READERS = {
     "settings.yaml": TRAIN,
     "glove.txt": f"{TRAIN} --set word_vectors=glove.txt",
     "passage.txt": "sqg ask sqg-run passage.txt --answer barn",
+    **{name: f"sqg ask sqg-run {name}" for name in ("story.pdf", "story.docx", "story.md", "story.html")},
     "sqg-run/run.json": "sqg generate sqg-run",
     "sqg-run/best.safetensors": "sqg generate sqg-run",
     "sqg-run/last.safetensors": "sqg train --resume",
@@ -52,6 +53,8 @@ READERS = {
 STILL_SOUND = {
     "settings.yaml": {"empty"},
     "glove.txt": {"cut short"},
+    "story.md": {"cut short"},
+    "story.html": {"cut short"},
     "votes.csv": {"cut short"},
     "sheet.csv": {"cut short"},
     "scores.csv": {"cut short"},

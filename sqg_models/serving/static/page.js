@@ -81,6 +81,7 @@ async function read(file) {
 
 function edited() {
   isSaved = false;
+  noteSelection(); // redrawing a passage ends a selection in it, without an event
   refresh();
 }
 
@@ -171,6 +172,7 @@ function startOver() {
   picking?.abort();
   passages = [];
   for (const id of ["passages", "notices"]) $(id).replaceChildren();
+  noteSelection();
   refresh();
 }
 
