@@ -6,6 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from sqg_data.documents.elements import blocks_of, parse, prune
@@ -16,7 +17,9 @@ from sqg_data.io.files import MEBIBYTE
 MAX_UNPACKED_BYTES = 64 * MEBIBYTE  # of a DOCX file's XML; a novel has 5
 
 _WORD = re.compile(r"[^\W_]+")
-_RUN_OF_WORDS = 4
+_RUN_OF_WORDS = 3
+# Browsers read Latin-1 as Windows-1252, which has quotes and dashes in place of these control codes.
+_AS_WINDOWS = {code: bytes([code]).decode("cp1252", "replace") for code in range(0x80, 0xA0)}
 _DIRECTIVE = re.compile(r"^[ \t]*(?::::|!!! |\{[{%]).*$", re.MULTILINE)  # of site generators, on a line of its own
 _NOTE_IN_WORD = "//li[starts-with(@id, 'footnote-') or starts-with(@id, 'endnote-')]"
 _NOT_PROSE_STYLE = re.compile(r"(?i)caption|^toc|^table of|bibliograph|code|preformatted|verbatim|^index|subtitle")
@@ -37,7 +40,7 @@ def read_markdown(content: bytes) -> list[Block]:
 
 
 def read_web_page(content: bytes) -> list[Block]:
-    """Trafilatura says which paragraphs are the page's main text. Their wording comes from the page itself."""
+    """Trafilatura says where the page's main text begins and ends. Its own output can lack much of what is between."""
     with warnings.catch_warnings(action="ignore"):  # about proxies, for the downloads that we never ask of it
         import trafilatura
 
@@ -46,16 +49,17 @@ def read_web_page(content: bytes) -> list[Block]:
     is_utf8 = len(content.decode(errors="ignore").encode()) == len(content)
     tree = parse(content, "utf-8" if is_utf8 else None)
     prune(tree)
-    blocks = list(blocks_of(tree))
-    main_text = trafilatura.extract(tree, include_comments=False, favor_recall=True, fast=True)
-    if not (main := set(_runs_of_words(main_text or ""))):
-        return blocks
+    blocks = [replace(block, text=block.text.translate(_AS_WINDOWS)) for block in blocks_of(tree)]
+    main = set(_runs_of_words(trafilatura.extract(tree, include_comments=False, favor_recall=True, fast=True) or ""))
 
     def is_main(block: Block) -> bool:
         found = [run in main for run in _runs_of_words(block.text)]
-        return 2 * sum(found) >= len(found) if found else block.text in (main_text or "")
+        return 2 * sum(found) > len(found)
 
-    return [block for block in blocks if block.kind != "paragraph" or is_main(block)]
+    inside = [index for index, block in enumerate(blocks) if is_main(block)] or [0, len(blocks)]
+    return [
+        block for index, block in enumerate(blocks) if inside[0] <= index <= inside[-1] or block.kind != "paragraph"
+    ]
 
 
 def read_docx(content: bytes) -> list[Block]:

@@ -9,13 +9,13 @@ from sqg_data.building.splits import fingerprint
 from sqg_data.dataset.manifest import InputFile, Manifest
 from sqg_data.dataset.writer import write_dataset
 from sqg_data.errors import SqgError
-from sqg_data.records import MODEL_PREFIX, Decision, Passage, Split
+from sqg_data.records import MODEL_PREFIX, SPLITS, Decision, Passage, Split
 from sqg_data.text import split_sentences
 from sqg_models.asking.records import Exchange
 from sqg_models.documents.records import AskedPassage
 
 # In turn rather than by hash, so that three passages are enough to fill every split.
-_SPLITS: tuple[Split, ...] = ("train", "validation", "test", *["train"] * 7)
+_SPLITS = (*SPLITS, *SPLITS[:1] * 7)
 _UNMEASURED = 0.5  # as a decision's confidence
 _MOST_INPUTS_LISTED = 10_000  # a manifest has a limit of size
 _ORIGIN = (

@@ -95,6 +95,13 @@ def test_a_web_page():
     assert prose("saved", page.encode("cp1252")) == [MILL, FERRY, "The café has 10³ cups."]
 
 
+def test_the_main_text_of_a_page_is_whole_and_has_no_comments():
+    story = f"{MILL} {FERRY} " * 3
+    comment = "<div id='comments'><p>I went there last year, and the café was shut.</p></div>"
+    page = f"<article><p>{story}</p><tt>It</tt> is Ida’s mill.<p>{story}</p></article>{comment}"
+    assert prose("a.html", page.encode("cp1252")) == [story.strip(), "It is Ida’s mill.", story.strip()]
+
+
 def test_a_word_file():
     deleted = "<w:del><w:r><w:delText>Tom Reed</w:delText></w:r></w:del>"
     content = as_docx(
