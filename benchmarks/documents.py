@@ -6,6 +6,7 @@ batch that it has met before. Run it on an idle machine.
 
 import tempfile
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import click
@@ -16,31 +17,34 @@ from sqg_data import Dataset
 from sqg_data.commands.options import dataset_argument
 from sqg_data.documents.reading import read_document
 from sqg_data.documents.records import UnreadableError
+from sqg_data.text import split_sentences
 
 WORDS_A_DOCUMENT = 500
 GROWTH = 10
 
 
-def paragraphs_of(dataset: Path) -> Iterator[str]:
-    """Only prose, so that every word counted is one that is asked about."""
+def sentences_of(dataset: Path) -> Iterator[str]:
+    """Each with the white space after it. Only prose, so that every word counted is one that is asked about."""
     for passage in Dataset(dataset).passages("train"):
         try:
             document = read_document("passage.txt", passage.passage.encode())
         except UnreadableError:
             continue
-        yield from (paragraph for each in document.passages for paragraph in each.text.split("\n\n"))
+        for text in (f"{each.text}\n\n" for each in document.passages):
+            starts = [sentence.start for sentence in split_sentences(text)]
+            yield from (text[start:end] for start, end in pairwise([*starts, len(text)]))
 
 
-def write_documents(folder: Path, paragraphs: Iterator[str], count: int) -> int:
+def write_documents(folder: Path, sentences: Iterator[str], count: int) -> int:
     """Returns the number of words."""
     folder.mkdir()
     words = 0
     for number in range(1, count + 1):
         text = ""
         while words < number * WORDS_A_DOCUMENT:
-            if (paragraph := next(paragraphs, None)) is None:
+            if (sentence := next(sentences, None)) is None:
                 raise click.ClickException("The dataset has too little text. Name another, or lower --documents.")
-            text, words = f"{text}{paragraph}\n\n", words + len(paragraph.split())
+            text, words = text + sentence, words + len(sentence.split())
         (folder / f"{number:04}.md").write_text(text, encoding="utf-8")
     return words
 
@@ -51,10 +55,10 @@ def write_documents(folder: Path, paragraphs: Iterator[str], count: int) -> int:
 @click.option("--documents", default=4, show_default=True, help="In the smaller job. The larger has ten times as many.")
 @click.option("--repeats", default=3, show_default=True, help="Of the shortest job, whose median counts.")
 def main(dataset: Path, run: str, documents: int, repeats: int) -> None:
-    paragraphs = paragraphs_of(dataset)
+    sentences = sentences_of(dataset)
     with tempfile.TemporaryDirectory() as scratch:
         sizes = {Path(scratch, "one"): 1, Path(scratch, "some"): documents, Path(scratch, "many"): GROWTH * documents}
-        words = [write_documents(folder, paragraphs, count) for folder, count in sizes.items()]
+        words = [write_documents(folder, sentences, count) for folder, count in sizes.items()]
         one, some, many = ([SQG, "ask", run, folder, "--format", "jsonl"] for folder in sizes)
         cost_of(one)  # which fetches and converts the models
         (first,), small, large = median_costs([one], repeats), cost_of(some), cost_of(many)
