@@ -148,7 +148,7 @@ def audit(
             chosen = _to_reopen(project, state, annotator, day) if again else fresh
             drawn = draw_samples(project, state, chosen, plan)
         not_grown = _not_grown(chosen if again else state.batches, plan, again) if is_sized and not drawn else []
-        state = State(project)
+        state = State(project) if drawn else state
         warnings = not_grown + _warnings(state.batches, person)
         for warning in warnings:
             note(f"Warning: {printable(warning)}")

@@ -82,9 +82,11 @@ class Batch:
         """The exact (Clopper-Pearson) 95% interval of the person's accuracy."""
         if not self.judged:
             return None
-        from statsmodels.stats.proportion import proportion_confint  # slow to import
+        from scipy.special import betaincinv  # slow to import, though a quarter as slow as statsmodels
 
-        low, high = proportion_confint(self.right, self.judged, method="beta")
+        wrong = self.judged - self.right
+        low = betaincinv(self.right, wrong + 1, 0.025) if self.right else 0
+        high = betaincinv(self.right + 1, wrong, 0.975) if wrong else 1
         return float(low), float(high)
 
     def figures(self) -> dict[str, Any]:

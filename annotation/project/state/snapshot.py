@@ -239,6 +239,8 @@ class State:
     @cached_property
     def _held_seats(self) -> Flags:
         """The assigned seats whose vote is wanted."""
+        if self.settings.third_vote == "always":
+            return self._assigned_seats
         is_tied = is_split(self._cast[:, :THIRD])
         is_tied[self.rulings["turn"]] = False
         held: Flags = self._assigned_seats & (~self.tiebreak_seats | is_tied[:, None])
