@@ -74,8 +74,8 @@ def create_project(
         >>> annotation.create_project("new-project", "sqg-dataset", ["a1", "a2", "a3"]).saved_share
         0.0
     """
-    chosen = {"review_share": review_share, "votes": votes, "decide": decide, "timezone": timezone, "seed": seed}
-    chosen |= {"third_vote": third_vote, "splits": splits, "review_turns": review_turns}
+    chosen: dict[str, object] = {"review_share": review_share, "votes": votes, "decide": decide, "timezone": timezone}
+    chosen |= {"seed": seed, "third_vote": third_vote, "splits": splits, "review_turns": review_turns}
     settings = validate({"uid": uuid.uuid4().hex, **chosen}, Settings, str(project), "a setting within its range")
     _require_timezone(timezone)
     _require_compatible(settings)
