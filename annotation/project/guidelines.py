@@ -9,13 +9,14 @@ from pathlib import Path
 from annotation.core.database import timestamp
 from annotation.core.excerpts import excerpt
 from annotation.core.records import StrPath
-from annotation.project.gold.records import STAGES
+from annotation.project.gold.records import STAGES, respaced
 from annotation.project.gold.table import gold_in_table
 from annotation.project.state.records import Stage
 from annotation.project.state.store import Project
-from annotation.project.tasks.instructions import instructions_for
+from annotation.project.tasks.instructions import PASSAGES, instructions_for
 from sqg_data.errors import SqgError
 from sqg_data.io.files import open_binary, open_text
+from sqg_data.notices import quoted
 
 MAX_CHARACTERS = 50_000
 MAX_EXAMPLES = 100
@@ -67,7 +68,7 @@ def set_guidelines(
         current = stored[0] if stored else ("{}", "{}")
         old_rules, old_examples = ("{}", "{}") if reset else current
         new_rules = json.dumps(_read_rules(Path(rules))) if rules else old_rules
-        new_examples = json.dumps(_read_examples(Path(examples))) if examples else old_examples
+        new_examples = json.dumps(_read_examples(opened, Path(examples))) if examples else old_examples
         if (new_rules, new_examples) != current:
             opened.add("guidelines", rules=new_rules, examples=new_examples, at=timestamp())
         query = f"""
@@ -115,9 +116,16 @@ def _blocks(text: str) -> Iterator[tuple[int, str]]:
             words += line[bullet.end() if bullet else 0 :].split()
 
 
-def _read_examples(path: Path) -> Lines:
-    examples: Lines = {stage.label: [] for stage in STAGES}
+def _read_examples(project: Project, path: Path) -> Lines:
+    examples: Lines = {"vote": [], "span": [], PASSAGES: []}
+    secret = {respaced(text) for (text,) in project.rows("SELECT text FROM gold")}
     for gold in gold_in_table(path):
+        if respaced(gold.text) in secret:
+            raise SqgError(
+                f"{path}: the passage {quoted(gold.text)} is gold, and everybody would read its answers. "
+                "Take the examples from other passages."
+            )
+        examples[PASSAGES].append(respaced(gold.text))
         for turn, truth in zip(gold.suggestions, gold.truths, strict=True):
             asked, why = f"“{turn.original_question}” ({turn.original_answer})", truth.explanation
             if truth.span is None:

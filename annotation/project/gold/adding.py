@@ -11,10 +11,11 @@ from pathlib import Path
 from annotation.core.records import StrPath
 from annotation.project.gold.audited import gold_in_dataset, gold_in_project
 from annotation.project.gold.pool import Pool
-from annotation.project.gold.records import Gold, is_same_span, words_of
+from annotation.project.gold.records import Gold, is_same_span, respaced, words_of
 from annotation.project.gold.table import gold_in_table
 from annotation.project.state.records import FIRST_GOLD, Stage
 from annotation.project.state.store import Project
+from annotation.project.tasks.instructions import example_passages
 from sqg_data.dataset.store import Dataset
 from sqg_data.english.lexicon import STOP_WORDS
 from sqg_data.errors import SqgError
@@ -87,23 +88,27 @@ def _read(source: Path) -> list[Gold]:
 
 def _store(project: Project, source: Path, found: Iterable[Gold], most: int) -> AddedGold:
     pool, chance = Pool(project), random.Random(project.settings.uid)
-    known = {_plain(gold.text): number for number, gold in pool.passages.items()}
-    by_text = {_plain(gold.text): gold for gold in found}
+    known = {respaced(gold.text): number for number, gold in pool.passages.items()}
+    by_text = {respaced(gold.text): gold for gold in found}
+    for text in (examples := example_passages(project).intersection(by_text)):
+        del by_text[text]
+    if examples:
+        warn(f"{source}: left out {counted(len(examples), 'passage')}, whose answers were examples in the guidelines.")
     corrected = sum(_correct(project, source, known[text], pool, by_text[text]) for text in by_text if text in known)
     new = [gold for text, gold in by_text.items() if text not in known]
     new = chance.sample(new, most) if len(new) > most else new
-    twins = {_plain(text): number for number, text in project.rows("SELECT passage, text FROM passages")}
+    twins = {respaced(text): number for number, text in project.rows("SELECT passage, text FROM passages")}
     number = max((first + len(gold.truths) for first, gold in pool.passages.items()), default=FIRST_GOLD)
     has_evidence = 2 * project.value("SELECT avg(evidence_start NOT NULL) FROM turns") > 1
     for gold in new:
         suggestions = [vars(each) for each in _with_traps(_with_evidence(gold, has_evidence), chance).suggestions]
-        cells = {"id": gold.id, "text": gold.text, "twin": twins.get(_plain(gold.text))}
+        cells = {"id": gold.id, "text": gold.text, "twin": twins.get(respaced(gold.text))}
         project.add(
             "gold", passage=number, **cells, suggestions=json.dumps(suggestions), seen_by=json.dumps(gold.seen_by)
         )
         project.add("truths", passage=number, truths=json.dumps(gold.truths))
         number += len(gold.truths)
-    if (shared := sum(_plain(gold.text) in twins for gold in new)) and source.resolve() != project.path.resolve():
+    if (shared := sum(respaced(gold.text) in twins for gold in new)) and source.resolve() != project.path.resolve():
         warn(
             f"{counted(shared, 'passage')} of {source} {'is' if shared == 1 else 'are'} also in the project. "
             "Such gold cannot be hidden in the work of those who are to annotate it."
@@ -157,7 +162,3 @@ def _too_wide(text: str, true: Span, chance: random.Random) -> Span | None:
         if wrong := next((span for span in side[3:] or side[-1:] if not is_same_span(text, span, true)), None):
             return wrong
     return None
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.split())

@@ -93,7 +93,7 @@ class Pool:
         showings = []
         query = "SELECT passage, person, stage, purpose, trial FROM showings ORDER BY showing"
         for passage, person, stage, purpose, trial in self._project.rows(query):
-            gold, own = self.passages[passage], answers[person]
+            gold, own = self._as_shown(passage, purpose), answers[person]
             given = {at: answer for at in range(len(gold.truths)) if (answer := own.get(passage + at))}
             showings.append(Showing(passage, gold, person, Stage(stage), purpose, trial, given))
         return showings
@@ -111,7 +111,7 @@ class Pool:
             passage
             for passage, exposure in exposures.items()
             if passage not in barred
-            and self.passages[passage].marked(stage)
+            and self._as_shown(passage, purpose).marked(stage)
             and (exposure == wanted or (exposure < wanted and passage not in in_hand))
         ]
         random.Random(f"{self._project.settings.uid} {person} {len(self.showings)}").shuffle(choices)
@@ -120,7 +120,7 @@ class Pool:
     def show(self, passage: int, person: int, stage: Stage, purpose: Purpose, trial: int | None = None) -> Showing:
         showings = self.showings  # read before the row is added
         self._project.add("showings", passage=passage, person=person, stage=stage, purpose=purpose, trial=trial)
-        showings.append(Showing(passage, self.passages[passage], person, stage, purpose, trial, {}))
+        showings.append(Showing(passage, self._as_shown(passage, purpose), person, stage, purpose, trial, {}))
         return showings[-1]
 
     def open_tasks(self, showing: Showing) -> list[Task]:
@@ -137,6 +137,16 @@ class Pool:
             task = Task(number, showing.stage, turn, 0, showing.person, context, NONE)
             tasks.append(task._replace(id=self._keys.store(task)) if number == NONE else task)
         return tasks
+
+    def _as_shown(self, passage: int, purpose: Purpose) -> Gold:
+        """Where people see only some turns of real passages, a whole one would stand out."""
+        gold = self.passages[passage]
+        return gold.narrowed_to(self._share_in_review) if purpose == "hidden" else gold
+
+    @cached_property
+    def _share_in_review(self) -> float:
+        query = "SELECT avg(review) FROM turns WHERE passage IN (SELECT passage FROM turns WHERE review)"
+        return float(self._project.value(query) or 1)
 
     def _seen(self, person: int) -> set[int]:
         query = """

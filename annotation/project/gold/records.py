@@ -1,10 +1,12 @@
 """A gold passage, and the marking of an answer against its truth."""
 
+import math
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from annotation.project.risk import riskiest_first, risks_of
 from annotation.project.state.records import Answer, Stage
 from annotation.project.tasks.over_editing import is_over_edited
 from sqg_data.english.lexicon import ARTICLES, PREPOSITIONS, STOP_WORDS
@@ -44,6 +46,13 @@ class Gold:
     truths: tuple[Truth, ...]
     seen_by: tuple[str, ...] = ()
 
+    def narrowed_to(self, share: float) -> "Gold":
+        """With only this share of its turns asked, the riskiest, as a project chooses those that people see."""
+        if share == 1 or not all(truth.asked for truth in self.truths):
+            return self
+        chosen = riskiest_first(risks_of(self.suggestions))[: math.ceil(share * len(self.truths))].tolist()
+        return replace(self, truths=tuple(truth._replace(asked=at in chosen) for at, truth in enumerate(self.truths)))
+
     def asked(self, stage: Stage) -> list[int]:
         return [at for at, truth in enumerate(self.truths) if truth.asked and (stage == Stage.VOTE or truth.keep)]
 
@@ -66,10 +75,15 @@ class Gold:
 
 
 def is_same_span(text: str, given: Span | None, true: Span | None) -> bool:
-    """Careful people differ over articles, punctuation and an opening preposition, so those do not count."""
-    if given is None or true is None or given == true or not given.overlaps(true):
+    """Careful people differ over articles, punctuation and an opening preposition, so those do not count.
+
+    Nor does the place of the very same words, since a passage often gives an answer twice.
+    """
+    if given is None or true is None or given == true:
         return given == true
     ours, theirs = _core_words(given.of(text)), _core_words(true.of(text))
+    if not given.overlaps(true):
+        return bool(ours) and ours == theirs
     return 2 * (ours & theirs).total() >= _LEAST_OVERLAP * (ours.total() + theirs.total())
 
 
@@ -89,3 +103,8 @@ def _core_words(text: str) -> Counter[str]:
 
 def words_of(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
+
+
+def respaced(text: str) -> str:
+    """Texts that differ only in white space are one passage."""
+    return " ".join(text.split())

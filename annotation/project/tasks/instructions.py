@@ -5,6 +5,8 @@ import json
 from annotation.project.state.records import Stage
 from annotation.project.state.store import Project
 
+PASSAGES = "passages"  # among the stored examples, beside the stages: the texts that they are from
+
 _KEEP_RULE = (
     "Keep a turn if, and only if, one unbroken stretch of the passage answers the question. "
     "The answer need not use the passage's words: '3' for 'three' is kept."
@@ -56,6 +58,12 @@ def instructions_for(project: Project, stage: Stage) -> tuple[str, ...]:
     for ours in _ours(project, stage):
         lines += [line for line in rules.get(_SUBJECT_OF_RULE.get(ours), [ours]) if line not in lines]
     return (*lines, *(example for subject in _SUBJECTS[stage] for example in examples.get(subject.label, [])))
+
+
+def example_passages(project: Project) -> set[str]:
+    """The texts whose right answers any version of the guidelines has shown."""
+    versions = (json.loads(examples) for (examples,) in project.rows("SELECT examples FROM guidelines"))
+    return {text for examples in versions for text in examples.get(PASSAGES, [])}
 
 
 def _ours(project: Project, stage: Stage) -> tuple[str, ...]:

@@ -33,6 +33,19 @@ def test_hidden_gold_has_its_share_and_looks_like_other_work(watched):
     assert [each.new for each in annotation.push(watched)] == [0, 0, 0]
 
 
+def test_hidden_gold_asks_as_few_turns_of_a_passage_as_real_work_does(make_project):
+    project = make_project(passages=12, review_turns=12)
+    add_crates(project, 12)
+    annotation.hide_gold(project, 0.25)
+    handouts = annotation.push(project, via="csv")
+    gold = [row["question"].partition(".")[0] for row in task_rows(handouts[0].place) if is_gold(row)]
+    assert len(gold) == len(set(gold)) == 3
+    answer(handouts)
+    annotation.pull(project)
+    assert {each.stage for each in annotation.push(project)} == {"span"}
+    assert [each.hidden["vote"].right for each in annotation.check_annotators(project).annotators] == [3] * 3
+
+
 def test_answers_to_gold_reach_neither_kappa_nor_the_audit_nor_the_export(watched, capsys):
     def wrong_on_gold(row):
         return {"vote": "keep" if row["answer"] == "yes" else "delete"} if is_gold(row) else careful(row)

@@ -88,3 +88,21 @@ def test_marking_allows_for_taste_and_not_for_errors(tmp_path, words, question, 
     (gold,) = gold_in_table(tmp_path / "gold.csv")
     start = TEXT.index(words)
     assert gold.is_right(Stage.SPAN, 0, Answer(True, start, start + len(words), question)) == is_right
+
+
+def test_the_same_words_are_right_in_either_place(tmp_path):
+    turn = {"question": "Where?", "answer": "a barn", "vote": "keep", "span": "Tom keeps [a barn] too"}
+    write_rows(tmp_path / "gold.csv", [{"passage": TEXT, **turn}])
+    (gold,) = gold_in_table(tmp_path / "gold.csv")
+    answers = [Answer(True, TEXT.index(words), TEXT.index(words) + len(words)) for words in ("barn", "red barn")]
+    assert [gold.is_right(Stage.SPAN, 0, each) for each in answers] == [True, False]
+
+
+def test_no_passage_is_both_gold_and_an_example(project, capsys):
+    write_rows(examples := project.with_name("examples.csv"), list(crate_rows(1)))
+    annotation.set_guidelines(project, examples=examples)
+    annotation.set_guidelines(project, reset=True)
+    assert add_crates(project, 3).total == 2
+    assert "left out 1 passage" in capsys.readouterr().err
+    with pytest.raises(SqgError, match=r"Crate 1.* is gold"):
+        annotation.set_guidelines(project, examples=project.with_name("gold.csv"))
