@@ -69,6 +69,8 @@ def audit(target: Path | None, final: bool, as_json: bool, **options: Any) -> No
         if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
             problem = "is not for a certification. Leave it out" if final else "is for a certification. Add --final"
             raise click.ClickException(f"--{name.replace('_', '-')} {problem}.")
+    if final and click.get_current_context().get_parameter_source("auditor") == ParameterSource.DEFAULT:
+        del options["auditor"]  # a certification remembers its own
     if not options["url"]:
         options["via"] = choose_via(options["via"], as_json)
     (run_certification if final else _audit_batches)(target, as_json, **options)

@@ -5,7 +5,7 @@ from typing import Any
 
 import annotation
 from annotation.commands.options import handout_lines, print_lines
-from annotation.core.default_folders import argument_for
+from annotation.core.default_folders import DEFAULT_CERTIFIED, argument_for
 from sqg_data.commands.options import print_json
 from sqg_data.terminal import aligned, counted
 
@@ -34,5 +34,14 @@ def run_certification(target: Path, as_json: bool, **options: Any) -> None:
         return
     table = estimate_table(Estimate.model_validate(vars(result)), result.by_decider)
     verdict = f"{result.accuracy:.1%} of the {turns} are right in keep, span and question, within {result.margin:.1%}."
-    export = f"sqg-data project export{argument_for(result.project)} -o sqg-certified"
+    export = f"sqg-data project export{argument_for(result.project)} -o {DEFAULT_CERTIFIED}"
+    export += " --pseudonyms" if _has_pseudonyms(result.project) else ""  # or the auditor alone would be named
     print_lines([aligned(table), "", verdict, f"To write the dataset with your fixes and its certificate: {export}"])
+
+
+def _has_pseudonyms(certification: Path) -> bool:
+    from annotation.core.people import pseudonyms_given
+    from annotation.project.state.store import Project  # slow to import
+
+    with Project.open(certification) as project:
+        return bool(pseudonyms_given(project.manifest))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 import annotation
 from annotation.channels.registry import CHANNELS
@@ -31,7 +32,7 @@ from annotation.commands.options import (
 from annotation.commands.pay import pay
 from annotation.commands.plan import plan
 from annotation.commands.qualify import qualify
-from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
+from annotation.core.default_folders import DEFAULT_CERTIFIED, DEFAULT_PROJECT, argument_for
 from annotation.core.notices import notice_lines
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option, print_beside, print_json
 from sqg_data.terminal import aligned, counted
@@ -108,7 +109,8 @@ def push(project: Path, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json({"handouts": list(map(asdict, handouts))})
     else:
-        print_lines(handout_lines(handouts) or ["No work waits for the annotators. See: sqg-data project status"])
+        idle = f"No work waits for the annotators. See: sqg-data project status{argument_for(project)}"
+        print_lines(handout_lines(handouts) or [idle])
 
 
 @group.command()
@@ -201,7 +203,12 @@ def report(project: Path, output: Path | None) -> None:
 @click.option("--votes", is_flag=True, help="Add the votes as they were cast, in raw-votes.parquet.")
 @json_option
 def export(project: Path, output: Path, include_unaudited: bool, as_json: bool, **options: Any) -> None:
-    """Write the dataset, with people's valid decisions over the automatic ones."""
+    """Write the dataset, with people's valid decisions over the automatic ones.
+
+    A certification's folder gives its dataset with the fixes and the certificate, by default as ./sqg-certified.
+    """
+    if click.get_current_context().get_parameter_source("output") == ParameterSource.DEFAULT:
+        output = DEFAULT_CERTIFIED if is_certification(project) else output
     result = annotation.export_project(project, output, include_unaudited=include_unaudited, **options)
     if as_json:
         counts = {"by_people": result.by_people, "unaudited": result.unaudited, "without_span": result.without_span}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 DEFAULT_PROJECT = Path("sqg-project")
 DEFAULT_EXPORT = Path("sqg-annotated")
+DEFAULT_CERTIFIED = Path("sqg-certified")
 DEFAULT_STUDY = Path("sqg-ratings")
 
 

@@ -10,7 +10,13 @@ from annotation.channels.registry import ChannelName
 from annotation.core.default_folders import argument_for
 from annotation.core.people import person_named
 from annotation.core.records import Handout, StrPath
-from annotation.project.audit.final import Sample, project_for_certificate, set_margin
+from annotation.project.audit.final import (
+    Sample,
+    could_have_pseudonym,
+    last_auditor,
+    project_for_certificate,
+    set_margin,
+)
 from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
@@ -19,7 +25,7 @@ from annotation.project.tasks.issuing import waiting_verdicts
 from annotation.workflows.review import collect_stage, send_to
 from sqg_data.dataset.certificate import Estimate
 from sqg_data.errors import SqgError
-from sqg_data.progress import note
+from sqg_data.notices import warn
 from sqg_data.records import SPLITS, Split
 from sqg_data.terminal import counted
 
@@ -84,7 +90,7 @@ def certify(
     margin: float | None = None,
     *,
     split: Split | None = None,
-    auditor: str = MANAGER,
+    auditor: str | None = None,
     via: ChannelName | Literal["terminal"] | None = None,
     url: str | None = None,
     limit: int | None = 1500,
@@ -99,7 +105,7 @@ def certify(
         dataset: The dataset's folder, or that of its certification.
         margin: How far either end of the 95% interval may lie from the accuracy. As last time, and at first 0.02.
         split: Certify only this split.
-        auditor: Who judges. The certificate names them.
+        auditor: Who judges. The certificate names them. As last time, and at first `manager`.
         via: `xlsx`, `csv`, `label-studio` or `terminal`. By default as last time, and at first `xlsx`.
         url: A Label Studio server, remembered afterwards. Its token is read from `LABEL_STUDIO_API_KEY`.
         limit: The most turns to hand over at a time, or None for all.
@@ -121,7 +127,13 @@ def certify(
     folder = Path(dataset) if Project.exists_at(dataset) else project_for_certificate(Path(dataset), split)
     with Project.open(folder) as project:
         _require_certification(project, split)
-        person = person_named(project, auditor)
+        last = last_auditor(project)
+        person = person_named(project, (last or MANAGER) if auditor is None else auditor)
+        if (name := project.names()[person]) != last and could_have_pseudonym(project, name):
+            warn(
+                f"The dataset names people by pseudonyms, so it cannot show whether {name} helped to decide it. "
+                "If they did, give their pseudonym as --auditor."
+            )
         if margin is not None:
             with project.transaction():
                 set_margin(project, margin)
@@ -146,8 +158,8 @@ def _require_certification(project: Project, split: Split | None) -> None:
 
 def _certification(folder: Path, sample: Sample, drawn: int, handouts: list[Handout]) -> Certification:
     if own_work := sample.own_work():
-        note(
-            f"Warning: the auditor had helped to decide {counted(own_work, 'judged turn')}, and the certificate will "
+        warn(
+            f"The auditor had helped to decide {counted(own_work, 'judged turn')}, and the certificate will "
             "say so. An --auditor who took no part is more convincing."
         )
     return Certification(

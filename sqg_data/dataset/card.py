@@ -95,12 +95,16 @@ def certificate_section(certificate: Certificate) -> str:
         f"exact (hypergeometric) interval lay within {certificate.margin:g} of the estimate. A deleted turn is right "
         "if it should be deleted. The interval allows for sampling, and not for the auditor's own errors."
     )
-    own_work = f" The auditor had helped to decide {certificate.own_work:,} of the judged turns."
+    auditing = [f"Auditor: {auditors}. Last verdict: {certificate.day}."]
+    if certificate.own_work:
+        auditing.append(f"The auditor had helped to decide {certificate.own_work:,} of the judged turns.")
+    if not certificate.own_work_checked:
+        auditing.append("The annotators had pseudonyms, so it was not checked whether the auditor was one of them.")
     paragraphs = [
         f"**{certificate.summary()}** {fixes if wrong else 'No wrong turn was found.'}",
         markdown_table(estimate_table(certificate, certificate.by_decider)),
         method,
-        f"Auditor: {auditors}. Last verdict: {certificate.day}.{own_work if certificate.own_work else ''}",
+        " ".join(auditing),
         "The certificate holds for these files, which `sqg-data validate` checks.",
         markdown_table([["File", "SHA-256"], *certificate.files.items()]),
     ]

@@ -45,6 +45,7 @@ class Certificate(Estimate):
     fixed: int = Field(description="The wrong turns that the auditor corrected. The other wrong ones are unchanged.")
     auditors: tuple[str, ...]
     own_work: int = Field(description="The judged turns that their auditor had helped to decide.")
+    own_work_checked: bool = Field(default=True, description="False if pseudonyms may hide the auditor's own work.")
     day: date = Field(description="Of the last verdict.")
     files: dict[str, str] = Field(default={}, description="The SHA-256 of each data file, as exported.")
     card_sha256: str = Field(default="", description="Of the words of the card's section.")

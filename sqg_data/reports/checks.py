@@ -67,6 +67,8 @@ def _certificate_faults(dataset: Dataset) -> Iterator[str]:
             yield f"{name}: changed since it was certified, so the certificate no longer holds"
     if words_hash(section) != certificate.card_sha256:
         yield f"{CARD_FILE}: its certificate was changed or removed"
+    elif not all(figure in " ".join(section.split()) for figure in certificate.cells()):
+        yield f"{MANIFEST_FILE}: its certificate gives other figures than that in {CARD_FILE}"
 
 
 def _decision_faults(decision: Decision) -> Iterator[str]:

@@ -5,6 +5,7 @@ audit of a dataset.
 """
 
 import hashlib
+import io
 import json
 import re
 from datetime import UTC, datetime
@@ -13,9 +14,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from annotation.core.arrays import NONE
 from annotation.core.database import timestamp
+from annotation.core.people import is_pseudonym_in, pseudonyms_given
 from annotation.project.audit.rules import beside
 from annotation.project.audit.stopping import interval, sample_size
 from annotation.project.audit.strata import decider_of, drawing_order, strata_of
@@ -25,8 +28,10 @@ from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from sqg_data.dataset.card import added_sections
 from sqg_data.dataset.certificate import Certificate, Estimate, file_hashes
+from sqg_data.dataset.layout import VOTES_FILE
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
+from sqg_data.io.atomic import real_path
 from sqg_data.progress import note
 from sqg_data.records import RULES, SPLITS, Split
 from sqg_data.terminal import printable
@@ -57,7 +62,8 @@ def project_for_certificate(path: Path, split: Split | None) -> Path:
     settings = Settings(uid=uid, review_share=0, splits=(split,) if split else SPLITS)
     try:
         with project_from(folder, dataset, decisions, settings, set()) as project:
-            project.add("certification", margin=DEFAULT_MARGIN, sections=json.dumps(added_sections(path)))
+            sections = json.dumps(added_sections(path))
+            project.add("certification", margin=DEFAULT_MARGIN, sections=sections, votes=_votes_in(path))
             day = datetime.now(UTC).date().isoformat()
             project.add("batches", person=project.add("people", name=RULES), stage=Stage.RULES, day=day, redone=False)
         note(printable(f"Began a certification in {folder}"))
@@ -76,6 +82,29 @@ def source_sections(project: Project) -> dict[str, str]:
     """What the certified dataset's card said besides the standard sections, by title."""
     sections: dict[str, str] = json.loads(project.value("SELECT sections FROM certification"))
     return sections
+
+
+def source_votes(project: Project) -> pd.DataFrame | None:
+    """The raw votes that the certified dataset came with."""
+    stored = project.value("SELECT votes FROM certification")
+    return None if stored is None else pd.read_parquet(io.BytesIO(stored))
+
+
+def certifies(project: Project, dataset: Path) -> bool:
+    """Whether this is the certification that lies beside that dataset."""
+    folders = (certification_folder(dataset, split)[0] for split in {None, project.settings.splits[0]})
+    return project.is_certification() and real_path(project.path) in map(real_path, folders)
+
+
+def last_auditor(project: Project) -> str | None:
+    query = "SELECT name FROM tasks JOIN people USING (person) WHERE stage = ? ORDER BY task DESC"
+    name: str | None = project.value(query, Stage.AUDIT)
+    return name
+
+
+def could_have_pseudonym(project: Project, auditor: str) -> bool:
+    """If so, the turns that they helped to decide cannot be told."""
+    return bool(pseudonyms_given(project.manifest)) and not is_pseudonym_in(project.manifest, auditor)
 
 
 class Sample:
@@ -137,6 +166,7 @@ class Sample:
         if not self.is_finished:
             return None
         last_verdict = self._project.value("SELECT max(done_at) FROM answers WHERE verdict NOT NULL")
+        auditors = tuple(sorted(set(self.judged["person"].map(self._state.names))))
         return Certificate(
             **self.overall().model_dump(),
             split=self.split,
@@ -144,8 +174,9 @@ class Sample:
             rounds=self.rounds,
             by_decider=self.by_decider(),
             fixed=int((self.judged["verdict"] == Verdict.FIX).sum()),
-            auditors=tuple(sorted(set(self.judged["person"].map(self._state.names)))),
+            auditors=auditors,
             own_work=self.own_work(),
+            own_work_checked=not any(could_have_pseudonym(self._project, name) for name in auditors),
             day=datetime.fromisoformat(last_verdict).date(),
         )
 
@@ -163,6 +194,17 @@ class Sample:
         keep, start, end, question = self._project.rows(_DECISION, turn)[0]
         decision = {"keep": keep, "start": start, "end": end, "question": question}
         return self._project.add("answers", task=task, batch=batch, done_at=timestamp(), origin=RULES, **decision)
+
+
+def _votes_in(dataset: Path) -> bytes | None:
+    if not (file := dataset / VOTES_FILE).is_file():
+        return None
+    content = file.read_bytes()
+    try:
+        pd.read_parquet(io.BytesIO(content))["annotator"]
+    except (pa.ArrowException, OSError, ValueError, KeyError):
+        raise SqgError(f"{file} is no table of votes. Export the dataset again, or remove that file.") from None
+    return content
 
 
 def _margin(project: Project) -> float:

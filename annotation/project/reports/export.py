@@ -7,8 +7,9 @@ import pandas as pd
 import pyarrow as pa
 
 from annotation.core.arrays import NONE
+from annotation.core.people import PSEUDONYMS_GIVEN
 from annotation.core.records import StrPath
-from annotation.project.audit.final import Sample, source_sections
+from annotation.project.audit.final import Sample, certifies, source_sections, source_votes
 from annotation.project.reports.agreement import project_agreement
 from annotation.project.reports.models import labelled, models_section
 from annotation.project.reports.pseudonyms import Pseudonyms
@@ -66,7 +67,7 @@ def export_project(
         pseudonyms: Replace people's names by `annotator-1` and so on, everywhere.
         licence: The annotations' licence, such as "CC-BY-4.0".
         citation: How to cite the dataset: text or BibTeX, or a file that holds it.
-        votes: Add the votes as they were cast, in `raw-votes.parquet`.
+        votes: Add the votes as they were cast, in `raw-votes.parquet`. A certification keeps its dataset's anyway.
 
     Returns:
         The `dataset`, its `statistics`, the number of turns decided `by_people`, of answers still `unaudited`, and
@@ -82,15 +83,19 @@ def export_project(
         raise SqgError(f"{output} holds the project, so it cannot be replaced. Name another folder with -o.")
     credits = credit_lines(licence, citation)
     with Project.open(project) as opened:
+        if certifies(opened, Path(output)):
+            raise SqgError(f"{output} is the dataset that was judged, so it stays as it is. Name another with -o.")
         # Stored answers never change, so they can be read outside the state's transaction.
         state = State(opened, audited_only=not include_unaudited)
         unaudited = int((~state.standing_work["valid"] & (state.standing_work["stage"] != Stage.RULES)).sum())
-        manifest = _manifest(opened, include_unaudited=include_unaudited, pseudonyms=pseudonyms)
         certificate = Sample(opened, state).certificate() if opened.is_certification() else None  # needs real names
-        if aliases := Pseudonyms(opened) if pseudonyms else None:
+        earlier = source_votes(opened)
+        cast = raw_votes(opened, state) if votes and earlier is None else earlier
+        if aliases := Pseudonyms(opened, () if earlier is None else earlier["annotator"]) if pseudonyms else None:
             aliases.rename(state)
+        manifest = _manifest(opened, aliases, include_unaudited)
         with write_dataset(Path(output), manifest.model_copy(update=credits)) as writer:
-            writer.votes = pa.Table.from_pandas(raw_votes(opened, state), preserve_index=False) if votes else None
+            writer.votes = None if cast is None else _as_table(cast, aliases)
             by_people = _add_passages(writer, opened, state, aliases)
             if opened.is_certification():
                 _certify(writer, opened, certificate, aliases)
@@ -102,11 +107,18 @@ def export_project(
     return Export(Dataset(output), writer.statistics, by_people, unaudited, without_span, who_is_who)
 
 
-def _manifest(project: Project, **options: bool) -> Manifest:
+def _manifest(project: Project, aliases: Pseudonyms | None, include_unaudited: bool) -> Manifest:
     """A certification keeps the settings of the project whose dataset it certifies."""
-    chosen = project.settings.model_dump(mode="json", exclude={"uid"}) | options
-    noted = {} if project.is_certification() else {"annotation": chosen}
-    return project.manifest.model_copy(update={"settings": project.manifest.settings | noted})
+    settings = project.manifest.settings | ({PSEUDONYMS_GIVEN: aliases.given} if aliases else {})
+    if not project.is_certification():
+        options = {"include_unaudited": include_unaudited, "pseudonyms": aliases is not None}
+        settings["annotation"] = project.settings.model_dump(mode="json", exclude={"uid"}) | options
+    return project.manifest.model_copy(update={"settings": settings})
+
+
+def _as_table(votes: pd.DataFrame, aliases: Pseudonyms | None) -> pa.Table:
+    named = votes.assign(annotator=votes["annotator"].map(aliases.of)) if aliases else votes
+    return pa.Table.from_pandas(named, preserve_index=False)
 
 
 def _add_passages(writer: DatasetWriter, project: Project, state: State, aliases: Pseudonyms | None) -> int:

@@ -102,7 +102,8 @@ CREATE TABLE samples (answer INTEGER PRIMARY KEY REFERENCES answers, draw INTEGE
 CREATE TABLE certification ( -- it has rows only in the folder of `audit --final`
     version INTEGER PRIMARY KEY,
     margin REAL NOT NULL,
-    sections TEXT NOT NULL -- JSON: what the dataset's card said besides the standard sections
+    sections TEXT NOT NULL, -- JSON: what the dataset's card said besides the standard sections
+    votes BLOB -- in the first row: the dataset's raw votes, as Parquet
 );
 
 CREATE TABLE channels (channel INTEGER PRIMARY KEY, stage INTEGER NOT NULL, via TEXT NOT NULL);
@@ -182,7 +183,7 @@ CREATE TABLE models ( -- the annotators that are models
 CREATE TABLE guidelines ( -- the manager's own. Version 0, which has no row, is the toolkit's
     version INTEGER PRIMARY KEY,
     rules TEXT NOT NULL, -- JSON: lines by stage
-    examples TEXT NOT NULL, -- the same
+    examples TEXT NOT NULL, -- the same, and the passages that they are from
     at TEXT NOT NULL
 );
 

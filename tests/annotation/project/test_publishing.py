@@ -61,7 +61,8 @@ def test_an_export_for_publication_names_nobody_and_has_its_licence_citation_and
 @pytest.mark.parametrize("first_has_pseudonyms", [False, True])
 def test_pseudonyms_and_the_licence_reach_through_a_certification(finished, tmp_path, first_has_pseudonyms):
     first, final = tmp_path / "first", tmp_path / "final"
-    annotation.export_project(finished, first, pseudonyms=first_has_pseudonyms, licence="Our own: v2", citation="Us.")
+    credits = {"licence": "Our own: v2", "citation": "Us."}
+    annotation.export_project(finished, first, pseudonyms=first_has_pseudonyms, votes=True, **credits)
     command = ["audit", first, "--final", "--via", "csv", "--auditor", "Magda", "--json"]
     while (result := json.loads(run(commands, *command).stdout))["accuracy"] is None:
         for handout in result["handouts"]:
@@ -69,13 +70,32 @@ def test_pseudonyms_and_the_licence_reach_through_a_certification(finished, tmp_
     manifest = annotation.export_project(result["project"], final, pseudonyms=True).dataset.manifest
     assert (names_in(final), sqg_data.validate(final)) == ([], [])
     assert (manifest.certificate.auditors, manifest.licence, manifest.citation) == (
-        ("annotator-4",),
+        ("annotator-5" if first_has_pseudonyms else "annotator-4",),  # the first export gave 4 to somebody
         "Our own: v2",
         "Us.",
     )
+    assert len(pd.read_parquet(final / "raw-votes.parquet")) == 40
     card = (final / "README.md").read_text()
+    assert ("not checked whether the auditor" in card) == first_has_pseudonyms
     assert ("## Audit" in card, card.count("## Citation")) == (first_has_pseudonyms, 1)
     assert yaml.safe_load(card.split("---")[1])["license_name"] == "our-own-v2"
+
+
+def test_an_auditor_who_took_part_is_known_by_their_pseudonym(finished, tmp_path):
+    annotation.export_project(finished, first := tmp_path / "first", pseudonyms=True)
+    command = ["audit", first, "--final", "--via", "csv"]
+    assert "give their pseudonym" in run(commands, *command, "--auditor", "Cyrus").stderr
+    result = annotation.certify(first, auditor="annotator-3")
+    fill(result.handouts[0].place, accepting)
+    assert "-o sqg-certified --pseudonyms" in run(commands, *command).stdout
+    final = annotation.export_project(result.project, tmp_path / "final", pseudonyms=True).dataset.manifest.certificate
+    assert (final.auditors, final.own_work, final.own_work_checked) == (("annotator-3",), 10, True)
+
+
+def test_damaged_votes_are_named_before_any_turn_is_judged(finished, tmp_path):
+    annotation.export_project(finished, first := tmp_path / "first", votes=True)
+    (first / "raw-votes.parquet").write_text("item,annotator")
+    assert "raw-votes.parquet is no table of votes" in refusal(commands, "audit", first, "--final")
 
 
 def test_bad_options_write_nothing(project, tmp_path):

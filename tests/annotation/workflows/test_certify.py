@@ -3,6 +3,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import click
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -108,9 +109,20 @@ def drop_it_from_the_manifest(folder):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"certificate": None}))
 
 
+def flatter_it_in_the_manifest(folder):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["certificate"]["accuracy"] = 0.999
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
 @pytest.mark.parametrize(
     ("change", "file"),
-    [(change_the_data, "decisions.parquet"), (change_the_card, "README.md"), (drop_it_from_the_manifest, "manifest")],
+    [
+        (change_the_data, "decisions.parquet"),
+        (change_the_card, "README.md"),
+        (drop_it_from_the_manifest, "manifest"),
+        (flatter_it_in_the_manifest, "manifest"),
+    ],
 )
 def test_validate_notices_a_later_change(certified, tmp_path, change, file):
     folder = shutil.copytree(certified[1].path, tmp_path / "copy")
@@ -174,6 +186,35 @@ def test_the_command_certifies_one_split_apart_from_other_audits(tmp_path, monke
     assert "is not for a certification" in refusal(cli.sqg_data, "audit", first["project"], "--sample", "0.5")
     with pytest.raises(SqgError, match="sizes its own sample"):
         annotation.audit(first["project"], 0.5)
+
+
+def test_the_export_never_replaces_the_dataset_that_was_judged(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    before = contents(dataset := make_shelves(Path("sqg-annotated"), 4))
+    folder = finish(dataset, accepting, 0.2).project
+    for _ in range(2):
+        assert "Wrote sqg-certified" in run(cli.sqg_data, "project", "export", folder).stdout
+    assert "stays as it is" in refusal(cli.sqg_data, "project", "export", folder, "-o", tmp_path / dataset)
+    assert contents(dataset) == before
+
+
+def test_the_auditor_is_remembered(dataset):
+    fill(annotation.certify(dataset, 0.1, via="csv", auditor="zoe").handouts[0].place, lambda _: {"verdict": "reject"})
+    second = json.loads(run(cli.sqg_data, "audit", dataset, "--final", "--margin", 0.01, "--json").stdout)
+    assert [each["person"] for each in second["handouts"]] == ["zoe"]
+
+
+def test_ctrl_c_in_the_terminal_keeps_the_verdicts(dataset, monkeypatch):
+    typed = ["a"] * 3
+
+    def prompt(*_, **__):
+        if not typed:
+            raise click.Abort  # as click does on Ctrl+C
+        return typed.pop()
+
+    monkeypatch.setattr("click.prompt", prompt)
+    result = annotation.certify(dataset, 0.1, via="terminal")
+    assert (result.judged, result.rounds, result.accuracy) == (3, 1, None)
 
 
 def test_in_the_terminal_one_round_follows_another(dataset, monkeypatch):
