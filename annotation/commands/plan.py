@@ -73,6 +73,7 @@ def plan(
             f"The paper's protocol, with three votes on every turn, gives {_outcome(result.paper)}.",
             "",
             *result.assumptions.lines(),
+            "The hours include the daily audit, and not qualifying, hidden gold, rulings, redone work or certifying.",
             result.basis,
             *(["", f"To start: {result.command}"] if result.command else []),
         ]

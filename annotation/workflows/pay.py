@@ -74,7 +74,10 @@ def pay(
                 terms = revised(opened, periods[-1].terms if periods else None, rates, paid, currency, decimals)
                 if (close or output) and not terms.has_rates:
                     raise SqgError(f"{opened.path} has no rates yet. Give {RATES_WANTED}.")
-                periods.append(_current(opened, periods, terms, _last_day(opened, periods, through), timesheet, close))
+                current, hours = _current(opened, periods, terms, _last_day(opened, periods, through), timesheet)
+                if close or output:  # an empty table would replace the payroll that was written before
+                    _require_change(opened, current, "no period is closed" if close else f"{output} is not written")
+                periods.append(close_period(opened, current, hours) if close else current)
             payroll = payroll_of(periods) if period is None else _alone(opened, payroll_of(periods), period)
             if output:  # inside the transaction, so that a failure closes nothing
                 _write(Path(output), payroll)
@@ -110,18 +113,19 @@ def _new_hours(project: Project, timesheet: StrPath | None, last_day: date) -> H
 
 
 def _current(
-    project: Project, closed: Sequence[Period], terms: Terms, last_day: date, timesheet: StrPath | None, close: bool
-) -> Period:
+    project: Project, closed: Sequence[Period], terms: Terms, last_day: date, timesheet: StrPath | None
+) -> tuple[Period, Hours]:
     hours = closed_hours(project) | (new_hours := _new_hours(project, timesheet, last_day))
     period = open_period(closed, last_day, terms, count_items(project), hours)
     if names := paid_by_item([*closed, period], new_hours):
         warn(f"{timesheet}: hours of {listed(names)} are not paid, since they are paid by item for those days.")
-    if close and not period.lines:
-        again = f" To see the last one again, give --period {period.number - 1}." if period.number > 1 else ""
-        raise SqgError(
-            f"{project.path} has no new work or change up to {period.last_day}, so no period is closed.{again}"
-        )
-    return close_period(project, period, hours) if close else period
+    return period, hours
+
+
+def _require_change(project: Project, period: Period, consequence: str) -> None:
+    if not period.lines:
+        again = f" For the last closed period, give --period {period.number - 1}." if period.number > 1 else ""
+        raise SqgError(f"{project.path} has no new work or change up to {period.last_day}, so {consequence}.{again}")
 
 
 def _alone(project: Project, payroll: Payroll, number: int) -> Payroll:

@@ -10,6 +10,7 @@ import numpy as np
 from annotation.project.state.records import FIRST_GOLD, Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
+from annotation.project.tasks.working_days import EARLIEST_DAY
 from sqg_data.records import RULES
 
 
@@ -44,14 +45,15 @@ def _real_work(project: Project) -> Counter[Item]:
 
 
 def _gold(project: Project) -> Counter[Item]:
-    """Practice, tests and hidden gold alike, right or wrong."""
+    """Practice, tests and hidden gold alike, right or wrong. As with real work, a file's lost date is its pull's."""
     query = f"""
-        SELECT max(answer), retracts, person, stage, done_at, pulls.day
+        SELECT max(answer), retracts, person, stage, pulls.day,
+            CASE WHEN done_at < '{EARLIEST_DAY}' THEN ifnull(pulls.at, done_at) ELSE done_at END
         FROM tasks CROSS JOIN answers USING (task) LEFT JOIN pulls USING (pull)
         WHERE turn >= {FIRST_GOLD} AND (set_aside IS NULL OR retracts) GROUP BY turn, person
     """
     names, zone, counts = project.names(), ZoneInfo(project.settings.timezone), Counter[Item]()
-    for _, retracts, person, stage, done_at, named in project.rows(query):
+    for _, retracts, person, stage, named, done_at in project.rows(query):
         day = date.fromisoformat(named) if named else datetime.fromisoformat(done_at).astimezone(zone).date()
         counts[Item(names[person], day, Stage(stage).label, "gold")] += not retracts
     return counts

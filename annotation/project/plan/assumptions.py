@@ -1,5 +1,6 @@
 """What a plan takes people's pace and errors to be: as stated, as measured in a project, or by default."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import pandas as pd
 
 from annotation.core.arrays import NONE
 from annotation.project.audit.sampling import PAPERS_SHARE
+from annotation.project.gold.pool import Pool
 from annotation.project.state.records import Stage, Verdict
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
@@ -61,6 +63,7 @@ def measured_in(project: Project, hours_spent: float | None) -> Assumptions:
     work = work.assign(passage=state.passage_of[work["turn"]], seconds=work["answer"].map(seconds))
     paces = {Stage.VOTE: assumed.vote_pace, Stage.SPAN: assumed.span_pace}
     expected = sum(_seconds_for(work[work["stage"] == stage], pace) for stage, pace in paces.items())
+    expected += _seconds_on_gold(project, people, paces)
     if hours_spent and not expected:
         raise SqgError(f"{project.path} holds no work that --hours-spent could have gone to. Pull some first.")
     found: dict[str, Pace | float] = {}
@@ -93,3 +96,9 @@ def with_stated(
 
 def _seconds_for(work: pd.DataFrame, pace: Pace) -> float:
     return len(work) * pace.task + len(work[["person", "passage"]].drop_duplicates()) * pace.reading
+
+
+def _seconds_on_gold(project: Project, people: Collection[int], paces: Mapping[Stage, Pace]) -> float:
+    """Practice, tests and hidden gold are in the hours spent too."""
+    done = (each for each in Pool(project).showings if each.given and each.person in people)
+    return sum(len(each.given) * paces[each.stage].task + paces[each.stage].reading for each in done)

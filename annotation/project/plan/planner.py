@@ -3,16 +3,19 @@
 import math
 import shlex
 from collections.abc import Sequence
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from annotation.core.default_folders import DEFAULT_PROJECT, argument_for
 from annotation.core.records import StrPath
 from annotation.project.plan.assumptions import Assumptions, measured_in, with_stated
 from annotation.project.plan.curve import Curve, curve_of
 from annotation.project.plan.forecast import forecast_errors
 from annotation.project.plan.result import Group, Level, Plan
+from annotation.project.risk import Kind
 from annotation.project.state.batches import RECOMMENDED_SAMPLE, chance_to_pass
 from annotation.project.state.records import ThirdVote
 from annotation.project.state.store import Project
@@ -101,7 +104,7 @@ def plan_project(
         paper=Level(float(paper.accuracy[-1]), float(paper.hours[-1])),
         assumptions=assumed,
         basis=basis,
-        warnings=_limits(curve, chosen, best) + _rejections(assumed),
+        warnings=_limits(curve, chosen, best) + _rejections(assumed) + _work_left_out(project, turns),
         command=_command(Path(dataset), annotators, splits, chosen, votes) if chosen else None,
         curve=curve,
     )
@@ -159,10 +162,28 @@ def _rejections(assumed: Assumptions) -> list[str]:
     ]
 
 
+def _work_left_out(project: StrPath | None, turns: pd.DataFrame) -> list[str]:
+    """A plan is for the dataset as it is, so it would hand out again what the project has done."""
+    if project is None or (turns["kind"] == Kind.BY_PEOPLE.label).any():
+        return []
+    with Project.open(project) as opened:
+        query = "SELECT DISTINCT id FROM tasks JOIN turns USING (turn) JOIN passages USING (passage)"
+        begun = [passage for (passage,) in opened.rows(f"{query} WHERE task IN (SELECT task FROM answers)")]
+    if not turns["passage"].isin(begun).any():
+        return []
+    export = f"sqg-data project export{argument_for(Path(project))}"
+    return [f"The work done in {project} is not counted. To plan what is left, name the dataset from: {export}"]
+
+
 def _command(dataset: Path, annotators: Sequence[str], splits: Sequence[Split], turns: int, votes: int) -> str:
     names = ",".join(annotators or [f"a{number + 1}" for number in range(votes)])
-    words = ["sqg-data", "project", "create", "--dataset", str(dataset), "--annotators", names]
+    folder = [_unused_folder()] if DEFAULT_PROJECT.exists() else []
+    words = ["sqg-data", "project", "create", *folder, "--dataset", str(dataset), "--annotators", names]
     if set(splits) != set(SPLITS):
         words += [word for split in SPLITS if split in splits for word in ("--split", split)]
     panel = ["--third-vote", "if-needed"] if votes == 3 else ["--votes", str(votes)]
     return shlex.join([*words, "--review-turns", str(turns), *panel])
+
+
+def _unused_folder() -> str:
+    return next(name for number in count(2) if not Path(name := f"{DEFAULT_PROJECT}-{number}").exists())

@@ -5,13 +5,15 @@ from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
 from annotation.core.arrays import NONE
-from annotation.project.state.records import Stage, Task
+from annotation.project.state.records import FIRST_GOLD, Stage, Task
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import ANSWER_COLUMNS, Project
 from sqg_data.progress import note
 from sqg_data.terminal import counted
 
 EARLIEST_DAY = date(2000, 1, 1)  # a file that has lost its date, as in some archives, says 1970 or 1980
+
+_COPIED = f"task, {ANSWER_COLUMNS}, done_at, seconds, origin, guidelines"
 
 
 class OpenBatches:
@@ -53,12 +55,12 @@ def move_to_day(project: Project, day: date, origins: Collection[str], *, overru
     work = state.work[state.work["current"]]
     movable = _last_pulled(project, day, origins, overrule)
     chosen = work[work["answer"].isin(movable)].groupby("batch")["answer"].agg(list)
-    moved = stuck = 0
+    moved, stuck = list[int](), 0
     for batch in state.batches:
         answers = chosen.get(batch.id, []) if batch.day != day.isoformat() else []
         if answers and batch.needs_draw:
             # A copy in the new batch replaces each answer, so that the table stays append-only.
-            columns = f"task, {ANSWER_COLUMNS}, done_at, seconds, origin, pull, guidelines"
+            columns = f"{_COPIED}, pull"
             copy = f"INSERT INTO answers (batch, {columns}) SELECT ?, {columns} FROM answers WHERE answer = ?"
             target = batches.for_day(batch.person, batch.stage, day, batch.redone)
             for answer in answers:
@@ -68,11 +70,26 @@ def move_to_day(project: Project, day: date, origins: Collection[str], *, overru
         else:
             stuck += len(answers)
             continue
-        moved += len(answers)
+        moved += answers
     if stuck:
         kept = counted(stuck, "answer keeps its", "answers keep their")
         note(f"Warning: {kept} day, because a sample was drawn from a batch that also holds other work.")
-    return moved
+    _move_gold_beside(project, moved)
+    return len(moved)
+
+
+def _move_gold_beside(project: Project, moved: Collection[int]) -> None:
+    """Gold has no batch, and is paid on its pull's day. So that on the same sheets is copied into the present pull."""
+    sheets = {project.rows("SELECT origin, done_at FROM answers WHERE answer = ?", answer)[0] for answer in moved}
+    gold = f"""
+        SELECT max(answer), origin, done_at FROM tasks CROSS JOIN answers USING (task)
+        WHERE turn >= {FIRST_GOLD} AND set_aside IS NULL GROUP BY tasks.task
+    """
+    copy = f"INSERT INTO answers (pull, {_COPIED}) SELECT ?, {_COPIED} FROM answers WHERE answer = ?"
+    pull = project.value("SELECT max(pull) FROM pulls")
+    for answer, origin, done_at in project.rows(gold):
+        if (origin, done_at) in sheets:
+            project.rows(copy, pull, answer)
 
 
 def _last_pulled(project: Project, day: date, origins: Collection[str], overrule: bool) -> list[int]:
@@ -92,7 +109,9 @@ def _last_pulled(project: Project, day: date, origins: Collection[str], overrule
 def _reason_to_stay(project: Project, pull: int, day: date, overrule: bool) -> str | None:
     if pull == NONE:  # as in format 1
         return "its day, since the project has no record of which answers that pull brought"
-    pulled_on = datetime.fromisoformat(project.value("SELECT at FROM pulls WHERE pull = ?", pull)).astimezone().date()
+    pulled_at = datetime.fromisoformat(project.value("SELECT at FROM pulls WHERE pull = ?", pull))
+    # The manager may mean the day on their own clock, or on the project's.
+    pulled_on = max(pulled_at.astimezone(zone).date() for zone in (None, ZoneInfo(project.settings.timezone)))
     if day > pulled_on:
         return f"its day, since it had already come in on {pulled_on}"
     given = project.value("SELECT day FROM pulls WHERE pull >= ? AND day != ? ORDER BY pull", pull, day.isoformat())

@@ -1,11 +1,13 @@
 import json
+import os
 import random
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import pytest
 
 import annotation
+from annotation.project.state.store import Project
 from cli import sqg_data
 from sqg_data import SqgError
 from tests.annotation.gold.crates import add_crates, answer
@@ -70,6 +72,29 @@ def test_a_closed_period_is_not_paid_twice_and_its_changes_come_at_its_own_rates
     annotation.pull(project, day=MONDAY)
     (line,) = annotation.pay(project).periods[-1].lines
     assert (line.annotator, line.valid, line.waiting, line.amount) == ("a1", -1, 1, Decimal("-0.10"))
+
+
+def test_hidden_gold_is_paid_on_the_day_of_the_work_that_it_was_hidden_in(project):
+    def items_through(day):
+        return [(slip.waiting, slip.gold) for slip in annotation.pay(project, through=day).payslips]
+
+    add_crates(project)
+    annotation.hide_gold(project, 0.25)
+    answer(handouts := annotation.push(project, via="csv"))
+    os.utime(handouts[0].place, (0, 0))  # as some archives leave a file
+    annotation.pull(project)
+    assert items_through(TUESDAY) == []
+    annotation.pull(project, day=MONDAY)
+    assert items_through(MONDAY) == items_through(None) == [(20, 5)] * 3
+    assert annotation.pull(project).changed == 0
+
+
+def test_work_can_be_moved_to_the_day_that_it_is_in_the_projects_time_zone(make_project):
+    project = make_project(timezone="Asia/Shanghai")
+    vote_by_sheet(project, day=None)
+    with Project.open(project) as opened, opened.transaction():
+        opened.rows("UPDATE pulls SET at = ?", datetime(2024, 3, 4, 20, tzinfo=UTC).isoformat())
+    assert annotation.pull(project, day=TUESDAY).moved == 60
 
 
 def test_what_is_taken_back_beyond_a_periods_pay_is_carried_on(project):
@@ -173,4 +198,7 @@ def test_the_command_prints_writes_and_repeats_a_payroll(make_project, tmp_path)
     assert (first["annotator"], first["waiting"], first["total"], first["closed"]) == ("'=a1", "20", "2000.00", "yes")
     (period,) = json.loads(run(sqg_data, "project", "pay", project, "--period", 1, "--json").stdout)["periods"]
     assert (period["total"], period["lines"][0]["amount"]) == ("6000.00", "2000.00")
+    written = (tmp_path / "pay.csv").read_bytes()
+    assert "give --period 1" in refusal(sqg_data, "project", "pay", project, "-o", tmp_path / "pay.csv")
+    assert (tmp_path / "pay.csv").read_bytes() == written
     assert "their own money" in refusal(sqg_data, "project", "pay", project, "--currency", "USD")

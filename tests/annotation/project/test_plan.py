@@ -7,6 +7,7 @@ import pytest
 import annotation
 import cli
 from annotation.project.state.records import Stage
+from tests.annotation.gold.crates import add_crates
 from tests.annotation.simulation import (
     MONDAY,
     audit_against_the_truth,
@@ -79,6 +80,24 @@ def test_hours_spent_give_the_pace_of_sheets(project, tmp_path):
     vote_by_sheet(project)  # by default, 60 votes and 12 readings would take 660 s
     assumed = annotation.plan_project(tmp_path / "dataset", 1, project=project, hours_spent=1320 / 3600).assumptions
     assert assumed.vote_pace == pytest.approx((10, 60))
+
+
+def test_hours_spent_went_to_gold_too(project, tmp_path):
+    add_crates(project)
+    annotation.hide_gold(project, 0.25)
+    vote_by_sheet(project)  # and 15 votes and 3 readings of gold would take 165 s
+    assumed = annotation.plan_project(tmp_path / "dataset", 1, project=project, hours_spent=825 / 3600).assumptions
+    assert assumed.vote_pace == pytest.approx((5, 30))
+
+
+def test_a_second_plan_says_what_it_leaves_out_and_its_command_works(project, monkeypatch):
+    monkeypatch.chdir(project.parent)
+    vote_by_sheet(project := project.rename(project.with_name("sqg-project")))
+    printed = run(cli.sqg_data, "project", "plan", "dataset", "--hours", 1).stdout
+    assert "The work done in sqg-project is not counted" in printed
+    assert "Created sqg-project-2" in run(cli.sqg_data, *shlex.split(printed.partition("To start: ")[2])[1:]).stdout
+    annotation.export_project(project, "annotated", include_unaudited=True)
+    assert "not counted" not in run(cli.sqg_data, "project", "plan", "annotated", "--hours", 1).stdout
 
 
 def test_status_gives_a_finishing_date_at_the_measured_pace(make_project):

@@ -1,7 +1,9 @@
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import annotation
@@ -11,7 +13,8 @@ from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
 from cli import sqg_data
 from sqg_data import Dataset, SqgError, validate
-from tests.annotation.gold.crates import SECRET, add_crates
+from sqg_data.dataset.writer import write_dataset
+from tests.annotation.gold.crates import SECRET, add_crates, answer
 from tests.annotation.simulation import audit_by_sheet, exported, make_shelves, span_by_sheet, vote_by_sheet
 from tests.chat.scripted import failure, scripted_server
 from tests.helpers import refusal, run
@@ -249,3 +252,35 @@ def test_a_span_must_be_the_passages_words_and_later_turns_see_what_became_of_it
     assert "Q1. What holds things? (was: What is p1.1?) — thing1x1" in shown
     decisions = exported(project, include_unaudited=True, pseudonyms=True)
     assert (decisions["p0.1"].keep, decisions["p1.1"].end, decisions["p1.1"].decided_by) == (False, 5, NAME)
+
+
+def test_a_model_hidden_gold_a_third_vote_and_one_split_work_together(tmp_path):
+    dataset, project = tmp_path / "dataset", tmp_path / "project"
+    shelves = Dataset(make_shelves(tmp_path / "shelves", 18))
+    with write_dataset(dataset, shelves.manifest) as writer:
+        for number, passage in enumerate(shelves.passages("train")):
+            split = "test" if number < 12 else "train"
+            own = [replace(each, split=split) for each in shelves.decisions() if each.passage_id == passage.id]
+            writer.add(passage, split, own)
+    annotation.create_project(project, dataset, ["a1", "a2"], third_vote="if-needed", splits=["test"])
+    add_crates(project, 12)
+    annotation.hide_gold(project, 0.1)
+    with scripted_server(except_on(r"p\d+\.1", {"vote": "delete"})) as server:
+        for _ in range(5):
+            work(project, server)
+            answer(annotation.push(project, via="csv"))
+            annotation.pull(project)
+    status, agreement = annotation.project_status(project), annotation.measure_agreement(project)
+    assert (status.decided, status.spans_done, status.to_adjudicate) == (60, 48, 0)
+    assert all(each.hidden["vote"].marked for each in status.checks.annotators)
+    assert (agreement.fleiss_kappa, agreement.first_two_votes) == (1, True)
+    assert 0 < len(agreement.disputed) == agreement.models[0].votes // 5 < 12
+    assert agreement.models[0].raw_agreement == 0.8
+    audit_by_sheet(project, lambda _: {"verdict": "accept"})
+    decisions = exported(project, votes=True, pseudonyms=True)
+    assert [each.decided_by != "rules" for each in decisions.values()] == [True] * 60 + [False] * 30
+    assert all(each.keep == (each.turn_id != 2) for each in decisions.values())
+    votes = pd.read_parquet(tmp_path / "exported/raw-votes.parquet")
+    assert set(votes["annotator"]) == {"annotator-1", "annotator-2", NAME}
+    assert len(votes) == 2 * 60 + len(agreement.disputed)
+    assert validate(tmp_path / "exported") == []
