@@ -2,6 +2,7 @@
 
 import random
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
@@ -10,7 +11,9 @@ import click
 
 from sqg_data import Dataset, Passage, Span
 from sqg_data.commands.options import dataset_argument
+from sqg_data.records import SPLITS, Split
 from sqg_data.terminal import aligned
+from sqg_models.asking.learned.finder import ANSWERS_PER_PART, LearnedFinder
 from sqg_models.asking.passages import split_into_chunks
 from sqg_models.asking.picking import Picker
 from sqg_models.linguistics.answer_check import round_trip_f1
@@ -29,19 +32,35 @@ def main() -> None:
 
 @main.command()
 @dataset_argument
-def picks(dataset: Path) -> None:
-    """How often a picked answer is one that people chose, beside random spans of the same lengths."""
-    passages = [passage for passage in Dataset(dataset).passages("validation") if passage.turns]
+@click.option("--split", type=click.Choice(SPLITS), default="validation", show_default=True)
+def picks(dataset: Path, split: Split) -> None:
+    """How often a picked answer is one that people chose, beside random spans of the same lengths.
+
+    The learned picker makes as many picks in each passage as the patterns do.
+    """
+    passages = [passage for passage in Dataset(dataset).passages(split) if passage.turns]
+    by_patterns = {each.id: Picker(each.passage, split_into_chunks(each.passage)).fill() for each in passages}
+    finder, started = LearnedFinder(), time.process_time()
+    learned = {
+        each.id: Picker(
+            each.passage, split_into_chunks(each.passage), len(by_patterns[each.id]), finder, ANSWERS_PER_PART
+        ).fill()
+        for each in passages
+    }
+    words_a_minute = 60 * sum(len(each.passage.split()) for each in passages) / (time.process_time() - started)
     long = [passage for passage in passages if len(passage.turns) >= _LONG_CONVERSATION]
     draw = random.Random(0)
-    rows = [["Spans", "Passages", "Overlap an answer", f"and F1 >= {_SAME_ANSWER_F1}"]]
+    rows = [["Spans", "Passages", "Count", "Overlap an answer", f"and F1 >= {_SAME_ANSWER_F1}"]]
     for group in filter(None, (passages, long)):
-        picked = [
-            (each, span) for each in group for span in Picker(each.passage, split_into_chunks(each.passage)).fill()
+        spans = {
+            name: [(each, span) for each in group for span in picked[each.id]]
+            for name, picked in (("learned", learned), ("patterns", by_patterns))
+        }
+        spans["random"] = [
+            (each, _random_like(span, each.passage, draw)) for each, span in spans["patterns"] * _RANDOM_DRAWS
         ]
-        drawn = [(each, _random_like(span, each.passage, draw)) for each, span in picked * _RANDOM_DRAWS]
-        rows += [["picked", str(len(group)), *_agreement(picked)], ["random", str(len(group)), *_agreement(drawn)]]
-    click.echo(aligned(rows))
+        rows += [[name, str(len(group)), str(len(each)), *_agreement(each)] for name, each in spans.items()]
+    click.echo(f"{aligned(rows)}\nThe learned picker read {words_a_minute:,.0f} words a CPU minute.")
 
 
 @main.command()

@@ -2,28 +2,25 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from functools import cached_property
 from pathlib import Path
 
 from sqg_data.errors import SqgError
-from sqg_data.progress import ProgressBar
 from sqg_data.records import Span
 from sqg_models.asking.answers import Answer, locate
 from sqg_models.asking.conversation import Conversation
+from sqg_models.asking.learned.finder import ANSWERS_PER_PART, LearnedFinder
 from sqg_models.asking.passages import MAX_TEXT_CHARACTERS, split_into_chunks
-from sqg_models.asking.picking import Picker
+from sqg_models.asking.picking import Picker, usual_count
 from sqg_models.asking.records import Asked
 from sqg_models.asking.settings import split_settings
-from sqg_models.generation import ask_blind, load_for_asking
+from sqg_models.asking.writer import Writer
+from sqg_models.generation import load_for_asking
 from sqg_models.hardware import choose_device
-from sqg_models.linguistics.answer_check import round_trip_f1
 from sqg_models.linguistics.qa_reader import Reader
 from sqg_models.runs.run import Checkpoint
 
 CHARACTERS_AT_ONCE = 12_000  # of `ask_each`: enough to fill batches, and few enough to stream
-PASSAGES_AT_ONCE = 32
-CHECKED_AT_ONCE = 128
-MAX_ROUNDS = 10  # of asking and checking; a poor model would otherwise try every phrase of the text
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
@@ -32,10 +29,10 @@ class Asker:
     """Loads a run once, and generates questions about any number of texts.
 
     Args:
-        run: The trained run's folder, or a builtin's name.
+        run: The trained run's folder, a builtin's name, or `api:MODEL` with the setting `url`.
         check: Whether a QA model answers every question, so that those which miss their answer are dropped. If False
-            or None, the run's own default holds: a builtin checks the answers that it picks (the setting
-            `check_picks`), and no given answer is dropped.
+            or None, the run's own default holds: a builtin or `api:MODEL` checks the answers that it picks (the
+            setting `check_picks`), and no given answer is dropped.
         checkpoint: Which weights to use: the "best" on validation, or the "last".
         settings: Settings of asking, such as `qa_model`, and decoding settings to override, such as `standalone`.
 
@@ -54,10 +51,11 @@ class Asker:
     ) -> None:
         self._checks_given = bool(check)
         self._settings, of_model = split_settings(run, settings or {}, self._checks_given)
-        self._model = load_for_asking(run, checkpoint, of_model)
+        model = load_for_asking(run, checkpoint, of_model)
         checks = check or self._settings.check_picks
-        device = str((settings or {}).get("device", "auto"))
-        self._reader = Reader(self._settings.qa_model, choose_device(device)) if checks else None
+        device = str(of_model.get("device", "auto"))
+        reader = Reader(self._settings.qa_model, choose_device(device)) if checks else None
+        self._writer = Writer(model, reader, self._settings)
 
     def ask(self, text: str, answers: Iterable[Answer] | None = None, *, count: int | None = None) -> Asked:
         """Generate a conversation about `text`: one question for each answer.
@@ -65,10 +63,10 @@ class Asker:
         Args:
             text: The text, of up to 5,000,000 characters.
             answers: The answers in order, each as words of `text` or as `(start, end)`. By default they are picked.
-            count: Without `answers`, how many to pick. By default, one for about 35 words.
+            count: Without `answers`, how many to pick. By default, one for `characters_per_answer` characters.
 
         Returns:
-            The questions with their answers, and those that the check dropped.
+            The questions with their answers, and those that were dropped.
 
         Example:
             >>> import sqg_models
@@ -85,8 +83,10 @@ class Asker:
         if answers is None:
             conversation = self._with_picks(text, chunks, count)
         else:
-            conversation = Conversation(text, chunks, locate(text, [answers] if isinstance(answers, str) else answers))
-        (asked,) = self._complete([conversation], show_progress=True)
+            given = locate(text, [answers] if isinstance(answers, str) else answers)
+            screen = self._writer.new_screen()
+            conversation = Conversation(text, chunks, given, screen, keeps_all=not self._checks_given)
+        (asked,) = self._writer.complete([conversation], show_progress=True)
         if answers is None and not asked.turns and not asked.dropped:
             raise SqgError("The text has no phrase that would make an answer. Give one with --answer.")
         return asked
@@ -115,57 +115,22 @@ class Asker:
             batch.append(self._with_picks(text, [] if count == 0 else _chunks_of(text), count))
             room -= max(len(text), 1)
             if room <= 0:
-                yield from self._complete(batch)
+                yield from self._writer.complete(batch)
                 batch, room = [], CHARACTERS_AT_ONCE
-        yield from self._complete(batch)
+        yield from self._writer.complete(batch)
 
     def _with_picks(self, text: str, chunks: Sequence[Span], count: int | None) -> Conversation:
-        return Conversation(text, chunks, Picker(text, chunks, count))
+        count = count or usual_count(chunks, self._settings.characters_per_answer)
+        if self._settings.picker == "learned":
+            picker = Picker(text, chunks, count, self._learned_finder, ANSWERS_PER_PART)
+        else:
+            picker = Picker(text, chunks, count)
+        return Conversation(text, chunks, picker, self._writer.new_screen())
 
-    def _complete(self, conversations: Sequence[Conversation], show_progress: bool = False) -> list[Asked]:
-        for _ in range(MAX_ROUNDS):
-            for conversation in conversations:
-                conversation.refill()
-            if not self._word(conversations, show_progress):
-                break
-            self._choose(conversations, show_progress)
-            for conversation in conversations:
-                conversation.drop_failures()
-        return [conversation.result() for conversation in conversations]
-
-    def _word(self, conversations: Sequence[Conversation], show_progress: bool) -> int:
-        """Have the model propose questions for the new answers. Returns how many answers those were."""
-        total = sum(not draft.questions for conversation in conversations for draft in conversation.drafts)
-        unworded = (each for conversation in conversations for each in conversation.unworded())
-        done = 0
-        with ProgressBar("Asking", total, visible=show_progress) as bar:
-            while batch := list(islice(unworded, PASSAGES_AT_ONCE)):
-                asked = ask_blind(self._model, [passage for passage, _ in batch])
-                for (_, drafts), questions in zip(batch, asked, strict=True):
-                    for index, draft in drafts.items():
-                        draft.questions = [questions[index]]
-                    done += len(drafts)
-                bar.update(done)
-        return total
-
-    def _choose(self, conversations: Sequence[Conversation], show_progress: bool) -> None:
-        """Settle each turn's question. The QA model reads a candidate only once those before it have failed."""
-        while unchecked := [
-            (conversation.text, draft)
-            for conversation in conversations
-            for draft in conversation.choose()
-            if self._reader and (conversation.is_picked or self._checks_given)
-        ]:
-            assert self._reader
-            with ProgressBar("Checking", len(unchecked), visible=show_progress) as bar:
-                for first in range(0, len(unchecked), CHECKED_AT_ONCE):
-                    batch = unchecked[first : first + CHECKED_AT_ONCE]
-                    questions = [draft.chosen or "" for _, draft in batch]
-                    places = [(text, draft.answer) for text, draft in batch]
-                    scores = round_trip_f1(self._reader, questions, places, self._settings.qa_reach)
-                    for (_, draft), question, f1 in zip(batch, questions, scores, strict=True):
-                        draft.passed[question] = f1 >= self._settings.qa_min_f1
-                    bar.update(first + len(batch))
+    @cached_property
+    def _learned_finder(self) -> LearnedFinder:
+        """Loaded when first needed, since given answers need none."""
+        return LearnedFinder(self._settings.picker_encoder)
 
 
 def _chunks_of(text: str) -> list[Span]:

@@ -51,9 +51,9 @@ _KINDS = {
     "words": (0.01, f"({_NOUN}{{1,3}})"),  # for text that is not in sentences
 }
 _PATTERNS = [(weight, re.compile(pattern)) for weight, pattern in _KINDS.values()]
-_CONTENT = {Tag.NAME, Tag.WORD, Tag.TIME, Tag.CALENDAR, Tag.YEAR, Tag.NUMBER, Tag.VERB, Tag.ING}
+CONTENT_TAGS = {Tag.NAME, Tag.WORD, Tag.TIME, Tag.CALENDAR, Tag.YEAR, Tag.NUMBER, Tag.VERB, Tag.ING}
 # A phrase made of these alone, such as "a long time" or "in fact", tells nothing.
-_VAGUE = word_set("""
+VAGUE_WORDS = word_set("""
     thing things way ways time times lot lots bit kind sort part fact course case order addition example end moment
     while day one first last next other same own few little long good great sure able rest whole front top side
     hand beginning cnn st sir mr mrs people man
@@ -85,8 +85,8 @@ def find_candidates(text: str, chunk: Span) -> Iterator[Candidate]:
         weight_of_sentence = _weight_of_sentence(words)
         for weight, phrase in _phrases(tags):
             span = Span(tokens[phrase.start].start, tokens[phrase.stop - 1].end)
-            content = tuple(words[index].lower() for index in phrase if tags[index] in _CONTENT)
-            if _VAGUE.issuperset(content) or "chapter" in content or span.end - span.start > MAX_CHARACTERS:
+            content = tuple(words[index].lower() for index in phrase if tags[index] in CONTENT_TAGS)
+            if VAGUE_WORDS.issuperset(content) or "chapter" in content or span.end - span.start > MAX_CHARACTERS:
                 continue
             novelty = sum(word not in mentioned for word in content) / len(content)
             freshness = _WEIGHT_IF_MENTIONED + (1 - _WEIGHT_IF_MENTIONED) * novelty

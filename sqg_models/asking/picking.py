@@ -1,25 +1,43 @@
 """Answer selection among the candidates: the best of each part of the text, with no overlap or repeat."""
 
+import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from sqg_data.records import Span
 from sqg_models.asking.candidates import Candidate, find_candidates
 
 CHARACTERS_PER_ANSWER = 200  # about 35 words
-FEWEST_BY_DEFAULT = 3
+SHORTEST_TEXT = 600  # by default, a shorter one gets as many answers as if it had this many characters
 _GOLDEN_RATIO = 0.618034
+
+Finder = Callable[[str, Span], Iterable[Candidate]]
+"""Gives the candidates in one chunk of a text."""
+
+
+def usual_count(chunks: Sequence[Span], characters_per_answer: int = CHARACTERS_PER_ANSWER) -> int:
+    length = sum(chunk.end - chunk.start for chunk in chunks)
+    return max(round(max(length, SHORTEST_TEXT) / characters_per_answer), 1)
 
 
 class Picker:
-    """Keeps up to `count` answers picked: one for each of as many equal parts of the text, where it can."""
+    """Keeps up to `count` answers picked: one from each equal part of the text where it can, and the best of the rest.
 
-    def __init__(self, text: str, chunks: Sequence[Span], count: int | None = None) -> None:
-        length = sum(chunk.end - chunk.start for chunk in chunks)
-        self.count = count or max(round(length / CHARACTERS_PER_ANSWER), FEWEST_BY_DEFAULT)
-        found = [candidate for chunk in chunks for candidate in find_candidates(text, chunk)]
+    There is a part for every `answers_per_part` answers.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        chunks: Sequence[Span],
+        count: int | None = None,
+        find: Finder = find_candidates,
+        answers_per_part: int = 1,
+    ) -> None:
+        self.count = count or usual_count(chunks)
+        found = [candidate for chunk in chunks for candidate in find(text, chunk)]
         self._best_first = deque(sorted(found, key=lambda candidate: -candidate.score))
-        self._part_count = min(self.count, len(found))
+        self._part_count = min(math.ceil(self.count / answers_per_part), len(found))
         self._covered = bytearray(len(text))
         self._used_content: set[tuple[str, ...]] = set()
         self._picked: set[Span] = set()

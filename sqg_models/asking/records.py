@@ -28,7 +28,7 @@ class Asked:
     Attributes:
         format_version: The version of this record's JSON form.
         turns: The questions and answers, in order.
-        dropped: Those that failed the QA model's check.
+        dropped: Those that failed a check.
     """
 
     format_version: int = field(default=FORMAT_VERSION, kw_only=True, repr=False)

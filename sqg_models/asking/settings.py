@@ -2,30 +2,63 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
 
 from sqg_data.errors import SqgError
+from sqg_models.asking.picking import CHARACTERS_PER_ANSWER
+from sqg_models.chat.settings import chat_model_name
 from sqg_models.linguistics.answer_check import CheckSettings
 from sqg_models.runs.builtins import builtin_folder
 from sqg_models.settings.base import resolve
 
 
 class AskSettings(CheckSettings):
+    picker: Literal["patterns", "learned"] = "patterns"
+    """What picks the answers: patterns of word classes, or the shipped network."""
+    picker_encoder: str | None = None
+    """A folder with a copy of the learned picker's encoder, for when Hugging Face cannot be reached."""
+    characters_per_answer: int = Field(default=CHARACTERS_PER_ANSWER, ge=20)
+    """Without a count, one answer is picked for so much text."""
+    rounds: int = Field(default=10, ge=1, le=100)
+    """How often answers are picked: once, and then in place of those that were dropped."""
+    candidates: int = Field(default=1, ge=1, le=16)
+    """Questions proposed for each answer, of which the first to pass is kept. Over 1 needs a `pretrained` run."""
+    screen: bool = False
+    """Spell names as the text does, and reject questions by rule: repeats, giveaways, dangling pronouns and more."""
+    new_word_share: float = Field(default=0.5, ge=0, le=1)
+    """The share of a question's topic words that the screen allows to be missing from the text near the answer."""
     check_picks: bool = False
     """Check the questions about picked answers, even without --check."""
+    qa_min_confidence: float = Field(default=0.0, ge=0, le=1)
+    """The minimum probability that the QA model gives to all the answers with that F1 together."""
 
 
-CAREFUL: Mapping[str, object] = {"check_picks": True}
-"""The defaults of a builtin and of a chat server's model. A run's folder has the class's own."""
+_CAREFUL = {
+    "picker": "learned",
+    "characters_per_answer": 330,
+    "rounds": 4,
+    "screen": True,
+    "check_picks": True,
+    "qa_model": "deepset/tinyroberta-squad2",
+    "qa_reach": 200,
+    "qa_min_f1": 0.5,
+    "qa_min_confidence": 0.75,
+}
+
+
+def defaults_for(run: str | Path) -> Mapping[str, object]:
+    """A run's folder keeps to the class's own defaults, which are the first release's behaviour."""
+    if builtin_folder(Path(run)):
+        return _CAREFUL | {"candidates": 4, "new_word_share": 0.2}  # a small model's own words are mostly mistakes
+    return _CAREFUL if chat_model_name(run) is not None else {}
 
 
 def split_settings(run: str | Path, given: Mapping[str, object], check: bool) -> tuple[AskSettings, dict[str, object]]:
     """The settings of asking, over the defaults for `run`; and the rest of `given`, which are its model's."""
     own = {key: value for key, value in given.items() if key in AskSettings.model_fields}
-    settings = resolve(AskSettings, {**(CAREFUL if _is_named(run) else {}), **own})
+    settings = resolve(AskSettings, {**defaults_for(run), **own})
     if not (check or settings.check_picks) and (idle := [key for key in own if key.startswith("qa_")]):
         raise SqgError(f"'{idle[0]}' is a setting of the check, which is off. Add --check.")
     return settings, {key: value for key, value in given.items() if key not in own}
-
-
-def _is_named(run: str | Path) -> bool:
-    return builtin_folder(Path(run)) is not None or (str(run).startswith("api:") and not Path(run).is_dir())

@@ -1,7 +1,8 @@
 """The round-trip check: whether a QA model, given a question, finds the answer that it was generated for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from pydantic import Field
 
@@ -26,12 +27,39 @@ def round_trip_f1(
     reader: Reader, questions: Sequence[str], places: Sequence[tuple[str, Span]], reach: int
 ) -> list[float]:
     """For each question, the F1 of the reader's answer against the intended one: a text, and a span of it."""
-    windows = [_window(text, answer, reach) for text, answer in places]
-    found = reader.answer(questions, windows)
+    return [answers[0].f1 for answers in _round_trips(reader, questions, places, reach)]
+
+
+def pass_check(
+    reader: Reader,
+    questions: Sequence[str],
+    places: Sequence[tuple[str, Span]],
+    settings: CheckSettings,
+    min_confidence: float = 0.0,
+) -> list[bool]:
+    """Whether the reader's likeliest answer is right, and its right answers together have that much probability."""
     return [
-        answer_f1(span.of(window), answer.of(text)) if question.strip() else 0.0
-        for question, span, window, (text, answer) in zip(questions, found, windows, places, strict=True)
+        answers[0].f1 >= settings.qa_min_f1
+        and sum(each.probability for each in answers if each.f1 >= settings.qa_min_f1) >= min_confidence
+        for answers in _round_trips(reader, questions, places, settings.qa_reach)
     ]
+
+
+class _Found(NamedTuple):
+    f1: float
+    probability: float
+
+
+def _round_trips(
+    reader: Reader, questions: Sequence[str], places: Sequence[tuple[str, Span]], reach: int
+) -> Iterator[list[_Found]]:
+    windows = [_window(text, answer, reach) for text, answer in places]
+    found = reader.read(questions, windows)
+    for question, readings, window, (text, answer) in zip(questions, found, windows, places, strict=True):
+        yield [
+            _Found(answer_f1(span.of(window), answer.of(text)) if question.strip() else 0.0, probability)
+            for span, probability in readings
+        ]
 
 
 def _window(text: str, answer: Span, reach: int) -> str:

@@ -18,17 +18,18 @@ DEFAULT_READER = "distilbert/distilbert-base-cased-distilled-squad"
 MAX_TOKENS = 384  # of a question and its context together, as SQuAD models are trained
 MAX_ANSWER_TOKENS = 30
 BATCH_SIZE = 16
+READINGS = 10
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 
 
 class Reading(NamedTuple):
-    """A question's likeliest answer, as offsets into its context."""
+    """An answer to a question, as offsets into its context."""
 
     span: Span
-    confidence: float
-    """Its probability, among all spans and "no answer". Only a model trained on SQuAD 2.0 gives the latter any."""
+    probability: float
+    """Among all spans and "no answer". Only a model trained on SQuAD 2.0 gives the latter any."""
 
 
 class Reader:
@@ -45,12 +46,12 @@ class Reader:
 
     def answer(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Span]:
         """Each question's likeliest answer, as offsets into its context. What exceeds `MAX_TOKENS` is not read."""
-        return [reading.span for reading in self.read(questions, contexts)]
+        return [readings[0].span for readings in self.read(questions, contexts)]
 
-    def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Reading]:
-        """As `answer`, with the model's confidence."""
+    def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[list[Reading]]:
+        """As `answer`, but each question's few likeliest answers, in that order."""
         by_length = sorted(range(len(questions)), key=lambda index: len(questions[index]) + len(contexts[index]))
-        found: dict[int, Reading] = {}
+        found: dict[int, list[Reading]] = {}
         for first in range(0, len(by_length), BATCH_SIZE):
             batch = by_length[first : first + BATCH_SIZE]
             readings = self._read_batch([questions[index] for index in batch], [contexts[index] for index in batch])
@@ -58,7 +59,7 @@ class Reader:
         return [found[index] for index in range(len(questions))]
 
     @torch.inference_mode()
-    def _read_batch(self, questions: list[str], contexts: list[str]) -> list[Reading]:
+    def _read_batch(self, questions: list[str], contexts: list[str]) -> list[list[Reading]]:
         inputs = self._tokenizer(
             questions,
             contexts,
@@ -75,10 +76,16 @@ class Reader:
         length = starts.size(1)
         is_span = torch.ones(length, length, dtype=torch.bool).triu().tril(MAX_ANSWER_TOKENS - 1)
         scores = (starts[:, :, None] + ends[:, None, :]).masked_fill(~is_span, -torch.inf)  # (B, T, T)
-        best = scores.flatten(1).max(1)
-        edges = [divmod(index, length) for index in best.indices.tolist()]
-        spans = [Span(tokens[first][0], tokens[last][1]) for tokens, (first, last) in zip(offsets, edges, strict=True)]
-        return list(map(Reading, spans, best.values.exp().tolist()))
+        best = scores.flatten(1).topk(READINGS)  # (B, READINGS)
+        return [
+            [
+                Reading(Span(tokens[index // length][0], tokens[index % length][1]), probability)
+                for index, probability in zip(indices, probabilities, strict=True)
+            ]
+            for tokens, indices, probabilities in zip(
+                offsets, best.indices.tolist(), best.values.exp().tolist(), strict=True
+            )
+        ]
 
 
 def _log_probabilities(logits: Tensor, in_context: Tensor) -> Tensor:

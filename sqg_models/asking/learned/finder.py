@@ -1,0 +1,84 @@
+"""Answer candidates from the shipped scorer."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+
+from sqg_data.records import Span
+from sqg_models.asking.candidates import CONTENT_TAGS, Candidate
+from sqg_models.asking.learned.features import WordEncoder
+from sqg_models.asking.learned.phrases import Words, find_words
+from sqg_models.asking.learned.scorer import PhraseScorer
+from sqg_models.asking.pos_tagging import Tag
+
+WEIGHTS_FILE = Path(__file__).parents[2] / "shipped" / "picker" / "model.safetensors"
+
+ANSWERS_PER_PART = 4  # for `Picker`: a long text is covered, yet a dull stretch can be passed over
+
+_CLOSERS = frozenset("\"'”’)]")
+_LIKELIEST_PHRASES = 200  # of a chunk; the rest have next to no probability
+# Questions about one sentence tend to give each other's answers away.
+_WEIGHT_OF_NEXT_IN_SENTENCE = 0.5
+
+
+class LearnedFinder:
+    """Finds candidates as `find_candidates` does, but none overlaps another."""
+
+    def __init__(self, encoder_copy: str | None = None) -> None:
+        self._encoder = WordEncoder(encoder_copy)
+        self._scorer = PhraseScorer().eval()
+        self._scorer.load_state_dict(load_file(WEIGHTS_FILE))
+
+    def __call__(self, text: str, chunk: Span) -> Iterator[Candidate]:
+        words = find_words(chunk.of(text))
+        if not words.phrases:
+            return
+        (features,) = self._encoder.features([words])
+        with torch.no_grad():
+            # SQuAD's taste in answers does better than CoQA's own, even on CoQA's validation split.
+            probabilities = self._scorer([features], standalone=[True])[0].exp()
+        yield from _candidates(words, features.phrases, probabilities, chunk.start)
+
+
+def _candidates(words: Words, phrases: Tensor, probabilities: Tensor, shift: int) -> Iterator[Candidate]:
+    statements = {each for each in words.sentences if _is_statement(words.texts[each.start : each.stop])}
+    found_in: Counter[range] = Counter()
+    for share, phrase in sorted(_peaks(phrases, probabilities), key=lambda peak: -peak[0]):
+        sentence = next(sentence for sentence in words.sentences if phrase.start in sentence)
+        if statements and sentence not in statements:
+            continue
+        while phrase.start > sentence.start and words.tags[phrase.start - 1] == Tag.ROUGHLY:
+            phrase = range(phrase.start - 1, phrase.stop)  # "fifty" is not true to "over fifty"
+        weight = _WEIGHT_OF_NEXT_IN_SENTENCE ** found_in[sentence]
+        found_in[sentence] += 1
+        yield Candidate(
+            Span(words.spans[phrase[0]].start + shift, words.spans[phrase[-1]].end + shift),
+            share * weight * len(words.texts),  # a longer chunk has more answers to share out
+            tuple(words.texts[index].lower() for index in phrase if words.tags[index] in CONTENT_TAGS),
+        )
+
+
+def _is_statement(words: Sequence[str]) -> bool:
+    """Headings, questions and the fragments in a list state no facts."""
+    ending = next((word for word in reversed(words) if word not in _CLOSERS), "")
+    return ending.endswith((".", "!", ":")) and any(map(str.islower, words))
+
+
+def _peaks(phrases: Tensor, probabilities: Tensor) -> Iterator[tuple[float, range]]:
+    """Non-maximum suppression: the phrases that no likelier one overlaps, each with its expected F1.
+
+    So "in 1952" and "1952" do not split their vote: the likelier gives the edges, and both count for it.
+    """
+    probabilities, order = probabilities.topk(min(_LIKELIEST_PHRASES, len(probabilities)))
+    starts, stops = phrases[order, 0], phrases[order, 1] + 1  # (P,)
+    shared = (torch.minimum(stops[:, None], stops) - torch.maximum(starts[:, None], starts)).clamp(min=0)  # (P, P)
+    expected_f1 = (2 * shared / ((stops - starts)[:, None] + stops - starts)) @ probabilities
+    taken: set[int] = set()
+    for share, phrase in zip(expected_f1.tolist(), map(range, starts.tolist(), stops.tolist()), strict=True):
+        if taken.isdisjoint(phrase):
+            taken.update(phrase)
+            yield share, phrase

@@ -1,0 +1,74 @@
+import pytest
+
+from sqg_data import Span
+from sqg_models.asking.screening import Fault, Screen
+from tests.helpers import make_passage
+
+TEXT = (
+    "Mira Holt keeps bees in Norway. She sold 40 jars of honey in 2019. The weather turned cold. "
+    "Omar Aziz rescued five sailors from a wreck."
+)
+MIRA = ("Who keeps bees in Norway?", "Mira Holt")
+JARS = ("How many jars of honey did Mira sell?", "40")
+
+
+def fault(*turns, standalone=False):
+    """Of the last turn, after the others."""
+    passage, screen = make_passage(TEXT, turns), Screen(standalone, 0.2)
+    for turn in passage.turns:
+        answer = Span(turn.start, turn.end)
+        screen.place(answer, passage, turn)
+        found = screen.fault_of(turn.question, answer)
+        screen.accept(turn.question, answer)
+    return found
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expected"),
+    [
+        (*MIRA, None),
+        ("In what year did Mira sell her honey?", "2019", None),
+        ("", "bees", Fault.MALFORMED),
+        ("Does Mira keep anything?", "bees", Fault.MALFORMED),
+        ("Mira Holt keeps what?", "bees", Fault.MALFORMED),
+        ("Where does Mira keep the?", "Norway", Fault.MALFORMED),
+        ("How many rescues did Omar rescue?", "five", Fault.MALFORMED),
+        ("Where in Norway does Mira keep bees?", "Norway", Fault.GIVEAWAY),
+        ("Where does Anna keep bees?", "Norway", Fault.UNGROUNDED),
+        ("How many goats did Mira buy?", "40", Fault.UNGROUNDED),
+        ("Where?", "Norway", Fault.VAGUE),
+        ("Where does she keep bees?", "Norway", Fault.DANGLING),
+        ("When did Mira sell this honey?", "2019", Fault.DANGLING),
+    ],
+)
+def test_an_opening_question(question, answer, expected):
+    assert fault((question, answer)) == expected
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        ([MIRA, ("How many jars did she sell?", "40")], None),
+        ([MIRA, ("How many sailors did he rescue?", "five")], Fault.DANGLING),
+        ([("What turned cold?", "The weather"), ("How many sailors did he rescue?", "five")], Fault.DANGLING),
+        ([JARS, ("When?", "2019")], None),
+        ([MIRA, ("When?", "2019")], Fault.VAGUE),
+        ([MIRA, ("Where does Mira keep bees?", "Norway")], Fault.REPEAT),
+        ([JARS, ("How many honey jars did Mira sell?", "2019")], Fault.REPEAT),
+    ],
+)
+def test_a_question_after_another(turns, expected):
+    assert fault(*turns) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("When did Mira sell honey?", None),
+        ("When?", Fault.DEPENDENT),
+        ("When did she sell honey?", Fault.DEPENDENT),
+        ("According to the passage, when did Mira Holt sell 40 jars of honey?", Fault.DEPENDENT),
+    ],
+)
+def test_a_standalone_question_leans_on_nothing(question, expected):
+    assert fault(JARS, (question, "2019"), standalone=True) == expected
