@@ -1,6 +1,7 @@
 """`Asker` around a model that shows what it was given, and with the real QA model."""
 
 from itertools import repeat
+from types import SimpleNamespace
 
 import pytest
 from transformers import DistilBertConfig, DistilBertModel
@@ -16,6 +17,8 @@ TEXT = "Mira Holt keeps bees in Norway. She sold 40 jars in 2019."
 
 class Scripted:
     """Asks the question listed for an answer, or else repeats the answer as its passage has it."""
+
+    settings = SimpleNamespace(generation_batch_size=32)
 
     def __init__(self, questions):
         self.questions = questions

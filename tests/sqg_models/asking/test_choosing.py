@@ -20,7 +20,7 @@ CANDIDATES = {
 
 
 class OneQuestion:
-    settings = SimpleNamespace(standalone=False)
+    settings = SimpleNamespace(standalone=False, generation_batch_size=32)
 
     def __init__(self):
         self.answers = []
