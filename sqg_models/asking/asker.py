@@ -13,10 +13,10 @@ from sqg_models.asking.learned.finder import ANSWERS_PER_PART, LearnedFinder
 from sqg_models.asking.passages import MAX_TEXT_CHARACTERS, split_into_chunks
 from sqg_models.asking.picking import Picker, usual_count
 from sqg_models.asking.records import Asked
-from sqg_models.asking.settings import split_settings
+from sqg_models.asking.settings import AskSettings, split_settings
 from sqg_models.asking.writer import Writer
 from sqg_models.generation import load_for_asking
-from sqg_models.hardware import choose_device
+from sqg_models.hardware import choose_device, has_bf16
 from sqg_models.linguistics.qa_reader import Reader
 from sqg_models.runs.run import Checkpoint
 
@@ -53,8 +53,7 @@ class Asker:
         self._settings, of_model = split_settings(run, settings or {}, self._checks_given)
         model = load_for_asking(run, checkpoint, of_model)
         checks = check or self._settings.check_picks
-        device = str(of_model.get("device", "auto"))
-        reader = Reader(self._settings.qa_model, choose_device(device)) if checks else None
+        reader = _load_reader(self._settings, str(of_model.get("device", "auto"))) if checks else None
         self._writer = Writer(model, reader, self._settings)
 
     def ask(self, text: str, answers: Iterable[Answer] | None = None, *, count: int | None = None) -> Asked:
@@ -131,6 +130,11 @@ class Asker:
     def _learned_finder(self) -> LearnedFinder:
         """Loaded when first needed, since given answers need none."""
         return LearnedFinder(self._settings.picker_encoder)
+
+
+def _load_reader(settings: AskSettings, device_name: str) -> Reader:
+    device = choose_device(device_name)
+    return Reader(settings.qa_model, device, bf16=settings.qa_precision == "auto" and has_bf16(device))
 
 
 def _chunks_of(text: str) -> list[Span]:

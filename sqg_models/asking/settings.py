@@ -10,6 +10,7 @@ from sqg_data.errors import SqgError
 from sqg_models.asking.picking import CHARACTERS_PER_ANSWER
 from sqg_models.chat.settings import chat_model_name
 from sqg_models.linguistics.answer_check import CheckSettings
+from sqg_models.linguistics.qa_reader import CAUTIOUS_READER
 from sqg_models.runs.builtins import builtin_folder
 from sqg_models.settings.base import resolve
 
@@ -33,6 +34,8 @@ class AskSettings(CheckSettings):
     """Check the questions about picked answers, even without --check."""
     qa_min_confidence: float = Field(default=0.0, ge=0, le=1)
     """The minimum probability that the QA model gives to all the answers with that F1 together."""
+    qa_precision: Literal["fp32", "auto"] = "fp32"
+    """With auto, the QA model runs in bf16 where the device has it: twice as fast, but a close verdict may change."""
 
 
 _CAREFUL = {
@@ -41,10 +44,11 @@ _CAREFUL = {
     "rounds": 4,
     "screen": True,
     "check_picks": True,
-    "qa_model": "deepset/tinyroberta-squad2",
+    "qa_model": CAUTIOUS_READER,
     "qa_reach": 200,
     "qa_min_f1": 0.5,
     "qa_min_confidence": 0.75,
+    "qa_precision": "auto",
 }
 
 

@@ -15,11 +15,15 @@ from sqg_data.records import Span
 from sqg_models.hub import from_pretrained
 
 DEFAULT_READER = "distilbert/distilbert-base-cased-distilled-squad"
+CAUTIOUS_READER = "deepset/tinyroberta-squad2"  # it can also say that there is no answer
+# The thresholds suit these weights, and a pinned model loads from the cache without asking the network.
+_REVISIONS = {CAUTIOUS_READER: "12b287c9df677e28b07f0a023850dba68c997dbf"}
 MAX_TOKENS = 384  # of a question and its context together, as SQuAD models are trained
 MAX_ANSWER_TOKENS = 30
 BATCH_SIZE = 16
 READINGS = 10
 
+_BF16_LENGTH_STEP = 8
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 
@@ -35,14 +39,15 @@ class Reading(NamedTuple):
 class Reader:
     """A Hugging Face model that answers a question with a span of its context."""
 
-    def __init__(self, name: str = DEFAULT_READER, device: torch.device | str = "cpu") -> None:
-        model, loading = from_pretrained(AutoModelForQuestionAnswering, name, "qa_model", output_loading_info=True)
+    def __init__(self, name: str = DEFAULT_READER, device: torch.device | str = "cpu", *, bf16: bool = False) -> None:
+        source = (name, "qa_model", _REVISIONS.get(name))
+        model, loading = from_pretrained(AutoModelForQuestionAnswering, *source, output_loading_info=True)
         if loading["missing_keys"]:  # a randomly initialised head would give random answers
             raise SqgError(
                 f"qa_model '{name}' was not trained to answer questions. Name one that was, such as {DEFAULT_READER}."
             )
-        self._model = model.to(device).eval()
-        self._tokenizer = from_pretrained(AutoTokenizer, name, "qa_model")
+        self._model = model.to(device, torch.bfloat16 if bf16 else None).eval()
+        self._tokenizer = from_pretrained(AutoTokenizer, *source)
 
     def answer(self, questions: Sequence[str], contexts: Sequence[str]) -> list[Span]:
         """Each question's likeliest answer, as offsets into its context. What exceeds `MAX_TOKENS` is not read."""
@@ -66,6 +71,8 @@ class Reader:
             truncation=True,
             max_length=MAX_TOKENS,
             padding=True,
+            # A CPU compiles and keeps a bf16 kernel for each shape.
+            pad_to_multiple_of=_BF16_LENGTH_STEP if self._model.dtype == torch.bfloat16 else None,
             return_offsets_mapping=True,
             return_tensors="pt",
         )
@@ -91,7 +98,7 @@ class Reader:
 def _log_probabilities(logits: Tensor, in_context: Tensor) -> Tensor:
     """(B, T), for the context's tokens. The first token, which stands for "no answer", takes its share."""
     competes = in_context | (torch.arange(logits.size(1)) == 0)
-    return logits.masked_fill(~competes, -torch.inf).log_softmax(1).masked_fill(~in_context, -torch.inf)
+    return logits.float().masked_fill(~competes, -torch.inf).log_softmax(1).masked_fill(~in_context, -torch.inf)
 
 
 def answer_f1(found: str, intended: str) -> float:
