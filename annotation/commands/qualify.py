@@ -52,5 +52,10 @@ def qualify(project: Path, annotators: str | None, gold: Path | None, as_json: b
         f"For a new test: sqg-data project qualify{where} --again --annotators NAMES": "failed" in standings,
     }
     print_lines([aligned(result.table()), ""])
+    print_lines(
+        f"{trial.annotator} needed {trial.pass_mark * 100:g}% of the votes and of the spans, and half of their traps."
+        for trial in result.trials
+        if trial.standing == "failed"
+    )
     print_lines(f"{name} should read before the test: {page}" for name, page in result.explanations.items())
     print_lines([*handout_lines(result.handouts), *(step for step, is_due in steps.items() if is_due)])

@@ -3,11 +3,12 @@
 import re
 import reprlib
 import unicodedata
+from collections.abc import Iterable
 
 from annotation.core.database import Database
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.errors import SqgError
-from sqg_data.records import RULES
+from sqg_data.records import RULES, Decision
 
 LONGEST_NAME = 80
 PSEUDONYMS_GIVEN = "pseudonyms_given"  # a setting in a dataset's manifest: how many
@@ -35,6 +36,11 @@ def find_person(database: Database, name: str) -> int | None:
 def split_credit(decided_by: str) -> list[str]:
     """A credit such as `vote:ann+bo span:ann`, in pieces. Every other one, from the first, is a name or is empty."""
     return _BETWEEN_NAMES.split(decided_by)
+
+
+def credited(turns: Iterable[Decision]) -> set[str]:
+    """Everybody who had a hand in these turns, the rules and models too."""
+    return {name for turn in turns for name in split_credit(turn.decided_by)[::2] if name}
 
 
 def pseudonym(number: int) -> str:

@@ -54,7 +54,7 @@ class Qualification:
         return {"trials": trials, "handouts": list(map(asdict, self.handouts)), "explanations": pages}
 
     def table(self) -> list[list[str]]:
-        rows = [["Annotator", "Attempt", "Standing", "To do", "Votes right", "Spans right", "Traps caught"]]
+        rows = [["Annotator", "Attempt", "Standing", "To do", "Votes right", "Spans right", "Traps (votes, spans)"]]
         for trial in self.trials:
             scores = trial.scores.values()
             right = [f"{score.right} of {score.marked}" for score in scores] or ["-", "-"]

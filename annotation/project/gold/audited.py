@@ -1,13 +1,13 @@
 """Gold from people's work: a project's passages that have passed the audit, or those of a dataset."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
 import numpy as np
 
 from annotation.core.arrays import NONE
-from annotation.core.people import split_credit
+from annotation.core.people import credited
 from annotation.project.gold.records import Gold, Truth
 from annotation.project.state.aggregation import KEEP, UNDECIDED, is_split
 from annotation.project.state.snapshot import State
@@ -55,10 +55,6 @@ def gold_in_dataset(dataset: Dataset) -> Iterator[Gold]:
         truths = (Truth(each.keep, each.start, each.end, each.question, disputed=each.confidence < 1) for each in turns)
         names = sorted(credited(turns))
         yield Gold(passage.id, passage.passage, tuple(relabel(conversation, "train")), tuple(truths), tuple(names))
-
-
-def credited(turns: Iterable[Decision]) -> set[str]:
-    return {name for turn in turns for name in split_credit(turn.decided_by)[::2] if name}
 
 
 def _source_turn(turn: Decision) -> SourceTurn:

@@ -6,7 +6,7 @@ from pathlib import Path
 from annotation.core.excerpts import locate
 from annotation.core.keywords import VOTE_WORDS, normalise_keyword
 from annotation.core.records import Unreadable
-from annotation.project.gold.records import Gold, Truth
+from annotation.project.gold.records import Gold, Truth, respaced
 from sqg_data.english.dates import date_as_written
 from sqg_data.errors import SqgError
 from sqg_data.io.columns import Column, Row
@@ -39,7 +39,7 @@ _VOTES = VOTE_WORDS | {"true": True, "1": True, "false": False, "0": False}
 def gold_in_table(path: Path) -> list[Gold]:
     """Each passage with its turns, in the order of the column `turn` or else of the rows."""
     rows_of: dict[str, list[Row]] = {}
-    text = ""
+    text, spellings = "", dict[str, str]()
     with within_memory(path):
         for count, row in enumerate(_rows(path), 1):
             if count > MAX_ROWS:
@@ -47,7 +47,7 @@ def gold_in_table(path: Path) -> list[Gold]:
             text = row.text("passage") or text  # an empty cell repeats the one above, as in merged cells
             if not text:
                 raise SqgError(f"{row.place}: the passage is empty. Give its text, at least in its first row.")
-            rows_of.setdefault(text, []).append(row)
+            rows_of.setdefault(spellings.setdefault(respaced(text), text), []).append(row)
     if not rows_of:
         raise SqgError(f"{path} has no turns. Give a row for each, under the titles.")
     if unread := row.header.passed_over:

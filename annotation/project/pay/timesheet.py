@@ -41,7 +41,7 @@ _CLEAR_LAYOUTS = (
 )
 _DAY_FIRST, _MONTH_FIRST = ("%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y"), ("%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y")
 _TIME_OF_DAY = re.compile(r"[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?$")
-_DECIMAL = re.compile(r"([0-9]{1,2}|(?=[.,][0-9]))(?:[.,]([0-9]{1,16}))? ?(?:h|hrs?|hours?)?", re.IGNORECASE)
+_DECIMAL = re.compile(r"([0-9]{1,2}|(?=[.,][0-9]))(?:[.,]([0-9]{1,20}))? ?(?:h|hrs?|hours?)?", re.IGNORECASE)
 _CLOCK = re.compile(r"([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9]))?")
 
 Hours = dict[tuple[str, date], Decimal]  # seconds, by person and day
@@ -58,6 +58,8 @@ def read_timesheet(project: Project, path: Path, today: date) -> Hours:
     names: dict[str, str] = {}
     orders, seen, notices = _possible_orders(rows), set(), Notices("row")
     for row in rows:
+        if not (row.text("annotator") and row.text("day")):
+            raise SqgError(f"{row.place}: the name or the day is empty. Give both in every row, and remove any totals.")
         if (name := row.text("annotator")) not in names:
             names[name] = known_name(project, name, row.place)
         entry = names[name], _day(row, orders, today)
@@ -84,6 +86,7 @@ def _day(row: Row, orders: Sequence[tuple[str, ...]], today: date) -> date:
     days = {day for layouts in (_CLEAR_LAYOUTS, *orders) if (day := _reading(cell, layouts))}
     if len(days) != 1:
         problem = "could be either of two days" if days else "is no day, or is spelt unlike the others"
+        problem = "is a number, as when a cell loses its date format" if cell.isdecimal() else problem
         raise SqgError(f"{row.place}: {quoted(cell)} {problem}. Write days as 2026-03-25.")
     if not EARLIEST_DAY <= (day := days.pop()) <= today:
         raise SqgError(f"{row.place}: no work can have been done on {day}. Check the day.")
@@ -104,4 +107,4 @@ def _seconds(row: Row) -> Decimal:
         return Decimal(int(clock[1]) * SECONDS_AN_HOUR + int(clock[2]) * 60 + int(clock[3] or 0))
     if number := _DECIMAL.fullmatch(cell):
         return Decimal(f"{number[1] or 0}.{number[2] or 0}") * SECONDS_AN_HOUR
-    raise SqgError(f"{row.place}: {quoted(cell)} is no number of hours. Write them as 7.5 or 7:30.")
+    raise SqgError(f"{row.place}: {quoted(cell)} is no number of hours. Write 7.5 or 7:30, or 0 for a day off.")

@@ -1,25 +1,21 @@
 """Exporting a project as a dataset: people's decisions where they count, and the automatic ones elsewhere."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
-from annotation.core.arrays import NONE
 from annotation.core.people import PSEUDONYMS_GIVEN
 from annotation.core.records import StrPath
 from annotation.project.audit.final import Sample, certifies, source_sections, source_votes
-from annotation.project.reports.agreement import project_agreement
-from annotation.project.reports.models import labelled, models_section
+from annotation.project.reports.card import project_sections
+from annotation.project.reports.decisions import Decider, labelled
 from annotation.project.reports.pseudonyms import Pseudonyms
 from annotation.project.reports.publishing import credit_lines, raw_votes
-from annotation.project.state.aggregation import DELETE, KEEP, UNDECIDED
-from annotation.project.state.batches import PASS_MARK, batch_table
-from annotation.project.state.records import Answer, Stage
+from annotation.project.state.records import Stage
 from annotation.project.state.snapshot import State
 from annotation.project.state.store import Project
-from sqg_data.dataset.card import markdown_table
 from sqg_data.dataset.certificate import Certificate
 from sqg_data.dataset.manifest import Manifest
 from sqg_data.dataset.statistics import Statistics
@@ -28,8 +24,7 @@ from sqg_data.dataset.writer import DatasetWriter, write_dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.atomic import real_path
 from sqg_data.progress import note, track
-from sqg_data.records import RULES, Decision, is_automatic
-from sqg_data.terminal import counted
+from sqg_data.records import is_automatic
 
 
 @dataclass(frozen=True)
@@ -100,9 +95,7 @@ def export_project(
             if opened.is_certification():
                 _certify(writer, opened, certificate, aliases)
             else:
-                writer.card_sections["Models as annotators"] = models_section(opened, state)
-                writer.card_sections["Agreement"] = _agreement_section(opened, state)
-                writer.card_sections["Audit"] = _audit_section(state, unaudited, include_unaudited)
+                writer.card_sections |= project_sections(opened, state, unaudited, include_unaudited)
     without_span, who_is_who = int(state.lacks_span.sum()), aliases.by_name if aliases else {}
     return Export(Dataset(output), writer.statistics, by_people, unaudited, without_span, who_is_who)
 
@@ -123,7 +116,7 @@ def _as_table(votes: pd.DataFrame, aliases: Pseudonyms | None) -> pa.Table:
 
 def _add_passages(writer: DatasetWriter, project: Project, state: State, aliases: Pseudonyms | None) -> int:
     """Returns the number of turns that this project's people decided."""
-    decider, by_people = _Decider(project, state), 0
+    decider, by_people = Decider(project, state), 0
     for number in track(range(state.passage_count), "Exporting passages", state.passage_count):
         passage, split, first_turn, by_rules = project.dialogue(number)
         by_rules = tuple(map(aliases.renamed, by_rules)) if aliases else by_rules
@@ -134,60 +127,6 @@ def _add_passages(writer: DatasetWriter, project: Project, state: State, aliases
         by_people += sum(ours is not theirs and not is_automatic(ours.decided_by) for ours, theirs in pairs)
         writer.add(passage, split, decisions)
     return by_people
-
-
-class _Decider:
-    """Overrides the rules' decisions with people's. `decided_by` reads like `vote:a1+a2+a3 span:a2`."""
-
-    def __init__(self, project: Project, state: State) -> None:
-        self._project = project
-        self._names = state.names
-        self._in_review = state.in_review.tolist()
-        self._outcomes = state.outcomes.tolist()
-        self._ballots, self._voters = state.ballots.tolist(), state.voters.tolist()
-        self._rulings = self._by_turn(state.rulings, "ruling")
-        self._spans = self._by_turn(pd.concat([state.spans, state.fixes(Stage.RULES)]), "span")
-
-    def decide(self, turn: int, rules: Decision) -> Decision:
-        outcome = self._outcomes[turn]
-        voted, confidence = self._vote(turn) if self._in_review[turn] and outcome != UNDECIDED else ("", 1.0)
-        if turn in self._spans:
-            answer, credit = self._spans[turn]
-            decision = _with_answer(rules, self._project.answer(answer))
-            return replace(decision, confidence=confidence, decided_by=f"{voted} {credit}".strip())
-        if voted and outcome == DELETE:
-            return replace(_with_answer(rules, Answer(keep=False)), confidence=confidence, decided_by=voted)
-        if voted and outcome == KEEP and rules.keep:  # otherwise it has no span until a person marks one
-            span_by = rules.decided_by if is_automatic(rules.decided_by) else RULES
-            return replace(rules, confidence=min(confidence, rules.confidence), decided_by=f"{voted} span:{span_by}")
-        return rules
-
-    def _vote(self, turn: int) -> tuple[str, float]:
-        """Who decided the outcome, and the share of them who voted for it."""
-        if turn in self._rulings:
-            return self._rulings[turn][1], 1.0
-        voters = sorted(self._names[voter] for voter in self._voters[turn] if voter != NONE)
-        return f"vote:{'+'.join(voters)}", round(self._ballots[turn].count(self._outcomes[turn]) / len(voters), 3)
-
-    def _by_turn(self, answers: pd.DataFrame, role: str) -> dict[int, tuple[int, str]]:
-        rows = answers[["turn", "answer", "stage", "person"]].to_numpy().tolist()
-        return {
-            turn: (answer, f"{'fix' if stage == Stage.AUDIT else role}:{self._names[person]}")
-            for turn, answer, stage, person in rows
-        }
-
-
-def _with_answer(rules: Decision, answer: Answer) -> Decision:
-    question = answer.question or rules.original_question
-    return replace(
-        rules,
-        keep=bool(answer.keep),
-        reason=None if answer.keep else rules.reason or "not_a_span",
-        start=answer.start,
-        end=answer.end,
-        question=question,
-        needs_rewrite=question != rules.original_question,
-    )
 
 
 def _certify(
@@ -213,22 +152,3 @@ def _drop_sections_with_names(writer: DatasetWriter, project: Project) -> None:
             f"Warning: the card loses its {' and '.join(dropped)}, where people are named. To keep that, certify a "
             "dataset that was itself exported with --pseudonyms."
         )
-
-
-def _agreement_section(project: Project, state: State) -> str:
-    if state.votes.empty:
-        return ""
-    agreement = project_agreement(project, state)
-    opening = f"On the keep-or-delete votes in this dataset, as they were cast. Decided by: {state.settings.decide}."
-    return "\n\n".join([opening, markdown_table([["Figure", "Value"], *agreement.table()]), *agreement.caveats()])
-
-
-def _audit_section(state: State, unaudited: int, include_unaudited: bool) -> str:
-    rule = (
-        f"A batch is one annotator's work of one stage and day ({state.settings.timezone}). It is valid when more than "
-        f"{float(PASS_MARK):.0%} of a random sample is right. Work that came after its day's sample was drawn is a "
-        "late batch, with a sample of its own. No annotator's rejected work is in this dataset."
-    )
-    pending = f"{'Included' if include_unaudited else 'Left out'}: {counted(unaudited, 'answer')} not yet audited."
-    record = markdown_table(batch_table(state.batches)) if state.batches else "No work has been handed in."
-    return "\n\n".join([rule, *([pending] if unaudited else []), record])

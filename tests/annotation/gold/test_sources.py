@@ -23,7 +23,9 @@ def test_a_table_reads_alike_as_people_save_it(tmp_path):
     (tmp_path / "saved.csv").write_text(f"Our gold\n\n{frame.to_csv(sep=';', index=False)}", encoding="utf-8-sig")
     frame.to_excel(tmp_path / "saved.xlsx", index=False)
     frame.assign(Vote=frame["Vote"] == "KEEP").to_json(tmp_path / "saved.jsonl", orient="records", lines=True)
-    for name in ("saved.csv", "saved.xlsx", "saved.jsonl"):
+    rows[2]["passage"] = rows[2]["passage"].replace(". ", ".\n")
+    write_rows(tmp_path / "wrapped.csv", rows)
+    for name in ("saved.csv", "saved.xlsx", "saved.jsonl", "wrapped.csv"):
         assert gold_in_table(tmp_path / name) == gold_in_table(tmp_path / "clean.csv")
 
 

@@ -1,10 +1,11 @@
 import json
 import os
 import random
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
 import pytest
+from openpyxl import Workbook
 
 import annotation
 from annotation.project.state.store import Project
@@ -159,10 +160,22 @@ def test_a_timesheet_reads_alike_as_people_save_it(project, rows):
         assert totals(annotation.pay(project, {"hour": 10}, timesheet=hours, through=last_day)) == {"a1": total}
 
 
+def test_a_workbook_can_give_hours_as_times_and_as_the_results_of_formulas(project):
+    workbook = Workbook()
+    workbook.active.append(["annotator", "day", "hours"])
+    for name, hours in {"a1": time(7, 30), "a2": timedelta(hours=7.5), "a3": 0.1 * 0.7}.items():
+        workbook.active.append([name, MONDAY, hours])
+    workbook.save(path := project.with_name("hours.xlsx"))
+    assert totals(annotation.pay(project, {"hour": 10}, timesheet=path)) == {"a1": "75.00", "a2": "75.00", "a3": "0.70"}
+
+
 def test_bad_input_is_named_and_closes_nothing(project):
     vote_by_sheet(project)
     bad_rows = {
         "a1,03/04/2024,1": "either of two days",
+        "Total,,8": "remove any totals",
+        "a1,45355,1": "loses its date format",
+        "a1,2024-03-04,": "0 for a day off",
         "a1,Monday,1": "is no day",
         "a1,2999-01-01,1": "no work can have been done",
         "a1,2024-03-04,-1": "no number of hours",
