@@ -18,7 +18,7 @@ from sqg_data.records import Passage, Split
 from sqg_data.terminal import printable
 from sqg_models.hardware import choose_device
 from sqg_models.inputs.batches import sorted_batches
-from sqg_models.models import model_class
+from sqg_models.models import MODELS, model_class
 from sqg_models.models.bases.parsed_model import ParsedModel
 from sqg_models.runs.run import Run
 
@@ -69,7 +69,7 @@ def analyze(
     if folder:
         check_output_folder(folder)
     for run in stored.values():
-        if not issubclass(model_class(run.record.model), ParsedModel):
+        if run.record.model not in MODELS or not issubclass(model_class(run.record.model), ParsedModel):
             raise SqgError(f"{run.path} is a run of {run.record.model}. Name runs of ignd, graph2seq or nqg++.")
     passages = [passage for passage in data.passages(split) if passage.turns]
     if not passages:

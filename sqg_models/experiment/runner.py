@@ -1,9 +1,10 @@
 """`run_experiment`: training, generating and scoring, for each run and seed."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import NamedTuple
 
 from sqg_data.dataset.store import Dataset
 from sqg_data.errors import SqgError
@@ -15,10 +16,24 @@ from sqg_models.evaluation.comparison import Comparison, compare
 from sqg_models.evaluation.comparison_plot import plot_by_position
 from sqg_models.evaluation.comparison_tables import TABLES
 from sqg_models.experiment.plan import PlannedRun, read_experiment
-from sqg_models.experiment.stored import generate_once, require_no_smaller_budget, settings_added_since
+from sqg_models.experiment.stored import generate_once, require_resumable, settings_added_since
 from sqg_models.hardware import is_main_process
-from sqg_models.runs.run import Run
+from sqg_models.runs.run import Run, is_run
 from sqg_models.training import launch
+
+
+class _Training(NamedTuple):
+    """One seed of one run."""
+
+    run: PlannedRun
+    chosen: Mapping[str, object]
+    init: str | Path | None
+    data: Dataset
+    folder: Path
+
+    def all_settings(self) -> dict[str, object]:
+        """With every setting spelled out, a stored run that no longer matches the file is refused, not scored."""
+        return dict(launch.new_settings(self.run.model, Run(self.init) if self.init else None, self.chosen))
 
 
 def run_experiment(
@@ -62,19 +77,24 @@ def run_experiment(
             f"{data.path} has too few passages in its {split} split to compare runs on. Use another --split."
         )
 
-    folders: dict[str, dict[int, Path]] = {}  # by name and seed
+    trainings = list(_trainings(experiment.runs, trained_on, output / "runs"))
+    for training in trainings:  # now, rather than after hours of training the earlier ones
+        if not isinstance(training.init, Path) or is_run(training.init):  # an earlier run may be yet to come
+            require_resumable(training.folder, training.run.model, training.all_settings())
+
     predictions: dict[str, list[Path]] = {}
-    for number, (run, training_data) in enumerate(zip(experiment.runs, trained_on, strict=True), 1):
-        own = {seed: output / "runs" / name for seed, name in run.names_by_seed().items()}
-        earlier_defaults = settings_added_since([output / "runs" / run.name, *own.values()])
-        for seed, folder in own.items():
-            note(f"Run {number} of {len(experiment.runs)}: {run.name}" + f", seed {seed}" * bool(run.seeds))
-            _train(run, run.settings_with(earlier_defaults, seed), _init(run, seed, folders), training_data, folder)
-            if run.score:
-                file = output / split / f"{folder.name}.jsonl"
-                generate_once(Run(folder), run.checkpoint, data, split, file, run.settings.get("device", "auto"))
-                predictions.setdefault(run.name, []).append(file)
-        folders[run.name] = own
+    for training in trainings:
+        run, folder, chosen = training.run, training.folder, training.all_settings()
+        place = f"Run {experiment.runs.index(run) + 1} of {len(experiment.runs)}"
+        note(f"{place}: {run.name}" + f", seed {chosen['seed']}" * bool(run.seeds))
+        require_resumable(folder, run.model, chosen)
+        launch.train(
+            training.data.path, model=run.model, output=folder, settings=chosen, init=training.init, resume=True
+        )
+        if run.score:
+            file = output / split / f"{folder.name}.jsonl"
+            generate_once(Run(folder), run.checkpoint, data, split, file, run.settings.get("device", "auto"))
+            predictions.setdefault(run.name, []).append(file)
 
     page = output / split / "questions.html" if is_main_process() else None
     comparison = compare(predictions, data, split, meteor=meteor, html=page)
@@ -87,15 +107,18 @@ def run_experiment(
     return comparison
 
 
+def _trainings(runs: Sequence[PlannedRun], datasets: Sequence[Dataset], parent: Path) -> Iterator[_Training]:
+    folders: dict[str, dict[int, Path]] = {}  # by name and seed
+    for run, data in zip(runs, datasets, strict=True):
+        own = {seed: parent / name for seed, name in run.names_by_seed().items()}
+        earlier_defaults = settings_added_since([parent / run.name, *own.values()])
+        for seed, folder in own.items():
+            yield _Training(run, run.settings_with(earlier_defaults, seed), _init(run, seed, folders), data, folder)
+        folders[run.name] = own
+
+
 def _init(run: PlannedRun, seed: int, earlier: Mapping[str, Mapping[int, Path]]) -> str | Path | None:
     """An earlier run passes on its weights of the same seed or, lacking that, of its first."""
     if run.init is None or run.init not in earlier:
         return run.init or None
     return earlier[run.init].get(seed) or next(iter(earlier[run.init].values()))
-
-
-def _train(run: PlannedRun, chosen: Mapping[str, object], init: str | Path | None, data: Dataset, folder: Path) -> None:
-    # With every setting spelled out, a stored run that no longer matches the file is refused rather than scored.
-    in_full = dict(launch.new_settings(run.model, Run(init) if init else None, chosen))
-    require_no_smaller_budget(folder, in_full)
-    launch.train(data.path, model=run.model, output=folder, settings=in_full, init=init, resume=True)

@@ -13,6 +13,9 @@ from sqg_data.records import Split
 from sqg_models.generation import generate
 from sqg_models.runs.run import Checkpoint, Run, is_run
 from sqg_models.settings.training import BUDGET_SETTINGS
+from sqg_models.training.launch import unresumable_change
+
+_REMEDY = "Give the run another name in the file, delete its folder, or use another -o."
 
 
 def settings_added_since(folders: Iterable[Path]) -> dict[str, Any]:
@@ -27,12 +30,18 @@ def settings_added_since(folders: Iterable[Path]) -> dict[str, Any]:
     return {}
 
 
-def require_no_smaller_budget(folder: Path, planned: Mapping[str, Any]) -> None:
-    """A stored run can be trained for longer, but not for less than it already was."""
-    stored = Run(folder).settings.model_dump() if is_run(folder) else planned
+def require_resumable(folder: Path, model: str, planned: Mapping[str, Any]) -> None:
+    """A stored run can be trained for longer, but not for less than it already was, nor in another way."""
+    if not is_run(folder):
+        return
+    run = Run(folder)
+    if run.record.model != model:
+        raise SqgError(f"{folder} is a run of {run.record.model}, not of {model}. {_REMEDY}")
     for key in BUDGET_SETTINGS:
-        if (planned[key] or math.inf) < (stored[key] or math.inf):
-            raise SqgError(f"{folder} has a larger budget than {key}={planned[key]}. Delete it, or use another -o.")
+        if (planned[key] or math.inf) < (getattr(run.settings, key) or math.inf):
+            raise SqgError(f"{folder} has a larger budget than {key}={planned[key]}. {_REMEDY}")
+    if changed := unresumable_change(run, planned):
+        raise SqgError(f"{folder} has {changed}={getattr(run.settings, changed)}, not {planned[changed]}. {_REMEDY}")
 
 
 def generate_once(run: Run, checkpoint: Checkpoint, data: Dataset, split: Split, file: Path, device: object) -> None:

@@ -10,12 +10,13 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from sqg_data.errors import SqgError, nearest
+from sqg_data.errors import SqgError
 from sqg_data.notices import warn
 from sqg_models.models import MODELS
 
@@ -86,8 +87,10 @@ def own_model(name: str) -> "type[AnyGenerator]":
         return _registered[name]
     entries = list(entry_points(group=ENTRY_POINT_GROUP, name=name))
     if not entries:
+        # A name that is like none of these is more likely a plugin's than a slip.
+        hint = "".join(f" Did you mean '{near}'?" for near in get_close_matches(name, model_summaries(), n=1))
         raise SqgError(
-            f"Unknown model '{name}'. Did you mean '{nearest(name, model_summaries())}'? `sqg models` lists them. "
+            f"Unknown model '{name}'.{hint} `sqg models` lists them. "
             "For a model of your own, install its package or name its file with --plugin."
         )
     if len(entries) > 1:

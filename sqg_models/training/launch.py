@@ -130,13 +130,16 @@ def _train(
     accelerator.wait_for_everyone()
 
     run = Run(output)
+    first_step = run.state.step
     generator = run.load_model("last", resolved if resumed else None).to(device)
     if accelerator.is_main_process:
         if resumed:
             run.store_settings(resolved)  # only now that the weights are known to fit them
-        _announce(name, generator, training, validation)
+        _announce(name, generator, training, validation, first_step)
     validator = Validator(generator, validation, accelerator)
     state = Trainer(run, generator, generator.examples(training), validator, accelerator, started).train(trackers)
+    if state.step == first_step and accelerator.is_main_process:
+        note("Its training had already ended, so nothing more was trained.")
     best, last = max(state.validations, key=lambda entry: selection_score(entry, resolved)), state.validations[-1]
     return TrainingResult(
         run=output,
@@ -178,18 +181,25 @@ def new_settings(name: str, parent: Run | None, chosen: Mapping[str, object]) ->
 
 
 def _resumed_settings(run: Run, chosen: Mapping[str, object]) -> Settings:
+    if key := unresumable_change(run, chosen):
+        raise SqgError(
+            f"{run.path} has {key}={getattr(run.settings, key)}, and a resumed run can change only its decoding, its "
+            f"hardware and {', '.join(BUDGET_SETTINGS + MEMORY_AND_LOG_SETTINGS)}. Use another folder."
+        )
+    return _with_changes(run, chosen)
+
+
+def unresumable_change(run: Run, chosen: Mapping[str, object]) -> str | None:
+    """The first setting that `chosen` would change, though the run cannot be resumed with another value of it."""
+    stored, resolved = run.settings, _with_changes(run, chosen)
+    free = {*BUDGET_SETTINGS, *MEMORY_AND_LOG_SETTINGS, *stored.changeable_after_training(), *stored.derived}
+    return next((key for key in sorted(chosen.keys() - free) if getattr(resolved, key) != getattr(stored, key)), None)
+
+
+def _with_changes(run: Run, chosen: Mapping[str, object]) -> Settings:
     stored = run.settings
-    chosen = {key: value for key, value in chosen.items() if key not in stored.derived}
-    resolved = resolve(type(stored), {**run.record.settings, **chosen})
-    for key in sorted(
-        chosen.keys() - {*BUDGET_SETTINGS, *MEMORY_AND_LOG_SETTINGS, *stored.changeable_after_training()}
-    ):
-        if getattr(resolved, key) != getattr(stored, key):
-            raise SqgError(
-                f"{run.path} has {key}={getattr(stored, key)}, and a resumed run can change only its decoding, its "
-                f"hardware and {', '.join(BUDGET_SETTINGS + MEMORY_AND_LOG_SETTINGS)}. Use another folder."
-            )
-    return resolved
+    changes = {key: value for key, value in chosen.items() if key not in stored.derived}
+    return resolve(type(stored), {**run.record.settings, **changes})
 
 
 def _new_model(name: str, settings: Settings, passages: Sequence[Passage], parent: Run | None) -> AnyGenerator:
@@ -206,10 +216,13 @@ def _digest(passages: Sequence[Passage]) -> str:
     return digest.hexdigest()
 
 
-def _announce(name: str, model: AnyGenerator, training: Sequence[Passage], validation: Sequence[Passage]) -> None:
+def _announce(
+    name: str, model: AnyGenerator, training: Sequence[Passage], validation: Sequence[Passage], step: int
+) -> None:
     parameters = sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad)
     questions = sum(len(passage.turns) for passage in training)
-    note(f"Training {name} ({parameters / 1e6:.1f}M parameters) on {questions:,} questions, on {model.device}.")
+    action = f"Resuming at step {step:,} of" if step else "Training"
+    note(f"{action} {name} ({parameters / 1e6:.1f}M parameters) on {questions:,} questions, on {model.device}.")
     if (saved := os.environ.get("ACCELERATE_MIXED_PRECISION", "no")).lower() != "no":
         warn(f"Accelerate's mixed precision, {saved}, is not used. The run has precision={model.settings.precision}.")
     if int(os.environ.get("ACCELERATE_GRADIENT_ACCUMULATION_STEPS", 1)) != 1:

@@ -68,7 +68,8 @@ def test_it_resumes_where_it_stopped_and_writes_the_table(plan, monkeypatch):
 def test_a_change_of_search_generates_again_without_training(plan):
     run(cli.sqg, *command(plan))
     weights, predictions = written("*.safetensors"), written("tuned.jsonl")
-    run(cli.sqg, *command(plan, "--set", "beam_size=2"))
+    notes = run(cli.sqg, *command(plan, "--set", "beam_size=2")).stderr
+    assert (notes.count("nothing more was trained"), notes.count("Training ")) == (3, 0)
     assert written("*.safetensors") == weights
     assert written("tuned.jsonl") != predictions
 
@@ -76,9 +77,19 @@ def test_a_change_of_search_generates_again_without_training(plan):
 def test_a_stored_run_that_no_longer_matches_the_file_is_refused(plan):
     run(cli.sqg, *command(plan))
     assert "larger budget than max_steps=1" in refusal(cli.sqg, *command(plan, "--set", "max_steps=1"))
-    del plan["runs"][2]["settings"]["hidden_size"]
-    assert "has hidden_size=32" in refusal(cli.sqg, *command(plan))
     assert "did not start from the weights" in refusal(cli.sqg, *command(plan, "--set", "epochs=4"))
+
+
+def test_a_stored_run_that_will_be_refused_is_found_before_any_training(plan):
+    del plan["runs"][:2]
+    run(cli.sqg, *command(plan))
+    plain = plan["runs"][0]
+    plan["runs"].insert(0, plain | {"name": "new"})
+    plain["settings"] = plain["settings"] | {"hidden_size": 8}
+    assert "has hidden_size=32, not 8. Give the run another name" in refusal(cli.sqg, *command(plan))
+    plain |= {"model": "copynet", "settings": {}}
+    assert "not of copynet. Give the run another name" in refusal(cli.sqg, *command(plan))
+    assert not Path("runs/trial/runs/new").exists()
 
 
 @pytest.mark.parametrize(

@@ -127,6 +127,8 @@ def test_a_run_imports_no_file_until_the_user_names_it(tiny_dataset, monkeypatch
     for name in ("chooser", "own", "own.py", "own:Chooser", "own.Chooser"):
         Path("sqg-run/run.json").write_text(record.replace('"chooser"', f'"{name}"'))
         assert "name its file with --plugin" in refusal(cli.sqg, "generate", "sqg-run", tiny_dataset)
+    assert "Did you mean" not in refusal(cli.sqg, "generate", "further", tiny_dataset)
+    assert "Name runs of ignd" in refusal(cli.sqg, "analyze", "further", "--dataset", tiny_dataset)
     assert not Path("imported").exists()
 
     renamed = plugin(CHOOSER, "self.layer", "self.head")
