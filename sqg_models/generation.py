@@ -87,6 +87,11 @@ def load_for_asking(
     if settings and "url" in settings:
         raise SqgError(f"{run} runs on this machine. Leave out --url, or name the server's model as api:MODEL.")
     stored = Run(run)
+    if settings and "standalone" in settings and "standalone" not in type(stored.settings).model_fields:
+        raise SqgError(
+            f"{run} is a run of {stored.record.model}, which has no standalone questions. "
+            "Leave out that option, or use a builtin or a run of `pretrained`."
+        )
     resolved = stored.decoding_settings(settings or {})
     device = choose_device(resolved.device)
     if stored.record.model == "pretrained" and device.type == "cpu" and resolved.generation_precision != "bf16":

@@ -30,8 +30,8 @@ def find_documents(paths: Iterable[Path], *, quiet: bool = False) -> list[Path]:
 def _in_folder(folder: Path, quiet: bool) -> list[Path]:
     documents, others = [], Counter[str]()
     for file in _visible_files(folder):
-        # Documents in a format that is not read are listed too, so that each is named when it is skipped.
-        if (suffix := format_suffix(file)) in SUFFIXES or suffix in UNSUPPORTED_SUFFIXES:
+        # Closed folders and formats that are not read are listed too, so that each is named when it is skipped.
+        if (suffix := format_suffix(file)) in SUFFIXES or suffix in UNSUPPORTED_SUFFIXES or _is_closed(file):
             documents.append(file)
         else:
             others["links to folders" if file.is_dir() else suffix or "no suffix"] += 1
@@ -46,4 +46,9 @@ def _visible_files(folder: Path) -> Iterator[Path]:
     """Links to folders count as files, since following them could loop, or lead far from what the user meant."""
     for entry in sorted(folder.iterdir()):
         if not entry.name.startswith(_HIDDEN):
-            yield from _visible_files(entry) if entry.is_dir() and not entry.is_symlink() else [entry]
+            is_entered = entry.is_dir() and not entry.is_symlink() and not _is_closed(entry)
+            yield from _visible_files(entry) if is_entered else [entry]
+
+
+def _is_closed(path: Path) -> bool:
+    return path.is_dir() and not os.access(path, os.R_OK | os.X_OK)

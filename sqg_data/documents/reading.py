@@ -40,6 +40,8 @@ def read_bytes(path: Path) -> bytes:
             raise SqgError("There is no text to ask about. Name a file or a folder, or pipe a text in.")
         return _read_within_limit(name_of(path), sys.stdin.buffer)
     try:
+        if path.is_dir():  # one that `find_documents` could not enter
+            raise SqgError(f"{path} is a folder that may not be read. Check its permissions.")
         with open_binary(path) as stream:
             return _read_within_limit(name_of(path), stream)
     except OSError as error:

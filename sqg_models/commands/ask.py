@@ -13,7 +13,7 @@ import sqg_models
 from sqg_data.commands.options import DEFAULT_DATASET, PATH, json_option
 from sqg_data.errors import SqgError
 from sqg_data.terminal import counted, printable
-from sqg_models.commands.options import plugin_option, set_option, url_option
+from sqg_models.commands.options import check_option, checkpoint_option, plugin_option, set_option, url_option
 from sqg_models.documents.formats import FORMATS
 
 if TYPE_CHECKING:
@@ -46,8 +46,8 @@ class _CommandThatKeepsOrder(click.Command):
 @click.option("--answer", "words", multiple=True, metavar="TEXT", help="An answer, as words of one document.")
 @click.option("--offsets", multiple=True, metavar="START:END", help="An answer, by its offsets in one text file.")
 @click.option("--prose/--verbatim", default=None, help="Read one text file for its prose, or take it as it stands.")
-@click.option("--check", is_flag=True, help="Drop every question from which a QA model misses the answer.")
-@click.option("--checkpoint", type=click.Choice(["best", "last"]), default="best", show_default=True)
+@check_option
+@checkpoint_option
 @url_option
 @json_option
 @set_option

@@ -7,7 +7,7 @@ import click
 
 import sqg_models
 from sqg_data.commands.options import PATH, dataset_argument, print_beside, split_option
-from sqg_models.commands.options import plugin_option, run_argument, set_option, url_option
+from sqg_models.commands.options import checkpoint_option, plugin_option, run_argument, set_option, url_option
 
 if TYPE_CHECKING:
     from sqg_data.records import Split
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option(
     "-o", "--output", type=PATH, default="predictions.jsonl", show_default=True, help="A file, or - to print."
 )
-@click.option("--checkpoint", type=click.Choice(["best", "last"]), default="best", show_default=True)
+@checkpoint_option
 @url_option
 @set_option
 @plugin_option

@@ -29,6 +29,10 @@ run_argument = click.argument("run", type=PATH)
 set_option = click.option(
     "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting; `sqg models NAME` lists them."
 )
+check_option = click.option(
+    "--check", is_flag=True, help="Drop every question from which a QA model misses the answer."
+)
+checkpoint_option = click.option("--checkpoint", type=click.Choice(["best", "last"]), default="best", show_default=True)
 url_option = click.option(
     "--url", metavar="URL", help="For api:MODEL, its OpenAI-compatible server. Any key is read from SQG_API_KEY."
 )

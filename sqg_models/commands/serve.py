@@ -7,7 +7,7 @@ import click
 
 import sqg_models
 from sqg_data.commands.options import PATH
-from sqg_models.commands.options import plugin_option, set_option, url_option
+from sqg_models.commands.options import check_option, checkpoint_option, plugin_option, set_option, url_option
 
 if TYPE_CHECKING:
     from sqg_models.runs.run import Checkpoint
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("run", type=PATH, default="builtin")
 @click.option("--port", type=click.IntRange(0, 65535), default=8642, show_default=True, help="With 0, any free one.")
-@click.option("--check", is_flag=True, help="Drop every question from which a QA model misses the answer.")
-@click.option("--checkpoint", type=click.Choice(["best", "last"]), default="best", show_default=True)
+@check_option
+@checkpoint_option
 @url_option
 @set_option
 @plugin_option

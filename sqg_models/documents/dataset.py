@@ -1,7 +1,8 @@
 """Conversations as a dataset, to audit, to correct in a project, or to train on."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
 
@@ -26,7 +27,7 @@ _ORIGIN = (
 
 def write_asked(folder: Path, passages: Iterable[AskedPassage], model: str, files: Sequence[Path]) -> None:
     """Passages without turns are left out. An id gives the document, any page, and a number: `report.pdf:p3:7`."""
-    inputs = tuple(InputFile.of(file, "train") for file in files if len(files) <= _MOST_INPUTS_LISTED)
+    inputs = tuple(_inputs(files)) if len(files) <= _MOST_INPUTS_LISTED else ()
     manifest = Manifest(origin=_ORIGIN, inputs=inputs, settings={"source": "documents", "model": model})
     numbers = Counter[str]()
     splits, split_of_text = cycle(_SPLITS), dict[bytes, Split]()
@@ -42,6 +43,13 @@ def write_asked(folder: Path, passages: Iterable[AskedPassage], model: str, file
             )
         if not numbers:
             raise SqgError(f"No question was found, so {folder} is not written. Give more prose.")
+
+
+def _inputs(files: Iterable[Path]) -> Iterator[InputFile]:
+    for file in files:
+        with suppress(OSError):  # it has been named as skipped
+            if file.is_file():
+                yield InputFile.of(file, "train")
 
 
 def _kept(turn: Exchange, passage_id: str, turn_id: int, split: Split, model: str) -> Decision:

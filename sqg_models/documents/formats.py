@@ -20,10 +20,10 @@ FORMATS = (*SUFFIXES, "dataset")
 _INSTRUCTION = "Answer each question with words from this passage."
 
 
-def format_for(file_name: str) -> str:
-    """The format that an output's name implies."""
+def format_for(file_name: str) -> str | None:
+    """The format that an output's name implies, if any."""
     fitting = [name for name, suffix in SUFFIXES.items() if file_name.lower().endswith(suffix)]
-    return max(fitting, key=lambda name: len(SUFFIXES[name]), default="text")
+    return max(fitting, key=lambda name: len(SUFFIXES[name]), default=None)
 
 
 def render(

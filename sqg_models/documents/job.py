@@ -1,8 +1,7 @@
 """The work on a set of documents: read them all, and then ask. Each step is shared out among the processes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -17,39 +16,15 @@ from sqg_data.errors import SqgError
 from sqg_data.notices import warn
 from sqg_data.progress import ProgressBar, note
 from sqg_data.terminal import counted
-from sqg_models.asking.asker import Asker
-from sqg_models.chat.settings import chat_model_name
 from sqg_models.documents.batches import Batcher, ask_batch
 from sqg_models.documents.journal import Journal
+from sqg_models.documents.model import Model
 from sqg_models.documents.records import AskedPassage, AskReport
 from sqg_models.documents.spool import spooled
 from sqg_models.hardware import is_main_process, make_accelerator
-from sqg_models.runs.run import Checkpoint, Run
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-
-@dataclass(frozen=True)
-class Model:
-    """The arguments of an `Asker`, which is slow to load."""
-
-    run: str | Path
-    check: bool
-    checkpoint: Checkpoint
-    settings: Mapping[str, object]
-
-    def load(self) -> Asker:
-        return Asker(self.run, check=self.check, checkpoint=self.checkpoint, settings=self.settings)
-
-    @property
-    def name(self) -> str:
-        return str(self.run) if chat_model_name(self.run) else Path(self.run).resolve().name
-
-    def identity(self) -> object:
-        """Whatever decides the questions. A run may have been trained further since a job stopped."""
-        weights = None if chat_model_name(self.run) else Run(self.run).weights_sha256(self.checkpoint)
-        return [str(self.run), weights, self.check, dict(self.settings)]
 
 
 @contextmanager
@@ -58,15 +33,17 @@ def asking_about(
     model: Model,
     report: AskReport,
     *,
+    named: Sequence[Path],
     count: int | None,
     pages: PageRanges | None,
     read: Callable[[Path], bytes] = read_bytes,
 ) -> Iterator[Iterator[AskedPassage]]:
     """Yield the conversations, which are made as they are read. Unless the block ends well, they can be resumed.
 
-    Reading comes first and is quick, so the size of the job is known, and what is skipped is said at once.
+    Reading comes first and is quick, so the size of the job is known, and what is skipped is said at once. A job is
+    known by the paths that the user `named`, so a folder may gain or lose documents before it is resumed.
     """
-    job = [model.identity(), [file.absolute() for file in files[:1]], count, pages]
+    job = [model.identity(), [path.absolute() for path in named], count, pages]
     with spooled(_prose(files, pages, read, report)) as passages:
         if not report.documents:
             raise SqgError(report.skipped[0] if len(files) == 1 else f"None of the {len(files):,} documents was read.")

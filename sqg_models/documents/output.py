@@ -13,7 +13,7 @@ from sqg_data.io.outputs import check_output_file, check_output_folder, is_stand
 from sqg_models.asking.records import Asked
 from sqg_models.documents.dataset import write_asked
 from sqg_models.documents.formats import FORMATS, render
-from sqg_models.documents.job import Model
+from sqg_models.documents.model import Model
 from sqg_models.documents.records import AskedPassage, AskReport
 from sqg_models.hardware import is_main_process
 
@@ -47,11 +47,11 @@ class Output:
         elif not is_main_process():
             deque(passages, maxlen=0)
         elif self.format == "dataset":
-            write_asked(self.path, passages, self.model.name, [file for file in self.files if file.is_file()])
+            write_asked(self.path, passages, self.model.name, self.files)
         elif self.format == "json" and as_one:
             self._send(self.path, [f"{json.dumps(asdict(as_one(passages)), indent=2)}\n"])
         else:
-            is_one, standalone = len(self.files) == 1, self.model.settings.get("standalone") in (True, "true")
+            is_one, standalone = len(self.files) == 1, self.model.is_standalone
             pieces = render(
                 self.format, passages, is_one_document=is_one, standalone=standalone, skipped=self.report.skipped
             )

@@ -1,30 +1,28 @@
 """`ask`: from files and folders to conversations, in any format."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from sqg_data.building.pipeline import Paths, path_list
 from sqg_data.documents.finding import STANDARD_INPUT, find_documents
-from sqg_data.documents.formats import Format
 from sqg_data.documents.page_ranges import PageRanges
 from sqg_data.documents.plain import decode
 from sqg_data.documents.reading import checked_format, name_of, naming, read_bytes, read_document
-from sqg_data.documents.records import Excerpt, UnreadableError
+from sqg_data.documents.records import Excerpt
 from sqg_data.errors import SqgError
 from sqg_data.notices import warn
 from sqg_models.asking.answers import Answer
 from sqg_models.asking.records import Asked
-from sqg_models.documents.formats import format_for
-from sqg_models.documents.job import Model, asking_about
+from sqg_models.documents.formats import SUFFIXES, format_for
+from sqg_models.documents.job import asking_about
+from sqg_models.documents.model import Model
 from sqg_models.documents.one_text import by_passage, in_source, joined
 from sqg_models.documents.output import Output
 from sqg_models.documents.records import AskedPassage, AskReport
+from sqg_models.documents.verbatim import stands_by_default, verbatim_text
 from sqg_models.hardware import is_main_process, make_accelerator
-from sqg_models.runs.run import Checkpoint, is_run
-
-_SAMPLED = 20_000  # characters of a text that is asked about as it stands, to warn if it is no English prose
+from sqg_models.runs.run import Checkpoint
 
 
 def ask(
@@ -76,15 +74,15 @@ def ask(
     model, report = Model(run, check, checkpoint, dict(settings or {})), AskReport()
     target = Output(None if output is None else Path(output), format or _implied_format(output), files, model, report)
     if not is_one_file:
-        with asking_about(files, model, report, count=count, pages=ranges) as passages:
+        with asking_about(files, model, report, named=named, count=count, pages=ranges) as passages:
             target.write(passages)
         return report
 
     read, name = cache(read_bytes), name_of(files[0])  # standard input can be read only once
     with naming(name):
         kind = checked_format(name, content := read(files[0]))
-    if prose is False or (prose is None and not pages and _stands(kind, run, target.format, bool(answers))):
-        text = _as_it_stands(name, kind, content, may_warn=prose is None and not answers)
+    if prose is False or (prose is None and not pages and stands_by_default(kind, run, target.format, bool(answers))):
+        text = verbatim_text(name, kind, content, may_warn=prose is None and not answers)
         _ask_as_one([Excerpt(name, None, text)], model, answers, count, target, is_verbatim=True)
     elif answers:
         if not all(isinstance(answer, str) for answer in answers):
@@ -94,7 +92,7 @@ def ask(
             warn(warning)
         _ask_as_one(document.passages, model, answers, count, target, is_verbatim=False)
     else:
-        with asking_about(files, model, report, count=count, pages=ranges, read=read) as passages:
+        with asking_about(files, model, report, named=named, count=count, pages=ranges, read=read) as passages:
             is_by_offsets = kind == "text" and target.format == "json"
             target.write(passages, as_one=(lambda asked: in_source(decode(content), asked)) if is_by_offsets else None)
     return report
@@ -114,37 +112,12 @@ def _check_choices(
 
 
 def _implied_format(output: str | Path | None) -> str:
-    return "jsonl" if output is None else format_for(Path(output).name)
-
-
-def _stands(kind: Format, run: str | Path, format: str, has_answers: bool) -> bool:
-    """Whether this is one of the forms in which release 0.1.0 gave answers from the file as it stands."""
-    if kind in ("pdf", "docx"):
-        return False
-    return has_answers or (is_run(Path(run)) and (format == "json" or (format == "text" and kind == "text")))
-
-
-def _as_it_stands(name: str, kind: Format, content: bytes, may_warn: bool) -> str:
-    with naming(name):
-        if kind in ("pdf", "docx"):
-            raise UnreadableError("is not a text file. Leave out --verbatim.")
-        text = decode(content)
-    if may_warn and text.strip() and (doubt := _doubt(name, kind, text)):
-        warn(f"{doubt} With a run's folder, it is asked about as it stands. Add --prose to keep to English prose.")
-    return text
-
-
-def _doubt(name: str, kind: Format, text: str) -> str | None:
-    if kind != "text":
-        return f"{name} has markup."
-    with suppress(ModuleNotFoundError):  # this form needs no `documents` extra
-        try:
-            warnings = read_document(name, text[:_SAMPLED].encode()).warnings
-        except UnreadableError as error:
-            return f"{str(error).partition('. ')[0]}."
-        if warnings:
-            return f"{name} has parts that are unreadable, or not in English."
-    return None
+    if output is None:
+        return "jsonl"
+    implied = format_for(Path(output).name)
+    if implied is None and Path(output).suffix and is_main_process():
+        warn(f"{output} will hold plain text, since its suffix is none of {', '.join(SUFFIXES.values())}.")
+    return implied or "text"
 
 
 def _ask_as_one(

@@ -15,8 +15,9 @@ from starlette.exceptions import HTTPException
 
 from sqg_data.documents.page_ranges import PageRanges
 from sqg_data.documents.reading import read_document
-from sqg_data.errors import SqgError
+from sqg_data.errors import SqgError, missing_extra
 from sqg_models.asking.asker import Asker
+from sqg_models.asking.records import Exchange
 from sqg_models.documents.formats import SUFFIXES, render
 from sqg_models.documents.records import AskedPassage
 from sqg_models.serving.guard import MAX_REQUEST_BYTES, guard, refusal
@@ -58,7 +59,10 @@ def make_app(model_name: str, asker_for: Callable[[bool], Asker]) -> FastAPI:
     @app.post("/api/read")
     async def read(request: Request, name: str = "text", pages: str | None = None) -> dict[str, Any]:
         ranges = PageRanges.parse(pages) if pages else None
-        document = await run_in_threadpool(read_document, name, await request.body(), ranges)
+        try:
+            document = await run_in_threadpool(read_document, name, await request.body(), ranges)
+        except ModuleNotFoundError as error:  # each reader imports its library when it is first used
+            raise missing_extra(f"Reading {name}", "documents") from error
         passages = [{"document": name, "page": each.page, "passage": each.text} for each in document.passages]
         return {"passages": passages, "warnings": document.warnings}
 
@@ -79,7 +83,7 @@ def _export(request: ExportRequest) -> Response:
     if request.format not in SUFFIXES:
         raise SqgError(f"There is no format {request.format!r}. Choose from {', '.join(SUFFIXES)}.")
     for number, each in enumerate(request.passages):
-        if any(turn.start < 0 or turn.answer != each.passage[turn.start : turn.end] for turn in each.turns):
+        if not all(_is_span(turn, each.passage) for turn in (*each.turns, *each.dropped)):
             raise SqgError(f"passages.{number}: an answer is not the passage's text from its start to its end.")
     is_one = len({each.document for each in request.passages}) == 1
     text = "".join(render(request.format, request.passages, is_one_document=is_one, standalone=request.standalone))
@@ -88,6 +92,10 @@ def _export(request: ExportRequest) -> Response:
         media_type="application/octet-stream",
         headers={"Content-Disposition": f'attachment; filename="questions{SUFFIXES[request.format]}"'},
     )
+
+
+def _is_span(turn: Exchange, passage: str) -> bool:
+    return 0 <= turn.start < turn.end <= len(passage) and turn.answer == passage[turn.start : turn.end]
 
 
 def _as_refusal(request: Request, error: Exception) -> Response:

@@ -9,7 +9,7 @@ from pathlib import Path
 import uvicorn
 
 from sqg_data.errors import SqgError
-from sqg_models.documents.job import Model
+from sqg_models.documents.model import Model
 from sqg_models.runs.run import Checkpoint
 from sqg_models.serving.routes import make_app
 

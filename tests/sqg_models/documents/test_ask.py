@@ -1,6 +1,7 @@
 """`sqg ask` on documents. The model is tiny, so what is tested is the answers, and all around the questions."""
 
 import csv
+import errno
 import json
 import os
 import shutil
@@ -87,6 +88,11 @@ def test_text_that_cannot_be_read_is_said_to_be_so(trained, case, reason):
     assert reason in ask(trained, CASES / f"ask-{case}.txt").stderr  # the released form only warns
 
 
+def test_the_released_form_warns_of_broken_words(trained):
+    assert "hyphenated across lines" in run(cli.sqg, "ask", trained, CASES / "ask-pdf-hyphens.txt").stderr
+    assert run(cli.sqg, "ask", trained, stdin=LIGHTHOUSE).stderr.count("Warning") == 0
+
+
 def test_a_folder_as_json_lines_and_as_json(trained):
     printed = records(run(cli.sqg, "ask", trained, "docs", "--format", "jsonl").stdout)
     places = [("docs/bees.md", None, BEES), ("docs/town.pdf", 1, STORM), ("docs/town.pdf", 2, DOG)]
@@ -111,6 +117,39 @@ def test_what_cannot_be_read_is_named_and_the_rest_go_on(trained):
     assert (len(written["passages"]), len(written["skipped"])) == (3, 3)
     assert "None of the 2" in refusal(cli.sqg, "ask", trained, "docs/a-scan.pdf", "docs/locked.pdf", "-o", "out.json")
     assert json.loads(Path("out.json").read_text()) == written
+
+
+def test_what_may_not_be_read_is_skipped_also_for_a_dataset(trained, monkeypatch):
+    """Permissions are simulated, since they do not hold for root."""
+    Path("docs/closed").mkdir()
+    Path("docs/closed.txt").write_text(BEES)
+
+    def denying(method):
+        def denied(path, *given, **named):
+            if path.stem == "closed":
+                raise PermissionError(errno.EACCES, "Permission denied", str(path))
+            return method(path, *given, **named)
+
+        return denied
+
+    monkeypatch.setattr(os, "access", lambda path, mode: Path(path).stem != "closed")
+    for method in ("open", "iterdir"):
+        monkeypatch.setattr(Path, method, denying(getattr(Path, method)))
+    result = ask(trained, "docs", "--format", "dataset")
+    assert (result.exit_code, result.stderr.count("may not be read")) == (3, 2)
+    assert [file.name for file in sqg_data.Dataset("sqg-dataset").manifest.inputs] == ["bees.md", "town.pdf"]
+
+
+def test_a_suffix_that_names_no_format_is_warned_of(trained):
+    assert "quiz.docx will hold plain text" in run(cli.sqg, "ask", trained, "docs/bees.md", "-o", "quiz.docx").stderr
+    assert "Warning" not in run(cli.sqg, "ask", trained, "docs/bees.md", "-o", "quiz.txt").stderr
+
+
+@pytest.mark.parametrize(("value", "shows_passages"), [("True", False), ("yes", False), ("false", True)])
+def test_a_standalone_quiz_has_no_passages_however_that_is_spelled(trained, monkeypatch, value, shows_passages):
+    monkeypatch.setattr("sqg_models.documents.model.Model.load", lambda model: sqg_models.Asker(trained))
+    quiz = run(cli.sqg, "ask", trained, "docs/bees.md", "--format", "quiz", "--set", f"standalone={value}").stdout
+    assert (BEES in quiz) == shows_passages
 
 
 def test_a_range_of_pages_and_given_answers(trained):
@@ -179,7 +218,7 @@ def test_the_run_is_the_builtin_unless_the_first_argument_names_one(trained, mon
     monkeypatch.setattr(builtins, "BUILTINS", ("builtin",))
     monkeypatch.setattr(builtins, "SHIPPED", shutil.copytree(trained, Path("shipped/builtin").absolute()).parent)
     loaded = []
-    monkeypatch.setattr("sqg_models.documents.job.Model.load", lambda model: loaded.append(model) or asker)
+    monkeypatch.setattr("sqg_models.documents.model.Model.load", lambda model: loaded.append(model) or asker)
     asker = sqg_models.Asker(trained)
     by_default = run(cli.sqg, "ask", "docs", "--standalone").stdout
     assert by_default.startswith("[docs/bees.md]\nQ1: ")
@@ -201,6 +240,7 @@ def test_the_run_is_the_builtin_unless_the_first_argument_names_one(trained, mon
         ("docs --answer bees", "for one document"),
         ("docs/town.pdf --offsets 1:5", "Give words"),
         ("docs/town.pdf --verbatim", "town.pdf is not a text file"),
+        ("docs --standalone", "copynet, which has no standalone questions"),
         ("docs --pages 0", "not a range of pages"),
         ("docs --json --format csv", "--json is short for"),
         ("docs -o docs/bees.md", "is an input of this command"),
@@ -237,6 +277,8 @@ def test_a_killed_job_has_streamed_its_start_and_resumes_with_the_rest(trained, 
         [sys.executable, "-c", KILLED_AT_THE_THIRD_BATCH, *command], capture_output=True, text=True, env=environment
     )
     assert (killed.returncode, len(records(killed.stdout))) == (-signal.SIGKILL, 2), killed.stderr
+
+    run(cli.sqg, "ask", trained, "docs/bees.md", *command[3:])  # another job, which must leave this one's work alone
 
     asked, ask_each = [], sqg_models.Asker.ask_each
     monkeypatch.setattr(batches, "CHARACTERS_AT_ONCE", 1)

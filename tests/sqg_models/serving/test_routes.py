@@ -1,4 +1,5 @@
 import json
+import sys
 from urllib.parse import urlsplit
 
 import httpx
@@ -48,10 +49,11 @@ def exporting(**turn):
         ("ask", {"text": "a" * 100_001}, "text: "),
         ("ask", {"text": "a \ud800"}, "text"),
         ("ask", {"text": BEES, "run": "/elsewhere"}, "run: Extra"),
-        ("ask", {"text": BEES, "standalone": True}, "standalone"),
+        ("ask", {"text": BEES, "standalone": True}, "has no standalone questions"),
         ("ask", b"{", "Send a JSON object"),
         ("ask", b"[" * 100_000, "parsing the body"),
         ("export", exporting(start=10), "an answer is not the passage's text"),
+        ("export", exporting(answer=BEES, start=0, end=500), "an answer is not the passage's text"),
         ("export", exporting() | {"format": "dataset"}, "no format"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -84,6 +86,12 @@ def test_size_is_limited_before_anything_is_read(client, monkeypatch):
     assert client.post("api/read", content=BEES).status_code == 200
     assert client.post("api/read", content=f"{BEES} ").status_code == 413
     assert client.post("api/read", content=iter([BEES.encode()])).status_code == 411
+
+
+def test_a_missing_reader_is_named(client, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
+    response = client.post("api/read?name=a.pdf", content=as_pdf(lines(BEES)))
+    assert "Reading a.pdf needs the 'documents' extra" in response.json()["error"]
 
 
 def test_only_the_page_is_served(client):
