@@ -22,7 +22,7 @@ SECONDS_UNTIL_DEADLOCK = 600
 
 _CHANGES = {"os.mkdir", "os.remove", "os.rename", "os.rmdir"}
 _STEP, _STATUS = "\0step ", "\0status "
-_PROGRESS = re.compile(r"Warning: |Read \S+: |Training |Epoch |Run \d|[A-Z][a-z ]+: \d")
+_PROGRESS = re.compile(r"Warning: |Read \S+: |Training |Epoch |Run \d|[A-Z][a-z ]+: \d|  .*\(answer: ")
 
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(["tests.faults.warm"])

@@ -33,6 +33,7 @@ WRITING_FOLDERS = {
     "sqg-data ratings create": "-o",
     "sqg train": "--model seq2seq --config settings.yaml --overwrite -o",
     "sqg export": "t5-run -o",
+    "sqg repair": "-o",
     "sqg analyze": "sqg-run -o",
     "sqg experiment": "experiment.yaml -o",
 }

@@ -87,12 +87,12 @@ def test_another_programs_run_is_never_overwritten(tiny_dataset, tmp_path):
 def test_a_second_training_of_a_run_is_refused(folder, tiny_dataset, monkeypatch):
     refusals, train = [], Trainer.train
 
-    def train_after_rivals(trainer):
+    def train_after_rivals(*arguments):
         monkeypatch.setattr(Trainer, "train", train)
         refusals.extend(
             refusal(cli.sqg, "train", tiny_dataset, "-o", folder, way) for way in ("--resume", "--overwrite")
         )
-        return train(trainer)
+        return train(*arguments)
 
     monkeypatch.setattr(Trainer, "train", train_after_rivals)
     settings = tiny_settings("seq2seq", epochs=1)
@@ -122,5 +122,5 @@ def test_predictions_never_replace_a_part_of_the_dataset_or_of_the_run(folder, t
 
 
 def test_a_model_is_shown_no_reference_question():
-    echo = SimpleNamespace(ask=questions_of)
+    echo = SimpleNamespace(ask=questions_of, settings=SimpleNamespace(generation_batch_size=1))
     assert ask_blind(echo, PASSAGES) == [[""] * len(passage.turns) for passage in PASSAGES]
