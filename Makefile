@@ -39,13 +39,13 @@ demo: install
 test: spacy-model
 	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST)
 
-# Every dependency at the lower end of its range, but torch, which stays as installed. The test tools have no ranges, so
-# they come second, at the newest versions that fit. uv reads none of pip's settings, and is told where pip finds wheels.
+# Every dependency at the lower end of its range, but torch, which stays as installed. The test tools come second, at the
+# newest versions that fit, and `datasets` needs a say in fsspec's. uv is told where pip finds wheels.
 install-lowest: export UV_FIND_LINKS ?= $(PIP_FIND_LINKS)
 install-lowest: spacy-model
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(LOWEST)
 	$(BIN)/pip freeze | grep '^torch==' | $(BIN)/uv pip compile --quiet --python $(LOWEST) --resolution lowest-direct \
-	  --extra $(EXTRAS) --constraint - pyproject.toml > $(LOWEST)/constraints.txt
+	  --extra $(EXTRAS) --no-emit-package fsspec --constraint - pyproject.toml > $(LOWEST)/constraints.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/constraints.txt --editable ".[$(EXTRAS),dev]"
 	cp -r $(VENV)/lib/python3*/site-packages/en_core_web_sm* $(LOWEST)/lib/python3*/site-packages/
 
