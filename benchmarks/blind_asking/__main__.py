@@ -47,7 +47,7 @@ def main() -> None:
 
 @main.command()
 @click.argument("documents", type=PATH, nargs=-1, required=True)
-@click.option("-o", "--output", type=PATH, required=True, help="A folder. Systems that have asked there are not rerun.")
+@click.option("-o", "--output", type=PATH, required=True, help="A folder. What is done there is not repeated.")
 @click.option("--released", "source", type=PATH, required=True, help="The released version's source folder.")
 @click.option("--run", default="builtin", show_default=True)
 @click.option("--questions", type=(int, int, int), default=(200, 100, 100), show_default=True, help=", ".join(SYSTEMS))
@@ -61,7 +61,9 @@ def create(
 
     Study.require_empty(output / "study")
     output.mkdir(parents=True, exist_ok=True)
-    excerpts = _drawn(documents, random.Random(seed))
+    if not (file := output / "passages.json").exists():
+        write_text(file, json.dumps([[each.document, each.text] for each in _drawn(documents, random.Random(seed))]))
+    excerpts = [Excerpt(document, None, text) for document, text in _read(output, "passages")]
     openers = (systems.current(run), systems.current(run, standalone=True), systems.released(run, source))
     for name, opener, wanted in zip(SYSTEMS, openers, questions, strict=True):
         if not (file := output / f"{name}.json").exists():
@@ -77,7 +79,7 @@ def _drawn(paths: Sequence[Path], draw: random.Random) -> list[Excerpt]:
     documents = []
     for file in find_documents(paths):
         try:
-            passages = read_document(str(file), read_bytes(file)).passages
+            passages = read_document(file.name, read_bytes(file)).passages
         except UnreadableError as error:
             note(f"Skipped: {error}")
         else:
@@ -136,7 +138,7 @@ def _kept(passage: Passage, turn: Turn) -> Decision:
     return Decision(*original, True, None, turn.start, turn.end, turn.question, False, 1.0, RULES)
 
 
-def _read(folder: Path, name: str) -> list[dict]:
+def _read(folder: Path, name: str) -> list:
     return json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
 
 

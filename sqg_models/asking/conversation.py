@@ -1,6 +1,6 @@
 """A conversation about one text while it is written: its answers, and the questions proposed for each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 
@@ -17,11 +17,13 @@ class Draft:
     """A turn in the making."""
 
     answer: Span
-    questions: list[str] = field(default_factory=list)
-    """The generator's candidates, its best first."""
+    questions: dict[str, float] = field(default_factory=dict)
+    """The generator's candidates in the order proposed, each with its confidence."""
     passed: dict[str, bool] = field(default_factory=dict)
     """The check's verdict on those that it has read."""
     chosen: str | None = None
+    least_bad: str = ""
+    """If none is chosen, the likeliest that passes the screen, or else the likeliest of all."""
 
 
 class Conversation:
@@ -58,17 +60,18 @@ class Conversation:
             if wanted := [i for i, turn in enumerate(passage.turns) if self.drafts[turn.turn_id].chosen is None]:
                 yield passage, wanted
 
-    def add_candidates(self, passage: Passage, index: int, questions: Iterable[str]) -> None:
+    def add_candidates(self, passage: Passage, index: int, questions: Mapping[str, float]) -> None:
         """For a turn that `unsettled` gave."""
         turn = passage.turns[index]
         draft = self.drafts[turn.turn_id]
         if self._screen:
             self._screen.place(draft.answer, passage, turn)
-            questions = (respell(question, passage.passage) for question in questions)
-        draft.questions = list(dict.fromkeys([*draft.questions, *questions]))
+        for proposed, confidence in questions.items():
+            question = respell(proposed, passage.passage) if self._screen else proposed
+            draft.questions[question] = max(confidence, draft.questions.get(question, 0))
 
-    def choose(self) -> list[Draft]:
-        """Give each turn its first candidate that has not failed the check, and that fits after the turns before it.
+    def choose(self, min_confidence: float) -> list[Draft]:
+        """Give each turn its first candidate that is confident, has not failed the check, and fits the turns before.
 
         Returns the drafts whose choice the check has not read. Every turn is chosen anew, since one that has come or
         gone changes what the next can refer to.
@@ -76,8 +79,11 @@ class Conversation:
         if self._screen:
             self._screen.restart()
         for draft in self.drafts:
-            draft.chosen = next(self._fitting(draft, (q for q in draft.questions if draft.passed.get(q, True))), None)
-            heard = self._least_bad(draft) if draft.chosen is None and self._keeps_all else draft.chosen
+            fitting = self._fitting(draft)
+            likely = (each for each in fitting if draft.questions[each] >= min_confidence)
+            draft.chosen = next((each for each in likely if draft.passed.get(each, True)), None)
+            draft.least_bad = max(fitting or draft.questions, key=draft.questions.__getitem__)
+            heard = draft.least_bad if draft.chosen is None and self._keeps_all else draft.chosen
             if self._screen and heard is not None:
                 self._screen.accept(heard, draft.answer)
         return [draft for draft in self.drafts if draft.chosen is not None and draft.chosen not in draft.passed]
@@ -86,7 +92,7 @@ class Conversation:
         failed = [draft for draft in self.drafts if draft.chosen is None]
         if self._keeps_all:
             for draft in failed:
-                draft.chosen = self._least_bad(draft)
+                draft.chosen = draft.least_bad
             return
         self.drafts = [draft for draft in self.drafts if draft.chosen is not None]
         self._dropped += failed
@@ -98,13 +104,9 @@ class Conversation:
     def result(self) -> Asked:
         return Asked(tuple(map(self._exchange, self.drafts)), tuple(map(self._exchange, self._dropped)))
 
-    def _fitting(self, draft: Draft, questions: Iterable[str]) -> Iterator[str]:
-        return (each for each in questions if not (self._screen and self._screen.fault_of(each, draft.answer)))
-
-    def _least_bad(self, draft: Draft) -> str:
-        """One that the check read had at least passed the screen."""
-        return next(iter(draft.passed), draft.questions[0])
+    def _fitting(self, draft: Draft) -> list[str]:
+        return [each for each in draft.questions if not (self._screen and self._screen.fault_of(each, draft.answer))]
 
     def _exchange(self, draft: Draft) -> Exchange:
-        question = draft.questions[0] if draft.chosen is None else draft.chosen
+        question = draft.least_bad if draft.chosen is None else draft.chosen
         return Exchange(question, draft.answer.of(self.text), draft.answer.start, draft.answer.end)

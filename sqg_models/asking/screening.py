@@ -4,31 +4,26 @@ import re
 from collections import deque
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import pairwise
 
 from sqg_data.english import lexicon
 from sqg_data.english.lexicon import word_set
 from sqg_data.records import Passage, Span, Turn
-from sqg_models.asking.topics import Site, Stems, is_balanced, stems_of, topic_of, words_of
+from sqg_models.asking.topics import POINTER, Site, Stems, stems_of, topic_of, words_of
+from sqg_models.asking.wording import free_pronouns, is_malformed
 
 REMEMBERED_TURNS = 12
-MOST_WORDS = 25
-FEWEST_TOPIC_WORDS = 2  # of a question that no earlier turn leads up to, unless one is a name
+ENOUGH_TOPIC_WORDS = 3  # for a question that no earlier turn leads up to, and that has no name
 SAME_TOPIC = 0.75  # the share of two questions' stems that both have
 
-_QUESTION_WORD, _PREPOSITION = "|".join(lexicon.QUESTION_WORDS), "|".join(lexicon.PREPOSITIONS)
-_ASKS_FIRST = re.compile(
-    rf"(?:^|, )(?:(?:and|but|then|{_PREPOSITION}) )*(?:{_QUESTION_WORD})\b(?! to\b)", re.IGNORECASE
+_OF_THE_TEXT = re.compile(
+    r"\bthe (?:passage|text|article|paragraph|excerpt|story|author|narrator|document|section|chapter)s?\b(?! of)"
 )
-_DISAGREES = re.compile(r"\b(?:does (?:i|you|we|they|many|people)|(?:is|was) the \w+(?:ion|ence|ment)s of)\b")
-_NO_LAST_WORD = lexicon.ARTICLES | lexicon.CONJUNCTIONS | lexicon.POSSESSIVES - {"her"}
-_OF_THE_TEXT = re.compile(r"\bthe (?:passage|text|article|paragraph|excerpt|story|author|narrator)s?\b(?! of)")
 _LEANS_BACK = re.compile(r"^(?:and|but|then|so)\b|\b(?:else|also|too|another|next$|then$|there$|here|latter)\b")
-_POINTS = re.compile(r"\b(?:this|these|those)\b|\bthat$|\b(?:is|was|do|does|did) that\b")
+_POINTS = re.compile(r"\b(?:this|these|those|the following)\b|\bthat$|\b(?:is|was|do|does|did) that\b")
 _NAME_OR_NUMBER = re.compile(r"(?<=\s)[\"'“‘(]?[A-Z0-9]\S*")
 _NAME_OF_NAME = re.compile(r"\bname of (?:the )?[A-Z]\S*(?: [A-Z]\S*)*$")
 _SPEAKER = re.compile(r"\b(?:I|me|my|we|us|our)\b")
-_OPENS_CLAUSE = word_set("when if that before after because while until once")
+_TIMES = word_set("year month day date time century decade age")
 # "The concept" or "the method" could be anything, until the question says which.
 _GENERAL_STEMS = frozenset(
     stems_of(word_set("concept idea process system method approach issue problem project program result difference"))
@@ -121,45 +116,33 @@ class Screen:
 
     def _analyse(self, text: str, site: Site) -> Question:
         words = words_of(text)
-        line, topic, pronouns = " ".join(words), frozenset(topic_of(words)), _free_pronouns(words)
+        line, topic, pronouns = " ".join(words), frozenset(topic_of(words)), free_pronouns(words)
         names = frozenset(topic_of(words_of(" ".join(_NAME_OR_NUMBER.findall(text)))))
-        is_specific = names - site.answer or len(topic - site.answer - _GENERAL_STEMS) >= FEWEST_TOPIC_WORDS
+        is_specific = names - site.answer or _says_enough(topic - site.answer, site)
         follows_up = bool(pronouns or not is_specific or _LEANS_BACK.search(line))
+        needs_text = _OF_THE_TEXT.search(line) or _SPEAKER.search(text) or POINTER.search(text)
         faults = {
-            Fault.MALFORMED: _is_malformed(text, words),
+            Fault.MALFORMED: is_malformed(text, words) or _lacks_preposition(words, site),
             Fault.GIVEAWAY: site.answer and site.answer <= set(stems_of(words)),
             Fault.VAGUE: (topic and topic <= site.answer) or _NAME_OF_NAME.search(text),
             Fault.UNGROUNDED: names - site.passage
             or len(topic - names - site.nearby) > self._new_word_share * len(topic),
             Fault.DANGLING: _POINTS.search(line),
-            Fault.DEPENDENT: self._standalone and (follows_up or _OF_THE_TEXT.search(line) or _SPEAKER.search(text)),
+            Fault.DEPENDENT: self._standalone and (follows_up or needs_text),
         }
         asks = next((word for word in words if word in lexicon.QUESTION_WORDS), "")
         return Question(topic, asks, next(filter(faults.get, faults), None), follows_up, pronouns)
 
 
-def _is_malformed(text: str, words: list[str]) -> bool:
-    stems = stems_of(words)
-    return (
-        not _ASKS_FIRST.search(text)  # "Did she?", "She bought what?", "How to buy it?"
-        or words[-1] in _NO_LAST_WORD
-        or len(words) > MOST_WORDS
-        or len(set(stems)) < len(stems)  # "How many rescues did Nora rescue?"
-        or bool(_DISAGREES.search(text.lower()))
-        or not is_balanced(text)
-        or "**" in text  # from the prompt
-    )
+def _says_enough(topic: Stems, site: Site) -> bool:
+    """Two words will do for a short sentence, as in "What did the dog eat?", but single out little in a long one."""
+    covers_half = 2 * len(topic & site.context) >= len(site.context)
+    return len(topic - _GENERAL_STEMS) >= ENOUGH_TOPIC_WORDS - covers_half
 
 
-def _free_pronouns(words: list[str]) -> frozenset[str]:
-    """In "What does Cargo do when it builds its files?", both refer to something in the question, and are not free."""
-    verb = next((index for index, word in enumerate(words) if word in lexicon.AUXILIARIES), 0)
-    has_subject = words[:1] == ["who"] and verb != 1
-    return frozenset(
-        lexicon.PRONOUN_OF[word]
-        for index, (before, word) in enumerate(pairwise(["", *words]))
-        if word in lexicon.PRONOUN_OF
-        and not (
-            (before in _OPENS_CLAUSE or word in lexicon.POSSESSIVES) and (has_subject or topic_of(words[verb:index]))
-        )
-    )
+def _lacks_preposition(words: list[str], site: Site) -> bool:
+    """As "What is it based?" does for "based on [X]". "Where?" and "What year?" need none."""
+    if not site.governor or words[0] not in ("what", "which", "who") or not _TIMES.isdisjoint(words[:2]):
+        return False
+    verb, preposition = site.governor
+    return verb in stems_of(words) and preposition not in words

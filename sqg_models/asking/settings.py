@@ -26,6 +26,8 @@ class AskSettings(CheckSettings):
     """How often answers are picked: once, and then in place of those that were dropped."""
     candidates: int = Field(default=1, ge=1, le=16)
     """Questions proposed for each answer, of which the first to pass is kept. Over 1 needs a `pretrained` run."""
+    min_confidence: float = Field(default=0.0, ge=0, le=1)
+    """With several candidates, the lowest geometric mean of the probabilities of a question's tokens."""
     screen: bool = False
     """Spell names as the text does, and reject questions by rule: repeats, giveaways, dangling pronouns and more."""
     new_word_share: float = Field(default=0.5, ge=0, le=1)
@@ -41,13 +43,13 @@ class AskSettings(CheckSettings):
 _CAREFUL = {
     "picker": "learned",
     "characters_per_answer": 330,
-    "rounds": 4,
+    "rounds": 6,
     "screen": True,
     "check_picks": True,
     "qa_model": CAUTIOUS_READER,
     "qa_reach": 200,
     "qa_min_f1": 0.5,
-    "qa_min_confidence": 0.75,
+    "qa_min_confidence": 0.9,
     "qa_precision": "auto",
 }
 
@@ -55,7 +57,8 @@ _CAREFUL = {
 def defaults_for(run: str | Path) -> Mapping[str, object]:
     """A run's folder keeps to the class's own defaults, which are the first release's behaviour."""
     if builtin_folder(Path(run)):
-        return _CAREFUL | {"candidates": 4, "new_word_share": 0.2}  # a small model's own words are mostly mistakes
+        # A small model's own words are mostly mistakes.
+        return _CAREFUL | {"candidates": 4, "min_confidence": 0.58, "new_word_share": 0.2}
     return _CAREFUL if chat_model_name(run) is not None else {}
 
 

@@ -7,10 +7,17 @@ from sqg_data.english.lexicon import STOP_WORDS
 
 _WORD = re.compile(r"[\w\u0300-\u036f]{2,}")
 _NAME = re.compile(r"(?:(?<=[\w,] )|(?<=\())[A-Z]\w+(?: [A-Z]\w+)*")  # not a sentence's first word
+_DOTTED, _GLUED = re.compile(r"(?<=\s)\.\w+"), re.compile(r"\b(\w+)(\.\w+)")
 
 
 def respell(question: str, passage: str) -> str:
-    return _with_capitals(_with_letters(question, passage), passage)
+    return _with_capitals(_with_letters(_with_spaces(question, passage), passage), passage)
+
+
+def _with_spaces(question: str, passage: str) -> str:
+    """Tidying a question's punctuation takes the space out of "a .gitignore file"."""
+    dotted = set(_DOTTED.findall(passage))
+    return _GLUED.sub(lambda at: f"{at[1]} {at[2]}" if at[2] in dotted and at[0] not in passage else at[0], question)
 
 
 def _with_letters(question: str, passage: str) -> str:

@@ -39,6 +39,13 @@ _FRAMING_STEMS = frozenset(
 _STEM_LETTERS = 6  # so that "creation" matches "creating"
 _SUBJECT = re.compile(f"(?:.*?{Tag.COMMA})??([^{Tag.COMMA}]+?)(?:{Tag.COMMA}.*?)??[{Tag.VERB}{Tag.BE}{Tag.AUXILIARY}]")
 _SENTENCE_REACH = 600  # characters, for text without full stops
+# Not "by": a question may turn "checked by [X]" round, into "Who checks?".
+_GOVERNS = re.compile(rf"\b(\w+ed) ({'|'.join(lexicon.PREPOSITIONS - {'by', 'of'})}) (?:the |an? )?\Z")
+
+POINTER = re.compile(
+    r"\b(?i:section|chapter|appendix|figure|table|listing|example|page|step|footnote)s? (?:[A-Z]\b|\d+)(?:[.-]\d+)*"
+)
+"""A reference to another place in the document, such as "Section 6.7"."""
 
 
 def words_of(text: str) -> list[str]:
@@ -71,6 +78,10 @@ class Site:
     """An answer in its passage."""
 
     answer: Stems
+    context: Stems
+    """The topic of the rest of its sentence."""
+    governor: tuple[str, str] | None
+    """The stem of a participle and its preposition, if they lead up to it, as in "based on"."""
     nearby: Stems
     """Of `near`."""
     passage: Stems
@@ -88,8 +99,12 @@ class Site:
         so_far = passage.sentences[: turn.sentence + 1]
         start = so_far[-2:][0].start
         end = passage.sentences[sentence_at(passage.sentences, turn.end - 1)].end
+        before, after = text[so_far[-1].start : turn.start][-_SENTENCE_REACH:], text[turn.end : end][:_SENTENCE_REACH]
+        governs = _GOVERNS.search(before)
         return cls(
             answer=frozenset(stems_of(words_of(turn.answer))),
+            context=frozenset(topic_of(words_of(f"{before} {after}"))),
+            governor=governs and (stem(governs[1])[:_STEM_LETTERS], governs[2]),
             nearby=frozenset(stems_of(words_of(text[start:end]))),
             passage=_stems_of_passage(text),
             subject=_subject(text, so_far),

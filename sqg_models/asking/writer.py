@@ -25,8 +25,13 @@ CHECKED_AT_ONCE = 128
 class QuestionProposer(Protocol):
     """A model that can give several questions for a turn, without asking about the passage's others."""
 
-    def propose(self, turns: Sequence[tuple[Passage, int]], count: int, *, alone: bool = False) -> list[list[str]]:
-        """For each passage and index of a turn, the `count` best questions. With `alone`, they need no earlier turn."""
+    def propose(
+        self, turns: Sequence[tuple[Passage, int]], count: int, *, alone: bool = False
+    ) -> list[dict[str, float]]:
+        """For each passage and index of a turn, the `count` best questions, with a confidence from 0 to 1 in each.
+
+        With `alone`, they need no earlier turn.
+        """
         ...
 
 
@@ -75,20 +80,23 @@ class Writer:
                 bar.update(done)
         return True
 
-    def _candidates(self, requests: Sequence[tuple[Passage, Sequence[int]]], alone: bool) -> list[list[str]]:
+    def _candidates(self, requests: Sequence[tuple[Passage, Sequence[int]]], alone: bool) -> list[dict[str, float]]:
         """For each wanted turn. A request is a passage, and the indices of those turns."""
         if self._proposer:
             turns = [(passage, index) for passage, wanted in requests for index in wanted]
             return self._proposer.propose(turns, self._settings.candidates, alone=alone)
         if self._settings.screen:  # it sees to coherence, so settled turns need not be worded, and paid for, again
             passages = [replace(each, turns=tuple(each.turns[i] for i in wanted)) for each, wanted in requests]
-            return [[question] for questions in ask_blind(self._model, passages) for question in questions]
+            return [{question: 1.0} for questions in ask_blind(self._model, passages) for question in questions]
         asked = ask_blind(self._model, [passage for passage, _ in requests])
-        return [[questions[index]] for (_, wanted), questions in zip(requests, asked, strict=True) for index in wanted]
+        return [
+            {questions[index]: 1.0} for (_, wanted), questions in zip(requests, asked, strict=True) for index in wanted
+        ]
 
     def _choose(self, conversations: Sequence[Conversation], show_progress: bool) -> None:
         """The QA model is costly, so it reads a candidate only once those before it have failed."""
-        while unchecked := [(each.text, draft) for each in conversations for draft in each.choose()]:
+        least = self._settings.min_confidence
+        while unchecked := [(each.text, draft) for each in conversations for draft in each.choose(least)]:
             if not self._reader:
                 return
             with ProgressBar("Checking", len(unchecked), visible=show_progress) as bar:

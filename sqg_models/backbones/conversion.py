@@ -3,7 +3,7 @@
 import math
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -69,15 +69,21 @@ class ConvertedModel:
 
     def generate(self, prompts: Sequence[list[int]], **search: object) -> list[list[int]]:
         """The best output's token ids for each prompt's. `search` has the options of `Translator.translate_batch`."""
-        return [outputs[0] for outputs in self.generate_several(prompts, 1, **search)]
+        return [self.tokenizer.convert_tokens_to_ids(each.hypotheses[0]) for each in self._translate(prompts, search)]
 
-    def generate_several(self, prompts: Sequence[list[int]], count: int, **search: object) -> list[list[list[int]]]:
-        """As `generate`, but the `count` best outputs for each prompt. The beam must be that wide."""
-        results = self.translator.translate_batch(
+    def generate_several(
+        self, prompts: Sequence[list[int]], count: int, **search: object
+    ) -> list[list[tuple[list[int], float]]]:
+        """As `generate`, but the `count` best outputs for each prompt, with their scores. The beam must be so wide."""
+        return [
+            list(zip(map(self.tokenizer.convert_tokens_to_ids, result.hypotheses), result.scores, strict=True))
+            for result in self._translate(prompts, {**search, "num_hypotheses": count, "return_scores": True})
+        ]
+
+    def _translate(self, prompts: Sequence[list[int]], search: Mapping[str, object]) -> Any:
+        return self.translator.translate_batch(
             [self.tokenizer.convert_ids_to_tokens(prompt) for prompt in prompts],
             max_batch_size=min(_PROMPTS_PER_THREAD, math.ceil(len(prompts) / self.translator.num_translators)),
             max_input_length=0,
-            num_hypotheses=count,
             **search,
         )
-        return [list(map(self.tokenizer.convert_tokens_to_ids, result.hypotheses)) for result in results]

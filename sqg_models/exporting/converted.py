@@ -18,7 +18,7 @@ from sqg_models.backbones.loading import Backbone
 from sqg_models.exporting.calibration import calibration_samples
 from sqg_models.hub import from_pretrained
 from sqg_models.models.pretrained.model import Pretrained
-from sqg_models.models.pretrained.passes import ask_by_prompts, propose_by_prompts
+from sqg_models.models.pretrained.passes import Beam, Proposals, ask_by_prompts, propose_by_prompts
 from sqg_models.models.pretrained.settings import PretrainedSettings
 from sqg_models.runs.run import ASSETS_FOLDER, EXPORT_FOLDER, Checkpoint, Run
 
@@ -45,22 +45,23 @@ class ConvertedGenerator:
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
         return ask_by_prompts(passages, self.model.tokenizer, self.settings, self._decode)
 
-    def propose(self, turns: Sequence[tuple[Passage, int]], count: int, *, alone: bool = False) -> list[list[str]]:
+    def propose(self, turns: Sequence[tuple[Passage, int]], count: int, *, alone: bool = False) -> list[Proposals]:
         return propose_by_prompts(turns, count, alone, self.model.tokenizer, self.settings, self._search)
 
     def _decode(self, prompts: list[list[int]], banned: list[list[int]]) -> list[list[int]]:
-        return [outputs[0] for outputs in self._search(prompts, banned, 1)]
+        return self.model.generate(prompts, **self._options(banned, 1))
 
-    def _search(self, prompts: list[list[int]], banned: list[list[int]], count: int) -> list[list[list[int]]]:
-        return self.model.generate_several(
-            prompts,
-            count,
-            beam_size=max(self.settings.beam_size, count),
-            length_penalty=self.settings.length_penalty,
-            no_repeat_ngram_size=self.settings.no_repeat_ngram,
-            max_decoding_length=self.settings.max_question_length,
-            suppress_sequences=[self.model.tokenizer.convert_ids_to_tokens(ids) for ids in banned],
-        )
+    def _search(self, prompts: list[list[int]], banned: list[list[int]], count: int) -> list[Beam]:
+        return self.model.generate_several(prompts, count, **self._options(banned, count))
+
+    def _options(self, banned: list[list[int]], count: int) -> dict[str, object]:
+        return {
+            "beam_size": max(self.settings.beam_size, count),
+            "length_penalty": self.settings.length_penalty,
+            "no_repeat_ngram_size": self.settings.no_repeat_ngram,
+            "max_decoding_length": self.settings.max_question_length,
+            "suppress_sequences": [self.model.tokenizer.convert_ids_to_tokens(ids) for ids in banned],
+        }
 
 
 def write_int8(backbone: Backbone, settings: PretrainedSettings, export: Path, step: int) -> None:

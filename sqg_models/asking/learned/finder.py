@@ -1,7 +1,7 @@
 """Answer candidates from the shipped scorer."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import torch
@@ -14,6 +14,7 @@ from sqg_models.asking.learned.features import WordEncoder
 from sqg_models.asking.learned.phrases import Words, find_words
 from sqg_models.asking.learned.scorer import PhraseScorer
 from sqg_models.asking.pos_tagging import Tag
+from sqg_models.asking.topics import POINTER
 
 WEIGHTS_FILE = Path(__file__).parents[2] / "shipped" / "picker" / "model.safetensors"
 
@@ -41,11 +42,14 @@ class LearnedFinder:
         with torch.no_grad():
             # SQuAD's taste in answers does better than CoQA's own, even on CoQA's validation split.
             probabilities = self._scorer([features], standalone=[True])[0].exp()
-        yield from _candidates(words, features.phrases, probabilities, chunk.start)
+        pointers = [Span(*found.span()) for found in POINTER.finditer(text, chunk.start, chunk.end)]
+        for candidate in _candidates(words, features.phrases, probabilities, chunk.start):
+            if not any(map(candidate.span.overlaps, pointers)):
+                yield candidate
 
 
 def _candidates(words: Words, phrases: Tensor, probabilities: Tensor, shift: int) -> Iterator[Candidate]:
-    statements = {each for each in words.sentences if _is_statement(words.texts[each.start : each.stop])}
+    statements = {each for each in words.sentences if _is_statement(words, each)}
     found_in: Counter[range] = Counter()
     for share, phrase in sorted(_peaks(phrases, probabilities), key=lambda peak: -peak[0]):
         sentence = next(sentence for sentence in words.sentences if phrase.start in sentence)
@@ -62,10 +66,12 @@ def _candidates(words: Words, phrases: Tensor, probabilities: Tensor, shift: int
         )
 
 
-def _is_statement(words: Sequence[str]) -> bool:
-    """Headings, questions and the fragments in a list state no facts."""
-    ending = next((word for word in reversed(words) if word not in _CLOSERS), "")
-    return ending.endswith((".", "!", ":")) and any(map(str.islower, words))
+def _is_statement(words: Words, sentence: range) -> bool:
+    """Headings, questions and fragments state no facts. Only a name, such as "rsync", opens one in lower case."""
+    texts = words.texts[sentence.start : sentence.stop]
+    ending = next((word for word in reversed(texts) if word not in _CLOSERS), "")
+    is_cut = texts[0].islower() and words.tags[sentence.start] != Tag.WORD
+    return ending.endswith((".", "!", ":")) and any(map(str.islower, texts)) and not is_cut
 
 
 def _peaks(phrases: Tensor, probabilities: Tensor) -> Iterator[tuple[float, range]]:

@@ -1,8 +1,9 @@
 """A Hugging Face model, fine-tuned to ask about a marked answer in a window of its passage."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -23,7 +24,7 @@ from sqg_models.backbones.loading import Backbone, BackboneOrigin, fingerprint, 
 from sqg_models.hub import from_pretrained
 from sqg_models.inputs.batches import sorted_batches
 from sqg_models.models.bases.generator import QuestionGenerator
-from sqg_models.models.pretrained.passes import ask_by_prompts, propose_by_prompts, tokenize_prompts
+from sqg_models.models.pretrained.passes import Beam, Proposals, ask_by_prompts, propose_by_prompts, tokenize_prompts
 from sqg_models.models.pretrained.prompts import prompts, tidy_question
 from sqg_models.models.pretrained.settings import PRESETS, PretrainedSettings
 
@@ -177,7 +178,7 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
         return ask_by_prompts(passages, self.tokenizer, self.settings, self._decode)
 
-    def propose(self, turns: Sequence[tuple[Passage, int]], count: int, *, alone: bool = False) -> list[list[str]]:
+    def propose(self, turns: Sequence[tuple[Passage, int]], count: int, *, alone: bool = False) -> list[Proposals]:
         return propose_by_prompts(turns, count, alone, self.tokenizer, self.settings, self._search)
 
     def generation_config(self, count: int = 1) -> GenerationConfig:
@@ -201,17 +202,27 @@ class Pretrained(QuestionGenerator[PretrainedSettings, PromptExample, PromptBatc
         return Backbone(self.backbone, self.tokenizer)
 
     def _decode(self, prompts: list[list[int]], banned: list[list[int]]) -> list[list[int]]:
-        return [outputs[0] for outputs in self._search(prompts, banned, 1)]
+        generated: dict[int, list[int]] = {}
+        for indices, outputs in self._generate(prompts, banned, 1):
+            generated.update(zip(indices, outputs.tolist(), strict=True))
+        return [generated[index] for index in range(len(prompts))]
 
-    def _search(self, prompts: list[list[int]], banned: list[list[int]], count: int) -> list[list[list[int]]]:
+    def _search(self, prompts: list[list[int]], banned: list[list[int]], count: int) -> list[Beam]:
+        beams: dict[int, Beam] = {}
+        for indices, found in self._generate(prompts, banned, count, return_dict_in_generate=True, output_scores=True):
+            scored = zip(found.sequences.tolist(), found.sequences_scores.tolist(), strict=True)
+            beams.update((index, list(islice(scored, count))) for index in indices)
+        return [beams[index] for index in range(len(prompts))]
+
+    def _generate(
+        self, prompts: list[list[int]], banned: list[list[int]], count: int, **options: object
+    ) -> Iterator[tuple[Sequence[int], Any]]:
+        """The indices of each batch's prompts, and what transformers generates from them."""
         self.backbone.generation_config = self.generation_config(count)
         examples = [PromptExample(prompt, []) for prompt in prompts]
-        generated: dict[int, list[list[int]]] = {}
-        for indices in sorted_batches(examples, self.settings.generation_batch_size):
+        for indices in sorted_batches(examples, max(self.settings.generation_batch_size // count, 1)):
             batch = self.batch([examples[index] for index in indices])
-            outputs = self.layout.generate(batch.prompts, batch.mask, bad_words_ids=banned or None)
-            generated.update(zip(indices, outputs.unflatten(0, (-1, count)).tolist(), strict=True))
-        return [generated[index] for index in range(len(prompts))]
+            yield indices, self.layout.generate(batch.prompts, batch.mask, bad_words_ids=banned or None, **options)
 
 
 def _dropout_rates(config: Any, rate: float) -> dict[str, float]:

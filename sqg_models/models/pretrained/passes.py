@@ -1,5 +1,6 @@
 """The parallel passes in which a prompted model writes a passage's questions, whatever decodes them."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -12,8 +13,12 @@ from sqg_models.models.pretrained.settings import PretrainedSettings
 
 Decode = Callable[[list[list[int]], list[list[int]]], list[list[int]]]
 """Generates a question's token ids from each prompt's, without any of the token sequences in its second argument."""
-Search = Callable[[list[list[int]], list[list[int]], int], list[list[list[int]]]]
-"""As `Decode`, but gives the best questions for each prompt: as many as its third argument says, the best first."""
+Beam = list[tuple[list[int], float]]
+"""Outputs, the best first, each with its log-probability divided by its length to the power `length_penalty`."""
+Search = Callable[[list[list[int]], list[list[int]], int], list[Beam]]
+"""As `Decode`, but gives the best questions for each prompt: as many as its third argument says, from 2."""
+Proposals = dict[str, float]
+"""Questions, the best first, each with the model's confidence: the geometric mean of its tokens' probabilities."""
 _Write = Callable[[list[list[str]]], list[list[str]]]
 
 _PRONOUNS = [spelling for word in PRONOUN_OF for spelling in (word, word.title())]
@@ -39,7 +44,7 @@ def propose_by_prompts(
     tokenizer: Any,
     settings: PretrainedSettings,
     search: Search,
-) -> list[list[str]]:
+) -> list[Proposals]:
     """The beam's `count` best questions for each turn, given as a passage and an index. `alone` sets their style."""
     if alone and settings.standalone_source:
         settings = settings.model_copy(update={"standalone": True})
@@ -47,7 +52,15 @@ def propose_by_prompts(
     banned = _token_ids(_PRONOUNS if alone and not settings.standalone else (), tokenizer)
     texts = [prompts(passage, settings)[index] for passage, index in turns]
     found = search(tokenize_prompts(texts, tokenizer, settings), banned, count) if texts else []
-    return [[_question(output, tokenizer) for output in outputs] for outputs in found]
+    return [_proposals(beam, tokenizer, settings.length_penalty) for beam in found]
+
+
+def _proposals(beam: Beam, tokenizer: Any, length_penalty: float) -> Proposals:
+    special, proposals = set(tokenizer.all_special_ids), Proposals()
+    for output, score in beam:
+        length = sum(token not in special for token in output) + 1  # with the end token
+        proposals.setdefault(_question(output, tokenizer), math.exp(score * length ** (length_penalty - 1)))
+    return proposals
 
 
 def tokenize_prompts(texts: list[str], tokenizer: Any, settings: PretrainedSettings) -> list[list[int]]:

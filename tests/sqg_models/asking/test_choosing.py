@@ -32,7 +32,8 @@ class OneQuestion:
 
 class SeveralQuestions(OneQuestion):
     def propose(self, turns, count, *, alone=False):
-        return [CANDIDATES.get((passage.turns[index].answer, alone), ["Is it?"]) for passage, index in turns]
+        found = (CANDIDATES.get((passage.turns[index].answer, alone), ["Is it?"]) for passage, index in turns)
+        return [{question: 0.6 if question == WHEN else 0.8 for question in each} for each in found]
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -61,6 +62,12 @@ def test_failed_picks_are_replaced_and_the_first_sound_candidate_is_kept(asker_o
     asked = asker_of(SeveralQuestions(), settings={"rounds": 10}).ask(TEXT, count=2)
     assert pairs(asked.turns) == [(WHERE, "Norway"), (WHEN, "2019")]
     assert {turn.question for turn in asked.dropped} <= {"Is it?"}
+
+
+def test_a_doubtful_candidate_is_dropped_unless_its_answer_was_given(asker_of):
+    asking = asker_of(SeveralQuestions(), settings={"rounds": 10, "min_confidence": 0.7})
+    assert pairs(asking.ask(TEXT, count=2).turns) == [(WHERE, "Norway")]
+    assert pairs(asking.ask(TEXT, ["2019"]).turns) == [(WHEN, "2019")]  # the only one that passes the screen
 
 
 @pytest.mark.parametrize(("check", "kept"), [(False, 3), (None, 3), (True, 2)])

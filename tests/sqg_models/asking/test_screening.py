@@ -2,11 +2,14 @@ import pytest
 
 from sqg_data import Span
 from sqg_models.asking.screening import Fault, Screen
+from sqg_models.asking.topics import words_of
+from sqg_models.asking.wording import free_pronouns
 from tests.helpers import make_passage
 
 TEXT = (
     "Mira Holt keeps bees in Norway. She sold 40 jars of honey in 2019. The weather turned cold. "
-    "Omar Aziz rescued five sailors from a wreck."
+    "Omar Aziz rescued five sailors from a wreck. It is important to wash the hives before winter. "
+    "The harbour office, which opened after a long dispute over fishing rights, is built of stone and based on a barn."
 )
 MIRA = ("Who keeps bees in Norway?", "Mira Holt")
 JARS = ("How many jars of honey did Mira sell?", "40")
@@ -33,6 +36,14 @@ def fault(*turns, standalone=False):
         ("Mira Holt keeps what?", "bees", Fault.MALFORMED),
         ("Where does Mira keep the?", "Norway", Fault.MALFORMED),
         ("How many rescues did Omar rescue?", "five", Fault.MALFORMED),
+        ("Who keep bees in Norway?", "Mira Holt", Fault.MALFORMED),
+        ("Where does Mira's honey be sold?", "Norway", Fault.MALFORMED),
+        ("When selling honey, Mira sells what?", "40 jars", Fault.MALFORMED),
+        ("What is the harbour office based?", "a barn", Fault.MALFORMED),
+        ("What is the harbour office based on?", "a barn", None),
+        ("When is it important to wash the hives?", "before winter", None),
+        ("What turned cold?", "The weather", None),
+        ("What is the office built of?", "stone", Fault.VAGUE),
         ("Where in Norway does Mira keep bees?", "Norway", Fault.GIVEAWAY),
         ("Where does Anna keep bees?", "Norway", Fault.UNGROUNDED),
         ("How many goats did Mira buy?", "40", Fault.UNGROUNDED),
@@ -66,9 +77,24 @@ def test_a_question_after_another(turns, expected):
     [
         ("When did Mira sell honey?", None),
         ("When?", Fault.DEPENDENT),
+        ("When did Mira Holt sell the 40 jars of honey in the document?", Fault.DEPENDENT),
         ("When did she sell honey?", Fault.DEPENDENT),
         ("According to the passage, when did Mira Holt sell 40 jars of honey?", Fault.DEPENDENT),
     ],
 )
 def test_a_standalone_question_leans_on_nothing(question, expected):
     assert fault(JARS, (question, "2019"), standalone=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "free"),
+    [
+        ("What happens to hives after they are washed?", set()),
+        ("What happens after they are washed?", {"they"}),
+        ("What game starts when he is there?", {"he"}),
+        ("Why is it not possible to wash it?", {"it"}),
+        ("Why is it not possible to wash a hive?", set()),
+    ],
+)
+def test_only_a_pronoun_for_something_outside_the_question_is_free(question, free):
+    assert free_pronouns(words_of(question)) == free

@@ -18,6 +18,11 @@ def test_names_regain_their_letters_and_capitals(written, spelled):
     assert respell(written, PASSAGE) == spelled
 
 
+def test_a_dotted_name_regains_its_space():
+    passage = "Add a .gitignore file, and name it in main.gitignore."
+    assert respell("Is a.gitignore file in main.gitignore?", passage) == "Is a .gitignore file in main.gitignore?"
+
+
 @pytest.mark.parametrize("question", ["So why may the bread be so good?", "What's his bakery?", "", "Who'd know?"])
 def test_other_words_stay(question):
     assert respell(question, PASSAGE) == question

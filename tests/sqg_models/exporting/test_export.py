@@ -46,6 +46,14 @@ def test_the_int8_model_is_used_and_asks_the_same(exported):
     assert ask_blind(fast, PASSAGES[:1]) == ask_blind(plain, PASSAGES[:1]) == questions_of(PASSAGES[:1])
 
 
+def test_both_engines_are_as_confident_in_a_candidate(exported):
+    turns = [(PASSAGES[1], 0), (PASSAGES[1], 1)]
+    engines = (load_for_asking(exported, "last", {"use_export": each}) for each in (True, False))
+    fast, plain = ([next(iter(each.items())) for each in engine.propose(turns, 2)] for engine in engines)
+    assert dict(fast) == pytest.approx(dict(plain), abs=0.005)
+    assert all(0 < confidence < 1 for _, confidence in fast)
+
+
 @pytest.mark.parametrize("beam_size", [1, 4])
 def test_without_an_export_ctranslate2_writes_what_transformers_does_on_unseen_passages(exported, beam_size):
     fast, plain = (

@@ -40,7 +40,7 @@ def test_the_first_of_a_turns_candidates_is_its_usual_question():
     turns = [(PASSAGES[1], 1), (PASSAGES[0], 2), (PASSAGES[0], 0)]
     proposed = model.propose(turns, 3)
     assert [len(each) for each in proposed] == [3, 3, 3]
-    assert [each[0] for each in proposed] == [model.ask([passage])[0][index] for passage, index in turns]
+    assert [next(iter(each)) for each in proposed] == [model.ask([passage])[0][index] for passage, index in turns]
 
 
 @pytest.mark.parametrize("knows_the_style", [False, True])
@@ -49,8 +49,8 @@ def test_a_candidate_stands_alone_by_its_prompt_or_else_by_lacking_pronouns(know
 
     def search(prompts, banned, count):
         assert model.tokenizer.decode(prompts[0]).startswith("style: standalone") == knows_the_style != bool(banned)
-        return [model.tokenizer(["who", "why"]).input_ids]
+        return [[(ids, 0.0) for ids in model.tokenizer(["who", "why"]).input_ids]]
 
     assert propose_by_prompts([(PASSAGES[0], 1)], 2, True, model.tokenizer, model.settings, search) == [
-        ["Who?", "Why?"]
+        {"Who?": 1, "Why?": 1}
     ]
