@@ -9,6 +9,7 @@ import random
 import time
 import uuid
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from itertools import chain, zip_longest
 from pathlib import Path
 
@@ -57,21 +58,26 @@ def create(
     documents: Sequence[Path], output: Path, source: Path, run: str, questions: Sequence[int], raters: str, seed: int
 ) -> None:
     """Draw passages from DOCUMENTS until each system has asked its share, and write the raters' sheets."""
-    from benchmarks.blind_asking import systems  # slow to import
-
     Study.require_empty(output / "study")
     output.mkdir(parents=True, exist_ok=True)
     if not (file := output / "passages.json").exists():
         write_text(file, json.dumps([[each.document, each.text] for each in _drawn(documents, random.Random(seed))]))
     excerpts = [Excerpt(document, None, text) for document, text in _read(output, "passages")]
-    openers = (systems.current(run), systems.current(run, standalone=True), systems.released(run, source))
-    for name, opener, wanted in zip(SYSTEMS, openers, questions, strict=True):
+    for name, wanted in zip(SYSTEMS, questions, strict=True):
         if not (file := output / f"{name}.json").exists():
-            with opener as system:
+            with _opened(name, run, source) as system:
                 write_text(file, json.dumps(list(_asked(name, system, excerpts, wanted)), indent=1))
     for line in handout_lines(_make_study(output, raters.split(","), seed)):
         click.echo(line)
     click.echo(f"Show the raters their sheets alone. Then: python -m benchmarks.blind_asking report {output}")
+
+
+def _opened(name: str, run: str, source: Path) -> AbstractContextManager:
+    from benchmarks.blind_asking import systems  # slow to import
+
+    return (
+        systems.released(run, source) if name == "released" else systems.current(run, standalone=name == "standalone")
+    )
 
 
 def _drawn(paths: Sequence[Path], draw: random.Random) -> list[Excerpt]:
@@ -134,8 +140,23 @@ def _passage(text: str, turns: Sequence[tuple[str, int, int]]) -> Passage:
 
 
 def _kept(passage: Passage, turn: Turn) -> Decision:
-    original = (passage.id, turn.turn_id, "test", turn.question, turn.answer, None, None)
-    return Decision(*original, True, None, turn.start, turn.end, turn.question, False, 1.0, RULES)
+    return Decision(
+        passage_id=passage.id,
+        turn_id=turn.turn_id,
+        split="test",
+        original_question=turn.question,
+        original_answer=turn.answer,
+        evidence_start=None,
+        evidence_end=None,
+        keep=True,
+        reason=None,
+        start=turn.start,
+        end=turn.end,
+        question=turn.question,
+        needs_rewrite=False,
+        confidence=1.0,
+        decided_by=RULES,
+    )
 
 
 def _read(folder: Path, name: str) -> list:
