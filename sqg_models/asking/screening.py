@@ -23,6 +23,7 @@ _POINTS = re.compile(r"\b(?:this|these|those|the following)\b|\bthat$|\b(?:is|wa
 _NAME_OR_NUMBER = re.compile(r"(?<=\s)[\"'“‘(]?[A-Z0-9]\S*")
 _NAME_OF_NAME = re.compile(r"\bname of (?:the )?[A-Z]\S*(?: [A-Z]\S*)*$")
 _SPEAKER = re.compile(r"\b(?:I|me|my|we|us|our)\b")
+_ASKS_AMOUNT = re.compile(r"how (?:many|long|old)\b")
 _TIMES = word_set("year month day date time century decade age")
 # "The concept" or "the method" could be anything, until the question says which.
 _GENERAL_STEMS = frozenset(
@@ -32,6 +33,7 @@ _GENERAL_STEMS = frozenset(
 
 class Fault(StrEnum):
     MALFORMED = "malformed"
+    MISMATCHED = "mismatched"
     GIVEAWAY = "giveaway"
     UNGROUNDED = "ungrounded"
     VAGUE = "vague"
@@ -123,6 +125,8 @@ class Screen:
         needs_text = _OF_THE_TEXT.search(line) or _SPEAKER.search(text) or POINTER.search(text)
         faults = {
             Fault.MALFORMED: is_malformed(text, words) or _lacks_preposition(words, site),
+            Fault.MISMATCHED: (_ASKS_AMOUNT.match(line) and not site.is_amount)
+            or (words[:1] == ["why"] and not site.is_reason),
             Fault.GIVEAWAY: site.answer and site.answer <= set(stems_of(words)),
             Fault.VAGUE: (topic and topic <= site.answer) or _NAME_OF_NAME.search(text),
             Fault.UNGROUNDED: names - site.passage
@@ -144,5 +148,5 @@ def _lacks_preposition(words: list[str], site: Site) -> bool:
     """As "What is it based?" does for "based on [X]". "Where?" and "What year?" need none."""
     if not site.governor or words[0] not in ("what", "which", "who") or not _TIMES.isdisjoint(words[:2]):
         return False
-    verb, preposition = site.governor
-    return verb in stems_of(words) and preposition not in words
+    before, preposition = site.governor
+    return preposition not in words and before in (words if before.endswith("ed") else words[-1:])

@@ -42,8 +42,8 @@ class AskSettings(CheckSettings):
 
 _CAREFUL = {
     "picker": "learned",
-    "characters_per_answer": 330,
-    "rounds": 6,
+    "characters_per_answer": 230,
+    "rounds": 3,
     "screen": True,
     "check_picks": True,
     "qa_model": CAUTIOUS_READER,
@@ -58,7 +58,7 @@ def defaults_for(run: str | Path) -> Mapping[str, object]:
     """A run's folder keeps to the class's own defaults, which are the first release's behaviour."""
     if builtin_folder(Path(run)):
         # A small model's own words are mostly mistakes.
-        return _CAREFUL | {"candidates": 4, "min_confidence": 0.58, "new_word_share": 0.2}
+        return _CAREFUL | {"candidates": 4, "min_confidence": 0.61, "new_word_share": 0.2}
     return _CAREFUL if chat_model_name(run) is not None else {}
 
 

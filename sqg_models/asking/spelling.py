@@ -7,7 +7,7 @@ from sqg_data.english.lexicon import STOP_WORDS
 
 _WORD = re.compile(r"[\w\u0300-\u036f]{2,}")
 _NAME = re.compile(r"(?:(?<=[\w,] )|(?<=\())[A-Z]\w+(?: [A-Z]\w+)*")  # not a sentence's first word
-_DOTTED, _GLUED = re.compile(r"(?<=\s)\.\w+"), re.compile(r"\b(\w+)(\.\w+)")
+_DOTTED, _GLUED = re.compile(r"(?<![\w.])\.\w+"), re.compile(r"\b(\w+)(\.\w+)")
 
 
 def respell(question: str, passage: str) -> str:

@@ -36,11 +36,18 @@ _FRAMING_STEMS = frozenset(
         """),
     )
 )
+_AMOUNT_TAGS = {Tag.NUMBER, Tag.YEAR, Tag.TIME, Tag.CALENDAR}
+_AMOUNTS = word_set("""
+    no none one single both half few several most all dozen dozens hundreds thousands millions
+""")
+_REASON_CUES = word_set("because since as due to so for reason thanks avoid ensure")
+_CUE_REACH = 3  # words
 _STEM_LETTERS = 6  # so that "creation" matches "creating"
 _SUBJECT = re.compile(f"(?:.*?{Tag.COMMA})??([^{Tag.COMMA}]+?)(?:{Tag.COMMA}.*?)??[{Tag.VERB}{Tag.BE}{Tag.AUXILIARY}]")
+_PARAGRAPH_BREAK = re.compile(r"\n\r?\n\Z")
 _SENTENCE_REACH = 600  # characters, for text without full stops
 # Not "by": a question may turn "checked by [X]" round, into "Who checks?".
-_GOVERNS = re.compile(rf"\b(\w+ed) ({'|'.join(lexicon.PREPOSITIONS - {'by', 'of'})}) (?:the |an? )?\Z")
+_GOVERNS = re.compile(rf"(\w[\w-]*) ({'|'.join(lexicon.PREPOSITIONS - {'by', 'of'})}) (?:the |an? )?\Z")
 
 POINTER = re.compile(
     r"\b(?i:section|chapter|appendix|figure|table|listing|example|page|step|footnote)s? (?:[A-Z]\b|\d+)(?:[.-]\d+)*"
@@ -81,12 +88,15 @@ class Site:
     context: Stems
     """The topic of the rest of its sentence."""
     governor: tuple[str, str] | None
-    """The stem of a participle and its preposition, if they lead up to it, as in "based on"."""
+    """The preposition that leads up to it, after the word before that, as in "based on"."""
+    is_amount: bool
+    is_reason: bool
+    """Whether a word such as "because" or "to" comes just before it, or opens it."""
     nearby: Stems
     """Of `near`."""
     passage: Stems
     subject: Stems
-    """Of the answer's sentence or, if that is a pronoun, of the last sentence whose subject is not."""
+    """Of the answer's sentence or, if that is a pronoun, of the paragraph's last sentence whose subject is not."""
     sentence: Span
     """The answer's, in the whole text."""
     near: Span
@@ -100,17 +110,24 @@ class Site:
         start = so_far[-2:][0].start
         end = passage.sentences[sentence_at(passage.sentences, turn.end - 1)].end
         before, after = text[so_far[-1].start : turn.start][-_SENTENCE_REACH:], text[turn.end : end][:_SENTENCE_REACH]
-        governs = _GOVERNS.search(before)
+        governs, words = _GOVERNS.search(before), words_of(turn.answer)
         return cls(
-            answer=frozenset(stems_of(words_of(turn.answer))),
+            answer=frozenset(stems_of(words)),
             context=frozenset(topic_of(words_of(f"{before} {after}"))),
-            governor=governs and (stem(governs[1])[:_STEM_LETTERS], governs[2]),
+            governor=(governs[1].lower(), governs[2]) if governs else None,
+            is_amount=_is_amount(words),
+            is_reason=not _REASON_CUES.isdisjoint([*words_of(before)[-_CUE_REACH:], *words[:1]]),
             nearby=frozenset(stems_of(words_of(text[start:end]))),
             passage=_stems_of_passage(text),
             subject=_subject(text, so_far),
             sentence=Span(so_far[-1].start + shift, end + shift),
             near=Span(start + shift, end + shift),
         )
+
+
+def _is_amount(words: list[str]) -> bool:
+    has_digit = any(map(str.isdigit, "".join(words)))
+    return has_digit or not _AMOUNTS.isdisjoint(words) or not _AMOUNT_TAGS.isdisjoint(tag(words, frozenset()))
 
 
 @lru_cache(maxsize=64)
@@ -126,4 +143,6 @@ def _subject(text: str, sentences: Sequence[Span]) -> Stems:
         words = words_of(" ".join(tokens[found.start(1) : found.end(1)])) if found else []
         if lexicon.PRONOUN_OF.keys().isdisjoint(words):
             return frozenset(stems_of(words))
+        if _PARAGRAPH_BREAK.search(text, max(span.start - 4, 0), span.start):
+            break
     return frozenset()

@@ -8,6 +8,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
+from sqg_data.english.lexicon import DEMONSTRATIVES, word_set
 from sqg_data.records import Span
 from sqg_models.asking.candidates import CONTENT_TAGS, Candidate
 from sqg_models.asking.learned.features import WordEncoder
@@ -21,6 +22,7 @@ WEIGHTS_FILE = Path(__file__).parents[2] / "shipped" / "picker" / "model.safeten
 ANSWERS_PER_PART = 4  # for `Picker`: a long text is covered, yet a dull stretch can be passed over
 
 _CLOSERS = frozenset("\"'”’)]")
+_NO_FIRST_WORDS = DEMONSTRATIVES | word_set("very quite rather too")
 _LIKELIEST_PHRASES = 200  # of a chunk; the rest have next to no probability
 # Questions about one sentence tend to give each other's answers away.
 _WEIGHT_OF_NEXT_IN_SENTENCE = 0.5
@@ -53,7 +55,7 @@ def _candidates(words: Words, phrases: Tensor, probabilities: Tensor, shift: int
     found_in: Counter[range] = Counter()
     for share, phrase in sorted(_peaks(phrases, probabilities), key=lambda peak: -peak[0]):
         sentence = next(sentence for sentence in words.sentences if phrase.start in sentence)
-        if statements and sentence not in statements:
+        if (statements and sentence not in statements) or _is_unfit(words.texts, phrase, sentence):
             continue
         while phrase.start > sentence.start and words.tags[phrase.start - 1] == Tag.ROUGHLY:
             phrase = range(phrase.start - 1, phrase.stop)  # "fifty" is not true to "over fifty"
@@ -72,6 +74,12 @@ def _is_statement(words: Words, sentence: range) -> bool:
     ending = next((word for word in reversed(texts) if word not in _CLOSERS), "")
     is_cut = texts[0].islower() and words.tags[sentence.start] != Tag.WORD
     return ending.endswith((".", "!", ":")) and any(map(str.islower, texts)) and not is_cut
+
+
+def _is_unfit(texts: list[str], phrase: range, sentence: range) -> bool:
+    """Whether it only points or judges; or is in an aside, whose link to its sentence a generator has to guess."""
+    before = texts[sentence.start + 1 : phrase.start]
+    return texts[phrase.start].lower() in _NO_FIRST_WORDS or before.count("(") > before.count(")")
 
 
 def _peaks(phrases: Tensor, probabilities: Tensor) -> Iterator[tuple[float, range]]:

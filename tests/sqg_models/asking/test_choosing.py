@@ -33,7 +33,7 @@ class OneQuestion:
 class SeveralQuestions(OneQuestion):
     def propose(self, turns, count, *, alone=False):
         found = (CANDIDATES.get((passage.turns[index].answer, alone), ["Is it?"]) for passage, index in turns)
-        return [{question: 0.6 if question == WHEN else 0.8 for question in each} for each in found]
+        return [{question: 0.65 if question == WHEN else 0.8 for question in each} for each in found]
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -56,8 +56,8 @@ def test_the_shipped_picker_takes_the_facts_in_reading_order(picks):
     assert WEIGHTS_FILE.stat().st_size < 1_500_000
 
 
-def test_pointers_and_broken_sentences_give_no_answer(picks):
-    text = "Ada wrote the policy (see Appendix 2, page 13).\n\nand then sent 40 copies to Oslo.\n\nrsync came in 1996."
+def test_pointers_asides_and_broken_sentences_give_no_answer(picks):
+    text = "Ada wrote Appendix 2 (in 13 days).\n\nand then sent 40 copies to Oslo.\n\nrsync came in 1996."
     answers = " | ".join(span.of(text) for span in picks(text, 20))
     assert [word for word in ("Ada", "Appendix", "13", "Oslo", "1996") if word in answers] == ["Ada", "1996"]
 

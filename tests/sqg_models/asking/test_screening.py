@@ -15,9 +15,9 @@ MIRA = ("Who keeps bees in Norway?", "Mira Holt")
 JARS = ("How many jars of honey did Mira sell?", "40")
 
 
-def fault(*turns, standalone=False):
+def fault(*turns, standalone=False, text=TEXT):
     """Of the last turn, after the others."""
-    passage, screen = make_passage(TEXT, turns), Screen(standalone, 0.2)
+    passage, screen = make_passage(text, turns), Screen(standalone, 0.2)
     for turn in passage.turns:
         answer = Span(turn.start, turn.end)
         screen.place(answer, passage, turn)
@@ -44,6 +44,12 @@ def fault(*turns, standalone=False):
         ("When is it important to wash the hives?", "before winter", None),
         ("What turned cold?", "The weather", None),
         ("What is the office built of?", "stone", Fault.VAGUE),
+        ("If Mira keeps bees, but what?", "Norway", Fault.MALFORMED),
+        ("What does Mira Holt keep bees?", "Norway", Fault.MALFORMED),
+        ("How long does Mira keep bees?", "Norway", Fault.MISMATCHED),
+        ("How many sailors did Omar rescue?", "five", None),
+        ("Why does Mira keep bees?", "Norway", Fault.MISMATCHED),
+        ("What is the harbour office with?", "fishing rights", Fault.MALFORMED),
         ("Where in Norway does Mira keep bees?", "Norway", Fault.GIVEAWAY),
         ("Where does Anna keep bees?", "Norway", Fault.UNGROUNDED),
         ("How many goats did Mira buy?", "40", Fault.UNGROUNDED),
@@ -70,6 +76,12 @@ def test_an_opening_question(question, answer, expected):
 )
 def test_a_question_after_another(turns, expected):
     assert fault(*turns) == expected
+
+
+def test_a_pronoun_is_not_taken_for_the_subject_of_another_paragraph():
+    text = TEXT.replace(" She", "\n\nShe")
+    turns = [("Where does Mira Holt keep bees?", "Norway"), ("How many jars did she sell?", "40")]
+    assert (fault(*turns), fault(*turns, text=text)) == (None, Fault.DANGLING)
 
 
 @pytest.mark.parametrize(
