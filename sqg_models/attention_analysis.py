@@ -51,7 +51,7 @@ def analyze(
     """Measure how much each run's decoder attends to, and copies, the words of the reference questions.
 
     Args:
-        runs: By name, the folders of `ignd`, `graph2seq` or `nqg++` runs.
+        runs: By name, the folders of `ignd`, `graph2seq`, `nqg++` or `position-aware` runs.
         dataset: The dataset's folder.
         split: The split to measure on.
         output: A folder for the two plots, if they are wanted.
@@ -70,7 +70,9 @@ def analyze(
         check_output_folder(folder)
     for run in stored.values():
         if run.record.model not in MODELS or not issubclass(model_class(run.record.model), ParsedModel):
-            raise SqgError(f"{run.path} is a run of {run.record.model}. Name runs of ignd, graph2seq or nqg++.")
+            raise SqgError(
+                f"{run.path} is a run of {run.record.model}. Name runs of ignd, graph2seq, nqg++ or position-aware."
+            )
     passages = [passage for passage in data.passages(split) if passage.turns]
     if not passages:
         raise SqgError(f"{data.path} has no turns in its {split} split. Choose another with --split.")

@@ -18,7 +18,7 @@ from sqg_data.records import Split
 def analyze(runs: tuple[Path, ...], dataset: Path, split: Split, output: Path, as_json: bool) -> None:
     """Plot attention and copying on the reference questions' words.
 
-    RUNS are runs of ignd, graph2seq or nqg++.
+    RUNS are runs of ignd, graph2seq, nqg++ or position-aware.
     """
     from sqg_data.io.atomic import real_path
     from sqg_data.progress import note

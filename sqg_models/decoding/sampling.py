@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from sqg_models.decoding.beam_search import Memory, State, is_time_to_check, split_questions
+from sqg_models.decoding.beam_search import Memory, State, is_time_to_check, search, split_questions
 from sqg_models.decoding.constraints import constrain
 from sqg_models.inputs.vocabulary import END, PAD, START
 from sqg_models.settings.decoding import DecodingSettings
@@ -35,3 +35,17 @@ def sample(
             rows = generated.tolist()
             if all(END in row for row in rows):
                 return [split_questions(row) for row in rows]
+
+
+@torch.no_grad()
+def sampled_and_greedy(
+    step: Callable[[Tensor, Memory, State], tuple[Tensor, State]],
+    memory: Memory,
+    state: State,
+    questions: Tensor,
+    settings: DecodingSettings,
+) -> tuple[list[list[int]], list[list[int]]]:
+    """For self-critical training (Rennie et al. 2017): each row's sampled question, and its greedy baseline."""
+    sampled = sample(step, memory, state, questions, settings)
+    greedy = search(step, memory, state, questions, settings.model_copy(update={"beam_size": 1}))
+    return [question for (question,) in sampled], [question for (question,) in greedy]

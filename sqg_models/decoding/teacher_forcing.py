@@ -33,6 +33,13 @@ class Steps(NamedTuple):
         """(B, T, ...) -> (N, ...)."""
         return grid.flatten(0, 1).index_select(0, self.row * grid.size(1) + self.column)
 
+    def unpack(self, tokens: Tensor) -> Tensor:
+        """(N, ...) -> (B, T, ...), with zeros for the padding."""
+        grid = (len(self.order), len(self.sizes))
+        zeros = tokens.new_zeros(grid[0] * grid[1], *tokens.shape[1:])
+        unpacked: Tensor = zeros.index_copy(0, self.row * grid[1] + self.column, tokens).unflatten(0, grid)
+        return unpacked
+
     def split(self, tokens: Tensor) -> tuple[Tensor, ...]:
         """(N, ...) -> for each step, (its rows, ...)."""
         return torch.split(tokens, self.sizes)

@@ -35,6 +35,7 @@ _TINY = {
     "embedding_dropout": 0.0,
 }
 _SPECIAL_TOKENS = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>", "mask_token": "<mask>"}
+_SPECIAL_TOKENS |= {"cls_token": "</s>", "sep_token": "</s>"}
 
 
 class StandIns:
@@ -50,13 +51,18 @@ class StandIns:
         bert = transformers.BertConfig(
             vocab_size=size, hidden_size=16, intermediate_size=32, num_hidden_layers=1, num_attention_heads=2
         )
+        bert.update({"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0})
         masked_lm = self._write("masked-lm", transformers.BertForMaskedLM, bert)
+        backbone = self._write("t5", transformers.T5ForConditionalGeneration, t5)
         self._places = {
             "spacy_model": self.parser,
-            "backbone": self._write("t5", transformers.T5ForConditionalGeneration, t5),
+            "backbone": backbone,
+            "translation_model": backbone,
             "qa_model": self._write("reader", transformers.BertForQuestionAnswering, bert),
             "pronoun_model": masked_lm,
             "contextual_model": masked_lm,
+            "similarity_model": masked_lm,
+            "bert_model": masked_lm,
         }
 
     def settings(self, model: str, **changes: object) -> dict[str, object]:

@@ -45,6 +45,12 @@ class Excerpt:
         return [token.of(self.text) for token in tokenize(self.text)[self.start : self.start + len(self.words)]]
 
     @property
+    def span(self) -> Span:
+        """Where the first answer's words lie in `text`."""
+        tokens, answer = tokenize(self.text)[self.start :], self.answers[0]
+        return Span(tokens[answer[0]].start, tokens[answer[-1]].end)
+
+    @property
     def tags(self) -> list[int]:
         """Each word's BIO answer tag."""
         tags = [OUTSIDE] * len(self.words)

@@ -1,4 +1,4 @@
-"""The LSTM decoder of Graph2Seq and IGND, with attention and copying. Equations are those of Fei et al. (2021)."""
+"""An LSTM decoder with attention and copying. Equations are those of Fei et al. (2021)."""
 
 from typing import NamedTuple
 

@@ -19,3 +19,15 @@ def answer_words(words: Tensor, answer_tags: Tensor, longest: int) -> tuple[Tens
     offsets = torch.arange(longest, device=words.device)
     positions = (inside.long().argmax(1, keepdim=True) + offsets).clamp(max=words.size(1) - 1)
     return words.take_along_dim(positions[..., None], dim=1), offsets < lengths
+
+
+def at_answer_start(states: Tensor, answer_tags: Tensor) -> Tensor:
+    """Of a sentence's `states` (B, S, D), that of the answer's first word (B, D)."""
+    return answer_words(states, answer_tags, 1)[0][:, 0]
+
+
+def answer_edges(answer_tags: Tensor) -> tuple[Tensor, Tensor]:
+    """The positions (B,) of the answer's first and last words."""
+    inside = (answer_tags != OUTSIDE).long()
+    first = inside.argmax(1)
+    return first, first + inside.sum(1) - 1

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from sqg_data.errors import SqgError
-from sqg_models.linguistics.result_cache import open_cache
+from sqg_models.linguistics.result_cache import open_cache, weights_sample
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
 TEXTS_PER_BATCH = 16
@@ -56,13 +56,9 @@ class MaskedLM:
             return self.choice_probabilities(*zip(*map(json.loads, batch), strict=True))
 
         by_length = sorted(keys, key=lambda key: (len(key), key))
-        with open_cache(self._model.config.model_type, self._fingerprint()) as cache:
+        with open_cache(self._model.config.model_type, weights_sample(self._model)) as cache:
             known = dict(cache.results(by_length, compute, TEXTS_PER_SAVE, "Resolving pronouns"))
         return [known[key] for key in keys]
-
-    def _fingerprint(self) -> list[float]:
-        """A folder's weights can change under one name, so a sample of them identifies the model."""
-        return torch.cat([weights.detach().flatten()[:16] for weights in self._model.parameters()]).tolist()
 
     def _logits(self, texts: list[str]) -> Tensor:
         """(B, vocabulary) at each text's first mask, on the CPU."""

@@ -36,6 +36,28 @@ class Reading(NamedTuple):
     """Among all spans and "no answer". Only a model trained on SQuAD 2.0 gives the latter any."""
 
 
+class _Edges(NamedTuple):
+    """For each of T tokens, the log-probabilities that the answer starts and ends there."""
+
+    tokens: list[Span]
+    starts: Tensor  # (T,)
+    ends: Tensor  # (T,)
+
+    def likeliest(self) -> list[Reading]:
+        length = len(self.tokens)
+        is_span = torch.ones(length, length, dtype=torch.bool).triu().tril(MAX_ANSWER_TOKENS - 1)
+        best = (self.starts[:, None] + self.ends).masked_fill(~is_span, -torch.inf).flatten().topk(READINGS)
+        return [
+            Reading(Span(self.tokens[index // length].start, self.tokens[index % length].end), probability)
+            for index, probability in zip(best.indices.tolist(), best.values.exp().tolist(), strict=True)
+        ]
+
+    def probability(self, answer: Span) -> float:
+        in_context = self.starts.isfinite().tolist()
+        inside = [index for index, token in enumerate(self.tokens) if in_context[index] and token.overlaps(answer)]
+        return float((self.starts[inside[0]] + self.ends[inside[-1]]).exp()) if inside else 0.0
+
+
 class Reader:
     """A Hugging Face model that answers a question with a span of its context."""
 
@@ -55,16 +77,23 @@ class Reader:
 
     def read(self, questions: Sequence[str], contexts: Sequence[str]) -> list[list[Reading]]:
         """As `answer`, but each question's few likeliest answers, in that order."""
+        return [edges.likeliest() for edges in self._edges(questions, contexts)]
+
+    def probabilities(self, questions: Sequence[str], contexts: Sequence[str], answers: Sequence[Span]) -> list[float]:
+        """For each question, the probability of exactly that answer in its context."""
+        return [edges.probability(span) for edges, span in zip(self._edges(questions, contexts), answers, strict=True)]
+
+    def _edges(self, questions: Sequence[str], contexts: Sequence[str]) -> list[_Edges]:
         by_length = sorted(range(len(questions)), key=lambda index: len(questions[index]) + len(contexts[index]))
-        found: dict[int, list[Reading]] = {}
+        found: dict[int, _Edges] = {}
         for first in range(0, len(by_length), BATCH_SIZE):
             batch = by_length[first : first + BATCH_SIZE]
-            readings = self._read_batch([questions[index] for index in batch], [contexts[index] for index in batch])
-            found.update(zip(batch, readings, strict=True))
+            edges = self._read_batch([questions[index] for index in batch], [contexts[index] for index in batch])
+            found.update(zip(batch, edges, strict=True))
         return [found[index] for index in range(len(questions))]
 
     @torch.inference_mode()
-    def _read_batch(self, questions: list[str], contexts: list[str]) -> list[list[Reading]]:
+    def _read_batch(self, questions: list[str], contexts: list[str]) -> list[_Edges]:
         inputs = self._tokenizer(
             questions,
             contexts,
@@ -80,19 +109,7 @@ class Reader:
         in_context = torch.tensor([[part == 1 for part in inputs.sequence_ids(row)] for row in range(len(questions))])
         output = self._model(**inputs.to(self._model.device))
         starts, ends = (_log_probabilities(each.cpu(), in_context) for each in (output.start_logits, output.end_logits))
-        length = starts.size(1)
-        is_span = torch.ones(length, length, dtype=torch.bool).triu().tril(MAX_ANSWER_TOKENS - 1)
-        scores = (starts[:, :, None] + ends[:, None, :]).masked_fill(~is_span, -torch.inf)  # (B, T, T)
-        best = scores.flatten(1).topk(READINGS)  # (B, READINGS)
-        return [
-            [
-                Reading(Span(tokens[index // length][0], tokens[index % length][1]), probability)
-                for index, probability in zip(indices, probabilities, strict=True)
-            ]
-            for tokens, indices, probabilities in zip(
-                offsets, best.indices.tolist(), best.values.exp().tolist(), strict=True
-            )
-        ]
+        return list(map(_Edges, ([Span(*token) for token in row] for row in offsets), starts, ends))
 
 
 def _log_probabilities(logits: Tensor, in_context: Tensor) -> Tensor:

@@ -65,5 +65,10 @@ def open_cache(name: str, fingerprint: object) -> Iterator[ResultCache]:
         raise SqgError(f"The cache {path} cannot be used: {error}. Delete it, or set SQG_CACHE to another.") from error
 
 
+def weights_sample(model: Any) -> list[float]:
+    """A fingerprint for `open_cache`. A folder's weights can change under one name, so a sample of them is taken."""
+    return [value for weights in model.parameters() for value in weights.detach().flatten()[:16].tolist()]
+
+
 def _digest(text: str) -> bytes:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()

@@ -31,3 +31,14 @@ def load_pipeline(name: str, setting: str = "spacy_model") -> "Language":
         raise SqgError(
             f"{setting} '{name}' is damaged ({str(error).strip().splitlines()[0]}). Name another."
         ) from error
+
+
+@cache
+def base_form(verb: str, name: str = DEFAULT_PIPELINE) -> str:
+    """As "sell" for "sold". A pipeline without a lemmatiser leaves the verb as it is."""
+    from spacy.tokens import Doc  # slow to import
+
+    pipeline = load_pipeline(name)
+    if not pipeline.has_pipe("lemmatizer"):
+        return verb
+    return pipeline.get_pipe("lemmatizer")(Doc(pipeline.vocab, words=[verb], pos=["VERB"]))[0].lemma_

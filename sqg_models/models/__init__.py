@@ -35,6 +35,20 @@ MODELS = {
     "maxout-pointer": Entry("maxout_pointer.MaxoutPointer", "Gated self-attention, maxout copying (Zhao et al. 2018)."),
     "ass2s": Entry("ass2s.model.ASs2s", "Reads the answer apart from its sentence (Kim et al. 2019)."),
     "graph2seq": Entry("graph2seq.Graph2Seq", "A graph encoder, tuned with a BLEU reward (Chen et al. 2020)."),
+    "mpqg": Entry("mpqg.MPQG", "Matches each word with the answer, from several perspectives (Song et al. 2018)."),
+    "position-aware": Entry(
+        "position_aware.PositionAware", "Question words from the answer, and copying near it (Sun et al. 2018)."
+    ),
+    "to-the-point": Entry("to_the_point.ToThePoint", "Also reads the relation that holds the answer (Li et al. 2019)."),
+    "qpp-qap": Entry("qpp_qap.QppQap", "Rewarded for paraphrases and for being answerable (Zhang & Bansal 2019)."),
+    "qg-pg": Entry("qg_pg.QGPG", "Also learns from paraphrases of sentences and questions (Jia et al. 2020)."),
+    "semantic-matching": Entry(
+        "semantic_matching.SemanticMatching", "Also learns to match its question and find the answer (Ma et al. 2020)."
+    ),
+    "recurrent-bert": Entry("recurrent_bert.RecurrentBERT", "Runs BERT again for every word (Chan & Fan 2019)."),
+    "syntactic-rules": Entry(
+        "syntactic_rules.model.SyntacticRules", "Turns the answer's clause into a question by rule."
+    ),
 }
 DEFAULT_MODEL = "pretrained"
 

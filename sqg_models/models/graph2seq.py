@@ -7,8 +7,7 @@ import torch
 from pydantic import Field, NonNegativeFloat
 from torch import Tensor, nn
 
-from sqg_models.decoding.beam_search import search
-from sqg_models.decoding.sampling import sample
+from sqg_models.decoding.sampling import sampled_and_greedy
 from sqg_models.decoding.teacher_forcing import Steps
 from sqg_models.hardware import to_device
 from sqg_models.inputs.batches import decoder_inputs_and_targets
@@ -150,13 +149,9 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         advantage = to_device(rewards(sampled, wanted) - rewards(greedy, wanted), self.device)  # (B,)
         return -(advantage[steps.row] * log_likelihoods(logits, targets, pointer)).sum()
 
-    @torch.no_grad()
     def _sampled_and_greedy(self, memory: Memory, start: DecoderState) -> tuple[list[list[int]], list[list[int]]]:
         one_each = torch.ones(len(memory.mask), dtype=torch.long, device=self.device)
-        settings = self.settings.model_copy(update={"beam_size": 1})
-        sampled = sample(self.step, memory, start, one_each, settings)
-        greedy = search(self.step, memory, start, one_each, settings)
-        return [question for (question,) in sampled], [question for (question,) in greedy]
+        return sampled_and_greedy(self.step, memory, start, one_each, self.settings)
 
 
 def rewards(questions: Sequence[Sequence[int]], references: Sequence[Sequence[int]]) -> Tensor:

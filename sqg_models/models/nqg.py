@@ -12,8 +12,7 @@ from sqg_models.layers.copying import Pointer, next_word_log_probs, switch_loss
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.models.bases.generator import Presets
 from sqg_models.models.bases.parsed_model import (
-    DEFAULT_PRESET,
-    SQUAD_PRESET,
+    RECURRENT_PRESETS,
     ParsedBatch,
     ParsedModel,
     ParsedSettings,
@@ -45,8 +44,7 @@ class State(NamedTuple):
 class NQG(ParsedModel[NQGSettings, Memory, State]):
     settings_type = NQGSettings
     presets: ClassVar[Presets] = {
-        "default": DEFAULT_PRESET | {"hidden_size": 256, "learning_rate": 2e-3},
-        "squad": SQUAD_PRESET | {"hidden_size": 384, "dropout": 0.2, "learning_rate": 1.5e-3},
+        **RECURRENT_PRESETS,
         "paper": {
             "embedding_size": 300,
             "freeze_word_vectors": False,

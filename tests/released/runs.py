@@ -55,12 +55,12 @@ def loss(run, dataset):
 def record(name, dataset, folder):
     settings = tiny_settings(name, max_steps=1, select_by="loss", beam_size=1, max_question_length=6)
     run = sqg_models.train(dataset, model=name, output=folder / "trained", settings=settings).run
-    texts = [file for file in run.rglob("*.json*") if "token" not in file.name]
+    is_fetched = "backbone" in settings
+    texts = [file for file in run.rglob("*.json*") if not (is_fetched and "token" in file.name)]
+    folder_name = settings.get("backbone") or settings.get("bert_model") or "tiny"
     recorded = {
         "files": {
-            file.relative_to(run).as_posix(): file.read_text(encoding="utf-8").replace(
-                settings.get("backbone", "tiny-t5"), "tiny-t5"
-            )
+            file.relative_to(run).as_posix(): file.read_text(encoding="utf-8").replace(folder_name, "tiny")
             for file in texts
         },
         "checkpoints": {file.name: describe(file) for file in run.glob("*.safetensors")},

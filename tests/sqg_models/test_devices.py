@@ -78,7 +78,7 @@ def test_an_update_never_synchronises(untrained, name, changes):
     assert synchronisations_of_an_update(untrained(name, **changes)) == []
 
 
-@pytest.mark.parametrize("name", ["graph2seq", "redr"])
+@pytest.mark.parametrize("name", ["graph2seq", "redr", "qpp-qap"])
 def test_reinforcement_learning_synchronises_only_to_read_questions(untrained, name):
     places = synchronisations_of_an_update(untrained(name, max_question_length=7), progress=1.0)
     assert any("sampling.py" in place for place in places)
@@ -88,7 +88,7 @@ def test_reinforcement_learning_synchronises_only_to_read_questions(untrained, n
 @every_model
 def test_a_search_synchronises_once_in_eight_words_and_finds_what_the_cpu_does(untrained, name, changes, monkeypatch):
     words, places = words_and_synchronisations(untrained(name, max_question_length=7, **changes), monkeypatch)
-    assert len(places) == (1 if name == "pretrained" else words / 8) > 0, places
+    assert len(places) == (1 if name in ("pretrained", "syntactic-rules") else words / 8) > 0, places
 
 
 def test_a_decoder_only_backbone_keeps_to_its_device(untrained, tmp_path, monkeypatch):

@@ -1,16 +1,19 @@
 """A corpus and settings small enough for a model to learn in seconds."""
 
 import atexit
+import re
 import shutil
 import tempfile
 from dataclasses import replace
 from functools import cache
+from string import ascii_lowercase
 
 import torch
 
 from sqg_models.models import model_class
 from sqg_models.settings.base import resolve
 from tests.helpers import make_passage
+from tests.sqg_models.models.synthetic import TRAINING
 
 PASSAGES = [
     make_passage(
@@ -55,6 +58,8 @@ _WORD_MODEL = {
 _OWN = {
     "dual-graph": {"rationale_size": 32, "sentence_size": 10, "graph_size": 8, "learning_rate": 0.005},
     "seq2seq": {"learning_rate": 0.02},
+    "qg-pg": {"min_loss": False, "paraphrase_weight": 0.0},
+    "syntactic-rules": {"candidates": 1},
 }
 
 
@@ -78,8 +83,37 @@ def tiny_backbone():
     return folder
 
 
+@cache
+def tiny_bert():
+    """The folder of an untrained BERT of a few features, which spells out all but the synthetic task's words."""
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    texts = (f"{passage.passage} {' '.join(turn.question for turn in passage.turns)}" for passage in TRAINING)
+    words = sorted({word for text in texts for word in re.findall(r"\w+|\S", text.lower())})
+    pieces = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        *words,
+        *ascii_lowercase,
+        *map("##".__add__, ascii_lowercase),
+    ]
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4}
+    rates = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0, "initializer_range": 0.1}
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    torch.manual_seed(0)
+    BertModel(BertConfig(vocab_size=len(pieces), max_position_embeddings=128, **sizes, **rates)).save_pretrained(folder)
+    BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)}).save_pretrained(folder)
+    return folder
+
+
 def tiny_settings(name, **changes):
-    if name == "pretrained":
+    if name == "recurrent-bert":
+        sizes = {"bert_model": tiny_bert(), "learning_rate": 0.005}
+    elif name == "pretrained":
         backbone = changes.get("backbone") or tiny_backbone()
         sizes = {"backbone": backbone, "freeze_embeddings": False, "learning_rate": 0.03}
     else:

@@ -1,4 +1,4 @@
-"""The base of NQG++, Graph2Seq and IGND: a sentence with its tags and dependency tree, and a decoder that copies."""
+"""The base of IGND and its baselines: a sentence with its tags and dependency tree, and a decoder that copies."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -23,10 +23,11 @@ from sqg_models.layers.tags import TagEmbedding
 from sqg_models.linguistics.masked_lm import DISTILBERT
 from sqg_models.linguistics.spacy_pipelines import DEFAULT_PIPELINE
 from sqg_models.linguistics.syntax import Syntax
+from sqg_models.models.bases.generator import B
 from sqg_models.models.bases.turn_model import SingleTurnBase
 from sqg_models.models.bases.word_model import WordSettings
 
-# The three models start from the same embeddings and decoding, so that comparing them compares their mechanisms.
+# All these models start from the same embeddings and decoding, so that comparing them compares their mechanisms.
 DEFAULT_PRESET = {
     "word_vectors": f"hf:{DISTILBERT}",
     "freeze_word_vectors": True,
@@ -48,6 +49,11 @@ SQUAD_PRESET = {
     "learning_rate": 2e-3,
     "warmup": 0.02,
     "select_by": "bleu_4",
+}
+# Without a graph network, a model can be wider for the same time.
+RECURRENT_PRESETS = {
+    "default": DEFAULT_PRESET | {"hidden_size": 256, "learning_rate": 2e-3},
+    "squad": SQUAD_PRESET | {"hidden_size": 384, "dropout": 0.2, "learning_rate": 1.5e-3},
 }
 
 
@@ -94,9 +100,12 @@ class TeacherForced(NamedTuple):
 
 
 P = TypeVar("P", bound=ParsedSettings)
+X = TypeVar("X", bound=ParsedExample)
 
 
-class ParsedModel(SingleTurnBase[P, ParsedExample, ParsedBatch, Memory, State]):
+class ParsedBase(SingleTurnBase[P, X, B, Memory, State]):
+    """For models that need more than a parsed sentence, and so define their own examples X and batches B."""
+
     @abstractmethod
     def __init__(self, settings: P, vocabulary: Vocabulary) -> None:
         super().__init__(settings, vocabulary)
@@ -105,16 +114,12 @@ class ParsedModel(SingleTurnBase[P, ParsedExample, ParsedBatch, Memory, State]):
         self.features = nn.ModuleList(map(TagEmbedding, counts, sizes))
         self.features_size = sum(sizes)
 
-    @abstractmethod
-    def teacher_force(self, batch: ParsedBatch) -> TeacherForced:
-        """Decode the batch's reference questions."""
-
-    def examples(self, passages: Sequence[Passage]) -> list[ParsedExample]:
+    def parsed_examples(self, passages: Sequence[Passage]) -> list[ParsedExample]:
         turns = self.turn_examples(passages)
         parses = parse_excerpts([turn.source for turn in turns], self.settings.spacy_model)
         return [ParsedExample(turn.source, turn.target, syntax=p) for turn, p in zip(turns, parses, strict=True)]
 
-    def collate(self, examples: Sequence[ParsedExample]) -> ParsedBatch:
+    def collate_parsed(self, examples: Sequence[ParsedExample]) -> ParsedBatch:
         parses = [example.syntax for example in examples]
         turn, trees = collate_turns(examples, self.vocabulary), Trees.of(parses)
         return ParsedBatch(turn, Tags.of(parses), trees, Graph.of(trees, turn.mask), Steps.of(turn.targets))
@@ -133,3 +138,17 @@ class ParsedModel(SingleTurnBase[P, ParsedExample, ParsedBatch, Memory, State]):
     def is_rare(self, ids: Tensor, common_words: int) -> Tensor:
         """Whether each output id lies beyond the `common_words` commonest question words."""
         return ids >= min(len(SPECIAL_WORDS) + common_words, self.vocabulary.question_size)
+
+
+class ParsedModel(ParsedBase[P, ParsedExample, ParsedBatch, Memory, State]):
+    """For models that read a parsed sentence and no more. `sqg analyze` takes any of them."""
+
+    @abstractmethod
+    def teacher_force(self, batch: ParsedBatch) -> TeacherForced:
+        """Decode the batch's reference questions."""
+
+    def examples(self, passages: Sequence[Passage]) -> list[ParsedExample]:
+        return self.parsed_examples(passages)
+
+    def collate(self, examples: Sequence[ParsedExample]) -> ParsedBatch:
+        return self.collate_parsed(examples)

@@ -51,6 +51,8 @@ class WordModel(QuestionGenerator[S, E, B]):
     embedding: nn.Embedding
     output: nn.Linear
     """Gives a logit for each question word. Subclasses build it, since its input size is theirs."""
+    layers_by_word: ClassVar[tuple[str, ...]] = ("embedding", "output")
+    """The layers that have a row for each word."""
 
     @abstractmethod
     def __init__(self, settings: S, vocabulary: Vocabulary) -> None:
@@ -126,14 +128,14 @@ class WordModel(QuestionGenerator[S, E, B]):
 
     @torch.no_grad()
     def _start_from(self, parent: Self) -> None:
-        """Copy the parent's weights. Rows of the embedding and the output layer move to each word's new id."""
+        """Copy the parent's weights. The rows of `layers_by_word` move to each word's new id."""
         new_ids = self.vocabulary.encode(parent.vocabulary.words)
         inherited = dict(parent.named_parameters())
         for name, parameter in self.named_parameters():
             if name not in inherited:
                 continue
             weights = inherited[name]
-            by_word = name.partition(".")[0] in ("embedding", "output")
+            by_word = name.partition(".")[0] in self.layers_by_word
             if weights.shape[by_word:] != parameter.shape[by_word:]:
                 raise SqgError(f"--init: these settings change the size of '{name}'. Keep the sizes of that run.")
             parameter[new_ids[: len(weights)] if by_word else ...] = weights

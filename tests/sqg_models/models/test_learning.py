@@ -12,6 +12,7 @@ from tests.helpers import make_dataset
 from tests.sqg_models.models.synthetic import (
     HELD_OUT,
     TRAINING,
+    TURNS,
     accuracy,
     answer_blind_ceiling,
     share_about_the_sentence,
@@ -25,14 +26,19 @@ PASS_MARK = 0.9
 # As published, these read the answer's sentence but not the answer. It reaches ReDR only as a reward in training.
 ANSWER_BLIND = ("seq2seq", "redr")
 
+# It learns only a question's first word.
+RULES = "syntactic-rules"
+
 BUDGET = {"epochs": 20, "max_steps": 130, "batch_size": 24}
 OWN_SETTINGS = {
     # Without pretraining, it would take minutes to learn where one sentence ends and the other begins.
     "pretrained": {"max_steps": 150, "learning_rate": 0.01, "window_words": 5, "whole_sentences": True},
     "ignd": {"learning_rate": 0.005},
-    # With narrow answer tags, these two sometimes settle on one form of question for two kinds of answer.
+    # With narrow answer tags, these four sometimes settle on one form of question for two kinds of answer.
     "corefnet": {"max_steps": 250, "answer_tag_size": 48},
     "maxout-pointer": {"max_steps": 200, "answer_tag_size": 48},
+    "qg-pg": {"max_steps": 160, "answer_tag_size": 48},
+    "qpp-qap": {"max_steps": 160, "answer_tag_size": 48},
     "nqg++": {"common_words": 6},  # so that the verbs are rare enough to be copied
     # It has no attention: the sentence passes through two summaries, which need the width.
     "vhred": {
@@ -98,7 +104,7 @@ def test_no_held_out_sentence_is_trained_on():
     assert (len(training), len(held_out), training & held_out) == (54, 27, set())
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS if name not in ANSWER_BLIND])
+@pytest.mark.parametrize("name", [name for name in MODELS if name not in (*ANSWER_BLIND, RULES)])
 def test_it_asks_the_question_for_each_answer(name, learn):
     for questions in learn(name):
         assert accuracy(questions) >= PASS_MARK
@@ -113,3 +119,11 @@ def test_blind_to_the_answer_it_asks_about_the_right_sentence_and_does_no_better
     for questions in learn(name, **changes):
         assert share_about_the_sentence(questions) >= PASS_MARK
         assert accuracy(questions) <= answer_blind_ceiling()
+
+
+def test_the_rules_learn_which_interrogative_suits_an_answer(learn):
+    questions, _ = learn(RULES, learning_rate=0.05, max_steps=40)
+    right = [
+        question.split()[0] == turn.question.split()[0] for question, (_, turn) in zip(questions, TURNS, strict=True)
+    ]
+    assert sum(right) / len(right) >= PASS_MARK
