@@ -10,4 +10,5 @@ runs:
   - {name: ignd, model: ignd, preset: squad}
   - {name: no-relations, model: ignd, preset: squad, settings: {contextual_model: null, relations: false}}
   - {name: plain-decoder, model: ignd, preset: squad, settings: {contextual_model: null, decoder: plain}}
+  - {name: fixed-tags, model: ignd, preset: squad, settings: {contextual_model: null, update_tags: false}}
   - {name: neither, model: ignd, preset: squad, settings: {contextual_model: null, relations: false, decoder: plain}}

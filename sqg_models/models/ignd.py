@@ -37,6 +37,8 @@ class IGNDSettings(GraphSettings):
     """Add the relational embedding, from the labels of each word's edges."""
     decoder: Literal["exact", "light", "plain"] = "exact"
     """The decoder's graph: exact runs over nodes and role tags, as published; light over tags alone; plain has none."""
+    update_tags: bool = True
+    """Tag each word as it is copied. false keeps the decoder's graph, but with tags that never change."""
     role_size: PositiveInt = 16
     """Size of a role tag's embedding."""
     common_words: NonNegativeInt = 50
@@ -172,7 +174,7 @@ class IGND(GraphModel[IGNDSettings, Memory, State]):
 
     def _copies(self, previous: Tensor, source_as_output: Tensor) -> Tensor:
         """(B, S, T): the source positions that each of the words `previous` (B, T) copies: all those that hold it."""
-        counts = self.is_rare(previous, self.settings.common_words)
+        counts = self.is_rare(previous, self.settings.common_words) & self.settings.update_tags
         return (source_as_output[:, :, None] == previous[:, None]) & counts[:, None]
 
     def _reference_roles(self, turn: TurnBatch) -> Tensor:

@@ -76,6 +76,15 @@ def test_copied_words_are_tagged_where_they_stand_and_the_answer_keeps_its_tag(c
     ]
 
 
+def test_without_update_tags_the_graph_still_runs_but_no_step_changes_its_nodes():
+    model = ignd(update_tags=False)
+    batch = model.collate(model.examples([UNSEEN]))
+    (memory, first), (_, last) = model.encode(batch), step_by_step(model, batch)
+    assert torch.equal(last.nodes.values, first.nodes.values)
+    assert not torch.allclose(first.nodes.values[..., : memory.states.size(-1)], memory.states)
+    assert loss_of(model, [UNSEEN]) != loss_of(ignd(), [UNSEEN])
+
+
 def test_a_copy_changes_the_nodes_within_reach_and_only_its_row_runs_the_graph_again():
     model = ignd(hops=1)
     memory, before = model.encode(model.collate(model.examples([UNSEEN])[:1] * 2))
