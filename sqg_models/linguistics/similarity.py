@@ -27,5 +27,6 @@ class SentenceEncoder:
     def _embed(self, sentences: Sequence[str]) -> Tensor:
         """(B, D): the sum of each sentence's states, which has the direction of their mean."""
         inputs = self._tokenizer(list(sentences), padding=True, truncation=True, return_tensors="pt")
-        states: Tensor = self._model(**inputs.to(self._model.device)).last_hidden_state.float()
-        return (states * inputs.attention_mask[..., None]).sum(1)
+        states = self._model(**inputs.to(self._model.device)).last_hidden_state.float()
+        summed: Tensor = (states * inputs.attention_mask[..., None]).sum(1)
+        return summed

@@ -106,7 +106,7 @@ class RecurrentBERT(QuestionGenerator[RecurrentBERTSettings, Example, Batch]):
     @classmethod
     def restore(cls, settings: RecurrentBERTSettings, folder: Path) -> Self:
         config, tokenizer = (from_pretrained(kind, str(folder), _SETTING) for kind in (AutoConfig, AutoTokenizer))
-        return cls(settings, AutoModel.from_config(config, trust_remote_code=False), tokenizer)  # type: ignore[no-untyped-call]
+        return cls(settings, AutoModel.from_config(config, trust_remote_code=False), tokenizer)
 
     def save_assets(self, folder: Path) -> None:
         self.bert.config.save_pretrained(folder)
@@ -138,7 +138,8 @@ class RecurrentBERT(QuestionGenerator[RecurrentBERTSettings, Example, Batch]):
         return self._predict(context, written[:, 1:]).float().log_softmax(-1), written
 
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
-        examples, words = self.examples(passages), {}
+        examples = self.examples(passages)
+        words: dict[int, list[str]] = {}
         for indices in sorted_batches(examples, self.settings.generation_batch_size):
             context = self.batch([examples[index] for index in indices]).context
             found = search(self.step, context, context.pieces[:, :0], torch.ones_like(context.lengths), self.settings)

@@ -80,8 +80,9 @@ class SemanticMatching(PointerGenerator[SemanticMatchingSettings, Example, Batch
         for passage in passages:
             parsed = dict(zip(passage.turns, islice(in_order, len(passage.turns)), strict=True))
             for turn in passage.turns:
-                own, rival = parsed[turn], _nearest_other(turn, passage.turns)
-                examples.append(Example(own.source, own.target, syntax=own.syntax, rival=rival and parsed[rival]))
+                own, other = parsed[turn], _nearest_other(turn, passage.turns)
+                rival = parsed[other] if other else None
+                examples.append(Example(own.source, own.target, syntax=own.syntax, rival=rival))
         return examples
 
     def collate(self, examples: Sequence[Example]) -> Batch:
