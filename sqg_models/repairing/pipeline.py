@@ -10,7 +10,7 @@ from pathlib import Path
 from sqg_data.dataset.card import added_sections
 from sqg_data.dataset.layout import DECISIONS_FILE
 from sqg_data.dataset.store import Dataset
-from sqg_data.dataset.writer import write_dataset
+from sqg_data.dataset.writer import require_replaceable, write_dataset
 from sqg_data.errors import SqgError
 from sqg_data.io.json_files import read_json
 from sqg_data.progress import ProgressBar
@@ -89,6 +89,7 @@ def repair(
     source, chosen = Dataset(dataset), list(splits)
     if not chosen or not set(chosen) <= set(SPLITS):
         raise SqgError(f"Cannot repair splits={splits!r}. Give a list of one or more from {', '.join(SPLITS)}.")
+    require_replaceable(Path(output))
     model = RepairModel()
     with open_cache(MODEL_NAME, model.fingerprint) as cache:
         calibration = read_json(SHIPPED / CALIBRATION_FILE, Calibration)
