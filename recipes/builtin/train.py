@@ -17,7 +17,8 @@ from sqg_models.runs.run import ASSETS_FOLDER, BEST_FILE, RECORD_FILE, SCORES_FI
 
 SHARED_SETTINGS = {
     "adapter_rank": 8,
-    "learning_rate": 2e-3,
+    "batch_size": 8,
+    "learning_rate": 1.5e-3,
     "window_words": 70,
     "ground_pronouns": "opening",
     "standalone_source": STANDALONE_SOURCE,
@@ -25,7 +26,7 @@ SHARED_SETTINGS = {
     "checkpoint_minutes": 2,
     "int8": True,
 }
-# CoQA's permitted passages have 4,702 questions. Each mixture is read once, unless its minutes end first.
+# CoQA's permitted passages have 4,702 questions. Each mixture is read once, unless its budget ends first.
 RECIPES = {
     "builtin-small": (
         Amounts(coqa=14_000, squad=10_000),
@@ -36,11 +37,11 @@ RECIPES = {
         },
     ),
     "builtin": (
-        Amounts(coqa=9400, squad=6000),
+        Amounts(coqa=9400, squad=4000),
         {
             "backbone": "google/flan-t5-base",
             "backbone_revision": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
-            "minutes": 120,
+            "max_steps": 857,
         },
     ),
     "builtin-large": (
@@ -50,7 +51,6 @@ RECIPES = {
             "backbone_revision": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
             "minutes": 300,
             "adapter_rank": 4,  # so that all the shipped adapters stay under 25 MB together
-            "batch_size": 8,
         },
     ),
 }
