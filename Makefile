@@ -28,13 +28,14 @@ label-studio: install
 	$(BIN)/python -c "from annotation.channels.label_studio.server import install_server; install_server()"
 
 demo: install
-	$(BIN)/sqg-data build-from-coqa --demo -o demo/dataset
+	$(BIN)/sqg-data build-from-coqa --demo -o demo/built
+	$(BIN)/sqg repair demo/built -o demo/dataset
 	$(BIN)/sqg-data stats demo/dataset
 	$(BIN)/sqg-data audit demo/dataset --sample 0.1 --via xlsx
-	$(BIN)/sqg train demo/dataset -o demo/run --overwrite --preset small --minutes 6 --set epochs=4 --set batch_size=8
+	$(BIN)/sqg train demo/dataset -o demo/run --overwrite --preset small --minutes 2 --set epochs=2 --set batch_size=8
 	$(BIN)/sqg generate demo/run demo/dataset -o demo/predictions.jsonl
 	$(BIN)/sqg evaluate demo/predictions.jsonl demo/dataset
-	$(BIN)/sqg ask demo/run sqg_data/demo/lighthouse.txt --count 6
+	$(BIN)/sqg ask builtin sqg_data/demo/lighthouse.txt --count 6
 
 test: spacy-model
 	OMP_NUM_THREADS=1 $(BIN)/$(PYTEST)

@@ -1,6 +1,8 @@
 """The entry points `sqg-data` and `sqg`. Commands load on demand, and errors become one line here."""
 
+import atexit
 import errno
+import gc
 import io
 import re
 import sys
@@ -55,6 +57,7 @@ EXTRA_OF_MODULE |= dict.fromkeys(
 )
 EXTRA_OF_MODULE |= dict.fromkeys(["fastapi", "uvicorn"], "serve")
 
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 LONGEST_ERROR = 900  # characters
 
 # torch has no single out-of-memory exception for all devices.
@@ -78,6 +81,12 @@ class LazyGroup(click.Group):
         module, attribute = self.locations[cmd_name].split(":")
         command: click.Command = getattr(import_module(module), attribute)
         return command
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Torch's imports make many lasting objects. Searching them for garbage would add seconds to a command."""
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         _print_any_text()
