@@ -25,6 +25,7 @@ BYTES_INSPECTED = 1024
 _PDF = re.compile(rb"(?:\A|[\r\n])(?:\xef\xbb\xbf)?%PDF-\d")
 _WEB_PAGE = re.compile(rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html[\s>])")
 _ZIP, _COMPOUND_FILE, _RICH_TEXT = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf"
+_SOMETIMES_TEXT = frozenset({".doc", ".rtf"})  # the real formats are told by their first bytes
 
 
 def format_of(name: str, head: bytes) -> Format:
@@ -35,7 +36,7 @@ def format_of(name: str, head: bytes) -> Format:
         return "pdf"
     if named == "docx" and head.startswith(_COMPOUND_FILE):
         raise UnreadableError("is locked with a password, or is in Word's old format. Save a copy as plain .docx.")
-    if suffix in UNSUPPORTED_SUFFIXES or head.startswith((_COMPOUND_FILE, _RICH_TEXT)):
+    if suffix in UNSUPPORTED_SUFFIXES - _SOMETIMES_TEXT or head.startswith((_COMPOUND_FILE, _RICH_TEXT)):
         raise UnreadableError("is in a format that is not read. Save it as DOCX, PDF, HTML, Markdown or text.")
     if head.startswith(_ZIP):
         return "docx"

@@ -147,6 +147,11 @@ REFUSED = {
 }
 
 
+@pytest.mark.parametrize("name", ["a.doc", "a.rtf"])
+def test_plain_text_under_a_word_processors_suffix_is_read(name):
+    assert prose(name, MILL) == [MILL]
+
+
 @pytest.mark.parametrize("reason", REFUSED)
 def test_a_document_without_prose_is_named_with_the_reason(reason):
     with pytest.raises(UnreadableError, match=reason):
