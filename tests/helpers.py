@@ -5,8 +5,8 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from sqg_data.dataset.manifest import Manifest
-from sqg_data.dataset.writer import write_dataset
-from sqg_data.records import RULES, Decision, Passage, Turn
+from sqg_data.dataset.writer import keeping, write_dataset
+from sqg_data.records import Passage, Turn
 from sqg_data.text import sentence_at, split_sentences
 
 CASES = Path(__file__).parent / "cases"  # small files of the kinds that people really have
@@ -45,24 +45,3 @@ def make_dataset(path, train=(), validation=(), test=()):
             for passage in passages:
                 writer.add(passage, split, [keeping(passage, turn, split) for turn in passage.turns])
     return path
-
-
-def keeping(passage, turn, split="train"):
-    """The decision that keeps `turn` as it is."""
-    return Decision(
-        passage_id=passage.id,
-        turn_id=turn.turn_id,
-        split=split,
-        original_question=turn.question,
-        original_answer=turn.answer,
-        evidence_start=None,
-        evidence_end=None,
-        keep=True,
-        reason=None,
-        start=turn.start,
-        end=turn.end,
-        question=turn.question,
-        needs_rewrite=False,
-        confidence=1.0,
-        decided_by=RULES,
-    )

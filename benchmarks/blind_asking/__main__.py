@@ -24,17 +24,16 @@ from annotation.ratings.create import create_study
 from annotation.ratings.statistics import mean_interval
 from annotation.ratings.store import Study, StudySettings
 from benchmarks.blind_asking.rubric import COUNTS, RUBRIC, WORTHWHILE
-from sqg_data import Decision, Passage, SqgError, Turn
+from sqg_data import Passage, SqgError, Turn
 from sqg_data.commands.options import PATH, json_option, print_json
 from sqg_data.dataset.manifest import Manifest
-from sqg_data.dataset.writer import write_dataset
+from sqg_data.dataset.writer import keeping, write_dataset
 from sqg_data.documents.finding import find_documents
 from sqg_data.documents.reading import read_bytes, read_document
 from sqg_data.documents.records import Excerpt, UnreadableError
 from sqg_data.io.atomic import write_text
 from sqg_data.predictions import Prediction, write_predictions
 from sqg_data.progress import ProgressBar, note
-from sqg_data.records import RULES
 from sqg_data.terminal import aligned
 from sqg_data.text import sentence_at, split_sentences
 
@@ -119,7 +118,7 @@ def _make_study(folder: Path, raters: Sequence[str], seed: int) -> list:
                 series = [[turn] for turn in asked["turns"]] if name == "standalone" else [asked["turns"]]
                 for passage in (_passage(asked["text"], turns) for turns in series if turns):
                     key[passage.id] = [name, number]
-                    writer.add(passage, "test", [_kept(passage, turn) for turn in passage.turns])
+                    writer.add(passage, "test", [keeping(passage, turn, "test") for turn in passage.turns])
                     predictions += (Prediction(passage.id, turn.turn_id, turn.question) for turn in passage.turns)
     write_text(folder / "key.json", json.dumps(key))
     write_predictions(folder / "mixed.jsonl", predictions)
@@ -137,26 +136,6 @@ def _passage(text: str, turns: Sequence[tuple[str, int, int]]) -> Passage:
         for number, (question, start, end) in enumerate(turns, 1)
     )
     return Passage(uuid.uuid4().hex, "document", text, sentences, tuple(made))
-
-
-def _kept(passage: Passage, turn: Turn) -> Decision:
-    return Decision(
-        passage_id=passage.id,
-        turn_id=turn.turn_id,
-        split="test",
-        original_question=turn.question,
-        original_answer=turn.answer,
-        evidence_start=None,
-        evidence_end=None,
-        keep=True,
-        reason=None,
-        start=turn.start,
-        end=turn.end,
-        question=turn.question,
-        needs_rewrite=False,
-        confidence=1.0,
-        decided_by=RULES,
-    )
 
 
 def _read(folder: Path, name: str) -> list:

@@ -17,7 +17,7 @@ from sqg_data.errors import SqgError
 from sqg_data.io.atomic import atomic_folder
 from sqg_data.io.cards import write_card
 from sqg_data.io.outputs import DATASET, check_output_folder
-from sqg_data.records import Decision, Passage, Split, Turn
+from sqg_data.records import RULES, Decision, Passage, Split, Turn
 from sqg_data.text import sentence_at
 
 _PASSAGES_PER_GROUP = 512
@@ -100,6 +100,27 @@ def require_replaceable(path: Path) -> None:
     check_output_folder(path)
     if path.is_dir() and any(path.iterdir()) and not is_manifest(path / layout.MANIFEST_FILE):
         raise SqgError(f"{path} is not empty and is not a dataset, so it is left alone. Name another folder.")
+
+
+def keeping(passage: Passage, turn: Turn, split: Split = "train") -> Decision:
+    """The decision that keeps `turn` as it is."""
+    return Decision(
+        passage_id=passage.id,
+        turn_id=turn.turn_id,
+        split=split,
+        original_question=turn.question,
+        original_answer=turn.answer,
+        evidence_start=None,
+        evidence_end=None,
+        keep=True,
+        reason=None,
+        start=turn.start,
+        end=turn.end,
+        question=turn.question,
+        needs_rewrite=False,
+        confidence=1.0,
+        decided_by=RULES,
+    )
 
 
 def _bound_to(folder: Path, certificate: Certificate) -> Certificate:

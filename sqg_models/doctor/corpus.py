@@ -10,8 +10,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from sqg_data.dataset.manifest import Manifest
-from sqg_data.dataset.writer import write_dataset
-from sqg_data.records import RULES, SPLITS, Decision, Passage, Span, Turn
+from sqg_data.dataset.writer import keeping, write_dataset
+from sqg_data.records import SPLITS, Passage, Span, Turn
 
 NAMES = ("Ann", "Bob", "Cleo", "Dev")
 QUESTION_WORDS = ("what", "did", "she", "he")
@@ -56,27 +56,7 @@ def write_corpus(folder: Path, passages: Sequence[Passage]) -> Path:
     with write_dataset(folder, Manifest()) as writer:
         for split in SPLITS:
             for passage in passages:
-                decisions = [
-                    Decision(
-                        passage_id=passage.id,
-                        turn_id=turn.turn_id,
-                        split=split,
-                        original_question=turn.question,
-                        original_answer=turn.answer,
-                        evidence_start=None,
-                        evidence_end=None,
-                        keep=True,
-                        reason=None,
-                        start=turn.start,
-                        end=turn.end,
-                        question=turn.question,
-                        needs_rewrite=False,
-                        confidence=1.0,
-                        decided_by=RULES,
-                    )
-                    for turn in passage.turns
-                ]
-                writer.add(passage, split, decisions)
+                writer.add(passage, split, [keeping(passage, turn, split) for turn in passage.turns])
     return folder
 
 

@@ -16,9 +16,8 @@ from annotation.project.tasks.issuing import issue, waiting_spans, waiting_verdi
 from annotation.project.tasks.recording import record
 from sqg_data import Dataset
 from sqg_data.dataset.manifest import Manifest
-from sqg_data.dataset.writer import write_dataset
+from sqg_data.dataset.writer import keeping, write_dataset
 from sqg_data.records import Passage, Span, Turn
-from tests.helpers import keeping
 
 MONDAY = date(2024, 3, 4)
 TUESDAY = MONDAY + timedelta(days=1)

@@ -16,7 +16,7 @@ from annotation.project.tasks.over_editing import is_over_edited
 from cli import sqg_data
 from sqg_data import Span, SqgError
 from sqg_data.dataset.manifest import Manifest
-from sqg_data.dataset.writer import write_dataset
+from sqg_data.dataset.writer import keeping, write_dataset
 from sqg_data.text import tokenize
 from tests.annotation.simulation import (
     exported,
@@ -31,7 +31,7 @@ from tests.annotation.simulation import (
     voting,
     write_rows,
 )
-from tests.helpers import keeping, make_dataset, make_passage, run
+from tests.helpers import make_dataset, make_passage, run
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 
 from sqg_data import Dataset, SqgError, measure, validate
 from sqg_data.dataset.manifest import Manifest
-from sqg_data.dataset.writer import write_dataset
-from tests.helpers import keeping, make_dataset, make_passage
+from sqg_data.dataset.writer import keeping, write_dataset
+from tests.helpers import make_dataset, make_passage
 
 PASSAGE = make_passage("😀 Ann met Bob. Bob left.", [("Who met him?", "Ann"), ("What did he do?", "left")])
 

@@ -6,10 +6,10 @@ import pytest
 from cli import sqg_data
 from sqg_data import Dataset, build_from_coqa, export, write_statistics_page
 from sqg_data.dataset.manifest import Manifest
-from sqg_data.dataset.writer import write_dataset
+from sqg_data.dataset.writer import keeping, write_dataset
 from sqg_data.records import REASONS
 from sqg_data.reports.distributions import Distributions, question_word
-from tests.helpers import keeping, make_dataset, make_passage, run
+from tests.helpers import make_dataset, make_passage, run
 
 PASSAGE = make_passage(
     "Ann met old Bob. They sat.", [("Who met him?", "Ann"), ("Whom?", "old Bob"), ("Did he?", "sat")]
