@@ -1,13 +1,14 @@
 """A masked language model that scores a few candidate words for a masked position."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import torch
 from torch import Tensor
 
 from sqg_data.errors import SqgError
+from sqg_models.linguistics.batching import map_by_length
 from sqg_models.linguistics.result_cache import open_cache, weights_sample
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
@@ -37,16 +38,8 @@ class MaskedLM:
     @torch.inference_mode()
     def choice_probabilities(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[list[float]]:
         """For each text, the probabilities of its choices at its first mask. A word counts by its first piece."""
-        by_length = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-        batches = [by_length[start : start + TEXTS_PER_BATCH] for start in range(0, len(texts), TEXTS_PER_BATCH)]
-        weights: dict[int, list[float]] = {}
-        for indices in batches:
-            for index, logits in zip(indices, self._logits([texts[index] for index in indices]), strict=True):
-                rows = [
-                    pieces[0] if pieces else self._tokenizer.unk_token_id for pieces in self._pieces(choices[index])
-                ]
-                weights[index] = logits[rows].softmax(-1).tolist()
-        return [weights[index] for index in range(len(texts))]
+        pairs = list(zip(texts, choices, strict=True))
+        return map_by_length(self._probabilities, pairs, TEXTS_PER_BATCH, lambda pair: len(pair[0]))
 
     def cached_choice_probabilities(self, texts: Sequence[str], choices: Sequence[Sequence[str]]) -> list[list[float]]:
         """Like `choice_probabilities`, with the results cached on disk."""
@@ -59,6 +52,11 @@ class MaskedLM:
         with open_cache(self._model.config.model_type, weights_sample(self._model)) as cache:
             known = dict(cache.results(by_length, compute, TEXTS_PER_SAVE, "Resolving pronouns"))
         return [known[key] for key in keys]
+
+    def _probabilities(self, pairs: list[tuple[str, Sequence[str]]]) -> Iterator[list[float]]:
+        for (_, choices), logits in zip(pairs, self._logits([text for text, _ in pairs]), strict=True):
+            rows = [pieces[0] if pieces else self._tokenizer.unk_token_id for pieces in self._pieces(choices)]
+            yield logits[rows].softmax(-1).tolist()
 
     def _logits(self, texts: list[str]) -> Tensor:
         """(B, vocabulary) at each text's first mask, on the CPU."""

@@ -13,6 +13,7 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 from sqg_data.errors import SqgError
 from sqg_data.records import Span
 from sqg_models.hub import from_pretrained
+from sqg_models.linguistics.batching import map_by_length
 
 DEFAULT_READER = "distilbert/distilbert-base-cased-distilled-squad"
 CAUTIOUS_READER = "deepset/tinyroberta-squad2"  # it can also say that there is no answer
@@ -84,16 +85,12 @@ class Reader:
         return [edges.probability(span) for edges, span in zip(self._edges(questions, contexts), answers, strict=True)]
 
     def _edges(self, questions: Sequence[str], contexts: Sequence[str]) -> list[_Edges]:
-        by_length = sorted(range(len(questions)), key=lambda index: len(questions[index]) + len(contexts[index]))
-        found: dict[int, _Edges] = {}
-        for first in range(0, len(by_length), BATCH_SIZE):
-            batch = by_length[first : first + BATCH_SIZE]
-            edges = self._read_batch([questions[index] for index in batch], [contexts[index] for index in batch])
-            found.update(zip(batch, edges, strict=True))
-        return [found[index] for index in range(len(questions))]
+        pairs = list(zip(questions, contexts, strict=True))
+        return map_by_length(self._read_batch, pairs, BATCH_SIZE, lambda pair: sum(map(len, pair)))
 
     @torch.inference_mode()
-    def _read_batch(self, questions: list[str], contexts: list[str]) -> list[_Edges]:
+    def _read_batch(self, pairs: list[tuple[str, str]]) -> list[_Edges]:
+        questions, contexts = map(list, zip(*pairs, strict=True))
         inputs = self._tokenizer(
             questions,
             contexts,

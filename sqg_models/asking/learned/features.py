@@ -12,6 +12,7 @@ from transformers import AutoModel, AutoTokenizer
 from sqg_models.asking.learned.phrases import Words
 from sqg_models.asking.pos_tagging import Tag
 from sqg_models.hub import from_pretrained
+from sqg_models.linguistics.batching import map_by_length
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ENCODER_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -44,12 +45,7 @@ class WordEncoder:
     def features(self, passages: Sequence[Words]) -> list[Features]:
         """For passages that each have a phrase."""
         sentences = [words.texts[each.start : each.stop] for words in passages for each in words.sentences]
-        by_length = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
-        encoded: dict[int, Tensor] = {}
-        for first in range(0, len(by_length), _SENTENCES_AT_ONCE):
-            batch = by_length[first : first + _SENTENCES_AT_ONCE]
-            encoded.update(zip(batch, self._encode([sentences[index] for index in batch]), strict=True))
-        states = (encoded[index] for index in range(len(sentences)))
+        states = iter(map_by_length(self._encode, sentences, _SENTENCES_AT_ONCE, len))
         return [
             Features(
                 torch.cat([next(states) for _ in words.sentences]),
