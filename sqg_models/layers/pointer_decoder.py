@@ -16,6 +16,15 @@ class Nodes(NamedTuple):
     keys: Tensor  # (B, S, A)
 
 
+class Attended(NamedTuple):
+    """The memory of a decoder whose nodes stay the same at every step."""
+
+    nodes: Nodes
+    mask: Tensor  # (B, S)
+    source: Tensor  # (B, S)
+    source_as_output: Tensor  # (B, S)
+
+
 class DecoderState(NamedTuple):
     hidden: Tensor  # (B, D)
     cell: Tensor  # (B, D)

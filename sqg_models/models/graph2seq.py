@@ -1,7 +1,7 @@
 """Chen, Wu and Zaki (2020), "Reinforcement Learning Based Graph-to-Sequence Model for Natural Question Generation"."""
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import torch
 from pydantic import Field, NonNegativeFloat
@@ -15,7 +15,7 @@ from sqg_models.inputs.vocabulary import END, PAD, Vocabulary
 from sqg_models.layers.attention import masked_softmax
 from sqg_models.layers.copying import likelihood_loss, log_likelihoods, next_word_log_probs
 from sqg_models.layers.dropout import without_dropout
-from sqg_models.layers.pointer_decoder import DecoderState, Nodes, PointerDecoder
+from sqg_models.layers.pointer_decoder import Attended, DecoderState, PointerDecoder
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.tags import answer_words
 from sqg_models.metrics.bleu import ORDERS, bleu, bleu_counts
@@ -40,13 +40,6 @@ class Graph2SeqSettings(GraphSettings):
     """In that stage, the weight of the reward's loss. The other losses have the rest."""
 
 
-class Memory(NamedTuple):
-    nodes: Nodes
-    mask: Tensor  # (B, S)
-    source: Tensor  # (B, S)
-    source_as_output: Tensor  # (B, S)
-
-
 class Alignment(nn.Module):
     """For each word of the passage, a mean of the answer's words, weighted by ReLU(W p) . ReLU(W a)."""
 
@@ -59,7 +52,7 @@ class Alignment(nn.Module):
         return masked_softmax(self.project(passage) @ self.project(answer).mT, answer_mask[:, None]) @ values
 
 
-class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
+class Graph2Seq(GraphModel[Graph2SeqSettings, Attended, DecoderState]):
     settings_type = Graph2SeqSettings
     presets: ClassVar[Presets] = {
         "default": DEFAULT_PRESET | {"hops": 3},
@@ -79,12 +72,12 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         self.first_state = nn.Linear(size, 2 * size)
         self.decoder = PointerDecoder(word_size, size, size, settings.attention_size, settings.coverage_weight > 0)
 
-    def encode(self, batch: ParsedBatch) -> tuple[Memory, DecoderState]:
+    def encode(self, batch: ParsedBatch) -> tuple[Attended, DecoderState]:
         turn, mask, graph = batch.turn, batch.turn.mask, batch.graph
         nodes = graph.layout.pad(self.encoder_graph(graph.layout.unpad(self._align(batch)), graph))  # (B, S, D)
         hidden, cell = self.first_state(self.pool(nodes, mask)).chunk(2, dim=-1)
         return (
-            Memory(self.decoder.nodes(nodes), mask, turn.source, turn.source_as_output),
+            Attended(self.decoder.nodes(nodes), mask, turn.source, turn.source_as_output),
             self.decoder.start(hidden, cell, torch.zeros_like(hidden), mask),
         )
 
@@ -106,7 +99,7 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
     def teacher_force(self, batch: ParsedBatch) -> TeacherForced:
         return self._teacher_force(batch.turn.previous, batch.turn.targets, batch.steps, *self.encode(batch))[0]
 
-    def step(self, previous: Tensor, memory: Memory, state: DecoderState) -> tuple[Tensor, DecoderState]:
+    def step(self, previous: Tensor, memory: Attended, state: DecoderState) -> tuple[Tensor, DecoderState]:
         word = self.embed_generated(previous[:, None], memory.source)[:, 0]
         state = self._advance(word, memory, state)
         return next_word_log_probs(*self.predict(word, state, memory.source_as_output)), state
@@ -128,17 +121,17 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         return states
 
     def _teacher_force(
-        self, previous: Tensor, targets: Tensor, steps: Steps, memory: Memory, start: DecoderState
+        self, previous: Tensor, targets: Tensor, steps: Steps, memory: Attended, start: DecoderState
     ) -> tuple[TeacherForced, DecoderState]:
         words = steps.pack(self.embedding_dropout(self.embed_generated(previous, memory.source)))  # (N, E)
         states = steps.unroll(self._advance, steps.split(words), memory, start)
         prediction = self.predict(words, states, memory.source_as_output[steps.row])
         return TeacherForced(steps, steps.pack(targets), *prediction), states
 
-    def _advance(self, word: Tensor, memory: Memory, state: DecoderState) -> DecoderState:
+    def _advance(self, word: Tensor, memory: Attended, state: DecoderState) -> DecoderState:
         return self.decoder.advance(word, memory.nodes, memory.mask, state)
 
-    def _self_critical_loss(self, references: Tensor, memory: Memory, start: DecoderState) -> Tensor:
+    def _self_critical_loss(self, references: Tensor, memory: Attended, start: DecoderState) -> Tensor:
         """Self-critical sequence training: REINFORCE, with the greedy question's reward as the baseline."""
         with without_dropout(self):  # a question must be scored by the policy that drew it
             sampled, greedy = self._sampled_and_greedy(memory, start)
@@ -149,7 +142,7 @@ class Graph2Seq(GraphModel[Graph2SeqSettings, Memory, DecoderState]):
         advantage = to_device(rewards(sampled, wanted) - rewards(greedy, wanted), self.device)  # (B,)
         return -(advantage[steps.row] * log_likelihoods(logits, targets, pointer)).sum()
 
-    def _sampled_and_greedy(self, memory: Memory, start: DecoderState) -> tuple[list[list[int]], list[list[int]]]:
+    def _sampled_and_greedy(self, memory: Attended, start: DecoderState) -> tuple[list[list[int]], list[list[int]]]:
         one_each = torch.ones(len(memory.mask), dtype=torch.long, device=self.device)
         return sampled_and_greedy(self.step, memory, start, one_each, self.settings)
 

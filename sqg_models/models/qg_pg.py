@@ -14,11 +14,11 @@ from sqg_data.records import Passage
 from sqg_models.inputs.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 from sqg_models.inputs.words import words_of
 from sqg_models.layers.copying import likelihood_loss
-from sqg_models.layers.pointer_decoder import DecoderState, PointerDecoder
+from sqg_models.layers.pointer_decoder import Attended, DecoderState, PointerDecoder
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.linguistics.back_translation import DEFAULT_TRANSLATOR, BackTranslator
 from sqg_models.models.bases.parsed_model import ParsedBatch, ParsedExample, ParsedSettings
-from sqg_models.models.bases.pointer_generator import Attended, PointerGenerator, Wanted
+from sqg_models.models.bases.pointer_generator import PointerGenerator, Wanted
 
 
 class QGPGSettings(ParsedSettings):

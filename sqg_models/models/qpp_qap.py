@@ -17,12 +17,12 @@ from sqg_models.inputs.words import Questions
 from sqg_models.layers.attention import GatedSelfAttention
 from sqg_models.layers.contextual import LayerMix
 from sqg_models.layers.dropout import without_dropout
-from sqg_models.layers.pointer_decoder import DecoderState
+from sqg_models.layers.pointer_decoder import Attended, DecoderState
 from sqg_models.linguistics.qa_reader import DEFAULT_READER, Reader
 from sqg_models.linguistics.similarity import MINI_LM, SentenceEncoder
 from sqg_models.models.bases.generator import Presets
 from sqg_models.models.bases.parsed_model import RECURRENT_PRESETS, ParsedBatch, ParsedExample, ParsedSettings
-from sqg_models.models.bases.pointer_generator import Attended, PointerGenerator, Wanted
+from sqg_models.models.bases.pointer_generator import PointerGenerator, Wanted
 
 
 class QppQapSettings(ParsedSettings):

@@ -13,11 +13,11 @@ from torch import Tensor, nn
 from sqg_data.records import Passage, Turn
 from sqg_models.inputs.vocabulary import PAD, Vocabulary
 from sqg_models.layers.attention import masked_softmax
-from sqg_models.layers.pointer_decoder import DecoderState
+from sqg_models.layers.pointer_decoder import Attended, DecoderState
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.tags import answer_edges, at_answer_start
 from sqg_models.models.bases.parsed_model import ParsedBatch, ParsedExample, ParsedSettings
-from sqg_models.models.bases.pointer_generator import Attended, PointerGenerator, Wanted
+from sqg_models.models.bases.pointer_generator import PointerGenerator, Wanted
 
 
 class SemanticMatchingSettings(ParsedSettings):

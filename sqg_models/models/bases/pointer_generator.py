@@ -12,17 +12,10 @@ from sqg_models.inputs.batches import decoder_inputs_and_targets
 from sqg_models.inputs.turns import TurnBatch
 from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.layers.copying import Pointer, likelihood_loss, log_likelihoods, next_word_log_probs
-from sqg_models.layers.pointer_decoder import DecoderState, Nodes, PointerDecoder
+from sqg_models.layers.pointer_decoder import Attended, DecoderState, PointerDecoder
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.models.bases.generator import B, Presets
 from sqg_models.models.bases.parsed_model import RECURRENT_PRESETS, P, ParsedBase, ParsedBatch, X
-
-
-class Attended(NamedTuple):
-    nodes: Nodes
-    mask: Tensor  # (B, S)
-    source: Tensor  # (B, S)
-    source_as_output: Tensor  # (B, S)
 
 
 class Wanted(NamedTuple):
