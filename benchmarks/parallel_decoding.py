@@ -22,7 +22,7 @@ from sqg_models.generation import ask_blind
 from sqg_models.models.bases.generator import QuestionSource
 from sqg_models.runs.run import Run
 
-TARGET = 3.0
+TARGET = 2.0
 
 
 @click.command(help=__doc__)

@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, cycle
 from pathlib import Path
 
@@ -37,6 +38,15 @@ class Corpora:
     squad: Dataset
     quac: Dataset
 
+    @cached_property
+    def _held_out(self) -> OverlapIndex:
+        passages = chain(*map(self.reference.passages, ("validation", "test")), self.squad.passages("test"))
+        return OverlapIndex(passage.passage for passage in passages)
+
+    def is_unseen(self, passage: Passage) -> bool:
+        """Whether it overlaps no passage that a shipped model is scored on."""
+        return not self._held_out.overlaps(passage.passage)
+
 
 def build_corpora(data: Path, work: Path) -> Corpora:
     """From `data`, which has the folders coqa, squad and quac; see the README beside this file. Each is built once."""
@@ -54,17 +64,13 @@ def build_corpora(data: Path, work: Path) -> Corpora:
 
 def write_mixture(corpora: Corpora, amounts: Amounts, output: Path, coqa: Dataset | None = None) -> None:
     """Its validation split is the reference corpus's. `coqa` stands in for that corpus's training split."""
-    held_out = OverlapIndex(
-        passage.passage
-        for passage in chain(*map(corpora.reference.passages, ("validation", "test")), corpora.squad.passages("test"))
-    )
 
     def shuffled(dataset: Dataset) -> list[Row]:
         rows = [row for row in _rows(dataset, "train") if row[0].source in PERMITTED_SOURCES]
         return random.Random(0).sample(rows, len(rows))
 
     def unseen(rows: Iterable[Row]) -> Iterator[Row]:
-        return (row for row in rows if not held_out.overlaps(row[0].passage))
+        return (row for row in rows if corpora.is_unseen(row[0]))
 
     chosen = chain(
         _first_questions(cycle(unseen(shuffled(coqa or corpora.reference))), amounts.coqa),

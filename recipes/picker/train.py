@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -11,7 +11,6 @@ import torch
 
 from recipes.builtin.mixture import PERMITTED_SOURCES, Corpora, build_corpora
 from sqg_data import Passage, Span
-from sqg_data.building.overlap import OverlapIndex
 from sqg_data.commands.options import PATH
 from sqg_data.progress import note, track
 from sqg_models.asking.learned.features import Features, WordEncoder
@@ -50,14 +49,9 @@ def main(data: Path, work: Path) -> None:
 
 
 def training_examples(corpora: Corpora) -> list[Example]:
-    held_out = OverlapIndex(
-        passage.passage
-        for passage in chain(*map(corpora.reference.passages, ("validation", "test")), corpora.squad.passages("test"))
-    )
-
     def permitted(passages: Iterable[Passage]) -> Iterator[Passage]:
         usable = [passage for passage in passages if passage.turns and passage.source in PERMITTED_SOURCES]
-        return (each for each in random.Random(0).sample(usable, len(usable)) if not held_out.overlaps(each.passage))
+        return filter(corpora.is_unseen, random.Random(0).sample(usable, len(usable)))
 
     encoder = WordEncoder()
     coqa = list(permitted(corpora.reference.passages("train")))

@@ -16,7 +16,7 @@ from sqg_models.evaluation.comparison import Comparison, compare
 from sqg_models.evaluation.comparison_plot import plot_by_position
 from sqg_models.evaluation.comparison_tables import TABLES
 from sqg_models.experiment.plan import PlannedRun, read_experiment
-from sqg_models.experiment.stored import generate_once, require_resumable, settings_added_since
+from sqg_models.experiment.stored import defaults_of_their_release, generate_once, require_resumable
 from sqg_models.hardware import is_main_process
 from sqg_models.runs.run import Run, is_run
 from sqg_models.training import launch
@@ -111,7 +111,7 @@ def _trainings(runs: Sequence[PlannedRun], datasets: Sequence[Dataset], parent: 
     folders: dict[str, dict[int, Path]] = {}  # by name and seed
     for run, data in zip(runs, datasets, strict=True):
         own = {seed: parent / name for seed, name in run.names_by_seed().items()}
-        earlier_defaults = settings_added_since([parent / run.name, *own.values()])
+        earlier_defaults = defaults_of_their_release([parent / run.name, *own.values()])
         for seed, folder in own.items():
             yield _Training(run, run.settings_with(earlier_defaults, seed), _init(run, seed, folders), data, folder)
         folders[run.name] = own

@@ -11,22 +11,36 @@ from sqg_data.errors import SqgError
 from sqg_data.io.atomic import write_text
 from sqg_data.records import Split
 from sqg_models.generation import generate
+from sqg_models.linguistics.masked_lm import DISTILBERT
 from sqg_models.runs.run import Checkpoint, Run, is_run
 from sqg_models.settings.training import BUDGET_SETTINGS
 from sqg_models.training.launch import unresumable_change
 
 _REMEDY = "Give the run another name in the file, delete its folder, or use another -o."
+# Release 0.1.0's defaults, where today's differ.
+_FORMER_DEFAULTS: dict[str, dict[str, object]] = {
+    "dual-graph": {
+        "epochs": 10,
+        "select_by": "bleu_3+rouge_l",
+        "dropout": 0.1,
+        "label_smoothing": 0.0,
+        "beam_size": 1,
+        "length_penalty": 1.0,
+        "pronoun_model": DISTILBERT,
+    },
+}
 
 
-def settings_added_since(folders: Iterable[Path]) -> dict[str, Any]:
-    """The settings that came after the release which started these runs, with the values that behave as it did.
+def defaults_of_their_release(folders: Iterable[Path]) -> dict[str, Any]:
+    """For runs that an earlier release started: its defaults, and later settings at the values that behave as it did.
 
     Today's defaults would not match such a run, and would make its seeds differ in more than the seed.
     """
     for folder in filter(is_run, folders):
         run = Run(folder)
-        if added := {key: value for key, value in run.settings.model_dump().items() if key not in run.record.settings}:
-            return added
+        stored, former = run.record.settings, _FORMER_DEFAULTS.get(run.record.model, {})
+        if added := {key: value for key, value in run.settings.model_dump().items() if key not in stored}:
+            return added | {key: value for key, value in former.items() if stored.get(key) == value}
     return {}
 
 

@@ -175,7 +175,10 @@ def _model_name(asked: str | None, earlier: Run | None) -> str:
 def new_settings(name: str, parent: Run | None, chosen: Mapping[str, object]) -> Settings:
     """A new run's settings. It inherits a `parent`'s architecture, but not its training or decoding settings."""
     kind = model_class(name)
-    inherited = parent.record.settings if parent else {}
+    inherited = {}
+    if parent:  # one from an earlier release stores no setting for the layers added since, and has none of them
+        inherited = parent.settings.model_dump(exclude={*parent.settings.changeable_after_training()})
+        inherited |= parent.record.settings
     architecture = {key: value for key, value in inherited.items() if key not in Settings.model_fields}
     return resolve(kind.settings_type, {**NEW_RUN_DEFAULTS, **kind.preset("default"), **architecture, **chosen})
 

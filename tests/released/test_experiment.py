@@ -7,7 +7,12 @@ from pathlib import Path
 import pytest
 
 import cli
+from sqg_models.experiment.plan import read_experiment
+from sqg_models.experiment.stored import defaults_of_their_release
+from sqg_models.inputs.vocabulary import Vocabulary
+from sqg_models.models.dual_graph.model import DualGraph
 from sqg_models.runs.run import Run
+from sqg_models.training.launch import new_settings
 from tests.helpers import run
 from tests.released.stored import STORED, TRAINED
 
@@ -39,3 +44,25 @@ def test_it_resumes_to_the_scores_that_the_release_reached_and_then_takes_seeds(
     assert finished_work() == before
     assert Run("runs/trial/runs/first").settings == settings
     assert Run("runs/trial/runs/first@2").settings == settings.model_copy(update={"seed": 2})
+
+
+def test_a_dual_graph_run_keeps_the_defaults_of_its_release_but_not_a_setting_that_the_file_drops():
+    stored = Run(shutil.copytree(TRAINED / "dual-graph", "runs/trial/runs/old"))
+    left_at_defaults = {"select_by", "dropout", "label_smoothing", "beam_size", "length_penalty", "pronoun_model"}
+    named = {key: value for key, value in stored.record.settings.items() if key not in left_at_defaults}
+
+    def planned(settings):
+        file = Path("trial.yaml")
+        file.write_text(json.dumps({"runs": [{"name": "old", "model": "dual-graph", "settings": settings}]}))
+        (old,) = read_experiment(file, {}).runs
+        return new_settings("dual-graph", None, old.settings_with(defaults_of_their_release([stored.path]), seed=1))
+
+    assert planned(named) == stored.settings
+    del named["epochs"]
+    assert planned(named).epochs != stored.settings.epochs
+
+
+def test_a_run_that_starts_from_a_released_one_gains_no_untrained_layer():
+    parent = Run(TRAINED / "dual-graph")
+    child = DualGraph(new_settings("dual-graph", parent, {}), Vocabulary.load(parent.path / "assets"))
+    assert child.state_dict().keys() == parent.load_model().state_dict().keys()

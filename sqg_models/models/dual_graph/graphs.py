@@ -27,8 +27,9 @@ class Gates(NamedTuple):
 class Graph(nn.Module):
     """One graph's parameters, shared by all time steps."""
 
-    def __init__(self, size: int, delta: int) -> None:
+    def __init__(self, size: int, delta: int, keep_bias: float = 0.0) -> None:
         super().__init__()
+        self.keep_bias = keep_bias
         self.by_distance = nn.Linear(size, delta * size)  # W_d and b_d, for each distance d < delta
         self.gates = nn.Linear(2 * size, 2 * size, bias=False)  # W_y and W_z
         self.candidate = nn.Linear(2 * size, size, bias=False)  # W_a
@@ -41,7 +42,8 @@ class Graph(nn.Module):
 
     def compute_gates(self, nodes: Tensor, received: Tensor) -> Gates:
         """Equations 5 and 6."""
-        return Gates(*torch.sigmoid(self.gates(torch.cat([received, nodes], dim=-1))).chunk(2, dim=-1))
+        reset, update = self.gates(torch.cat([received, nodes], dim=-1)).chunk(2, dim=-1)
+        return Gates(torch.sigmoid(reset), torch.sigmoid(update + self.keep_bias))
 
     def update(self, nodes: Tensor, received: Tensor, gates: Gates) -> Tensor:
         """Equation 7."""
@@ -55,9 +57,11 @@ class Interaction(nn.Module):
     A single graph always has its own gates, which makes it a gated graph network (Li et al. 2015).
     """
 
-    def __init__(self, graphs: int, size: int, delta: int, steps: int, swap_gates: bool) -> None:
+    def __init__(
+        self, graphs: int, size: int, delta: int, steps: int, swap_gates: bool, keep_bias: float = 0.0
+    ) -> None:
         super().__init__()
-        self.graphs = nn.ModuleList(Graph(size, delta) for _ in range(graphs))
+        self.graphs = nn.ModuleList(Graph(size, delta, keep_bias) for _ in range(graphs))
         self.steps, self.swap_gates = steps, swap_gates
 
     def forward(self, nodes: Sequence[Tensor], edges: Tensor) -> Sequence[Tensor]:

@@ -14,6 +14,9 @@ from sqg_models.inputs.ragged import Ragged, concatenate_rows
 from sqg_models.inputs.vocabulary import END, SEPARATOR, START, Vocabulary
 from sqg_models.inputs.words import Excerpt, excerpt, words_of
 
+LOWER_CASE, CAPITALISED, NUMBER = range(3)
+WORD_SHAPES = 3
+
 _LENGTH_BUCKET = 8  # in words, for sorting sources by length
 
 
@@ -25,6 +28,7 @@ class Group:
     turns: list[int]
     """Positions in the passage's turns."""
     source: Excerpt
+    shapes: list[int]
     targets: list[list[str]]
 
     @property
@@ -65,13 +69,18 @@ class Rationales(NamedTuple):
 
     words: Tensor  # (N,)
     tags: Tensor  # (N,)
+    shapes: Tensor  # (N,)
     layout: Ragged  # words in groups, (G, S)
     source_as_output: Tensor  # (G, S) the id that copying each word would emit
     answers: Ragged  # answers in groups
-    answer_words: Tensor  # (answers, S) True for the answer's own words
+    answer_offsets: Tensor  # (answers, S) how many words before (-) or after (+) the answer; 0 for its own
     passage: Tensor  # (G,) which passage of the batch
     sentence: Tensor  # (G,) the sentence's index k in its passage
     sentence_in_batch: Tensor  # (G,) its row in `Sentences.layout`
+
+    @property
+    def answer_words(self) -> Tensor:
+        return self.answer_offsets == 0
 
 
 class Targets(NamedTuple):
@@ -105,7 +114,8 @@ def group_answers(
     for positions in members.values():
         turns = [passage.turns[position] for position in positions]
         targets = [target_words(turn.question) for turn in turns]
-        groups.append(Group(turns[0].sentence, positions, excerpt(passage, turns, max_words), targets))
+        source = excerpt(passage, turns, max_words)
+        groups.append(Group(turns[0].sentence, positions, source, list(map(_shape, source.forms)), targets))
     sentences = [vocabulary.encode(words_of(span.of(passage.passage))[:max_words]) for span in passage.sentences]
     return PassageExample(sentences, groups)
 
@@ -113,6 +123,12 @@ def group_answers(
 def collate_groups(examples: Sequence[PassageExample], vocabulary: Vocabulary) -> GroupBatch:
     groups = [group for example in examples for group in example.groups]
     return GroupBatch(_sentences(examples), _rationales(examples, groups, vocabulary), _targets(groups, vocabulary))
+
+
+def _shape(form: str) -> int:
+    if form[0].isdigit():
+        return NUMBER
+    return CAPITALISED if form[0].isupper() else LOWER_CASE
 
 
 def _sentences(examples: Sequence[PassageExample]) -> Sentences:
@@ -132,10 +148,11 @@ def _rationales(examples: Sequence[PassageExample], groups: Sequence[Group], voc
     return Rationales(
         words=words,
         tags=torch.tensor([tag for source in sources for tag in source.tags]),
+        shapes=torch.tensor([shape for group in groups for shape in group.shapes]),
         layout=layout,
         source_as_output=pad([vocabulary.encode_for_output(source.words, source.words) for source in sources]),
         answers=Ragged.of([len(source.answers) for source in sources]),
-        answer_words=(edges[:, :1] <= columns) & (columns < edges[:, 1:]),
+        answer_offsets=columns - columns.clamp(edges[:, :1], edges[:, 1:] - 1),
         passage=passage,
         sentence=sentence,
         sentence_in_batch=sentences_before[passage] + sentence,

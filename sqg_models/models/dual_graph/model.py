@@ -5,7 +5,7 @@ passage says around the sentence, the other from the sentence with its answers m
 and every group then writes its questions, in parallel with all the others.
 
 Beside this file are groups.py (section 4.1), graphs.py (equations 3 to 7), transformer.py (the answer-aware heads and
-the decoder's layers) and pronouns.py (section 4.7).
+the decoder's layers) and pronouns/ (section 4.7).
 """
 
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from functools import partial
 from typing import NamedTuple, cast
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sqg_data.records import Passage
@@ -27,6 +28,7 @@ from sqg_models.layers.recurrent import BiRNN
 from sqg_models.models.bases.word_model import WordModel
 from sqg_models.models.dual_graph.graphs import Interaction, adjacency
 from sqg_models.models.dual_graph.groups import (
+    WORD_SHAPES,
     GroupBatch,
     PassageExample,
     Rationales,
@@ -34,7 +36,8 @@ from sqg_models.models.dual_graph.groups import (
     collate_groups,
     group_answers,
 )
-from sqg_models.models.dual_graph.pronouns import coarsen, fill_placeholders
+from sqg_models.models.dual_graph.pronouns.filling import fill_placeholders
+from sqg_models.models.dual_graph.pronouns.gaps import coarsen
 from sqg_models.models.dual_graph.settings import PRESETS, DualGraphSettings
 from sqg_models.models.dual_graph.transformer import (
     ConditionedDecoderLayer,
@@ -91,13 +94,20 @@ class AnswerInfoEncoder(nn.Module):
             size, [layer(settings.answer_heads, settings.answer_slots) for _ in range(settings.answer_layers)]
         )
         self.gru = BiRNN(nn.GRU, size, 2 * size)
+        self.recurrent_memory = nn.Linear(2 * size, size) if settings.recurrent_memory else None
+        self.shapes = nn.Embedding(WORD_SHAPES, settings.answer_tag_size) if settings.word_shapes else None
 
     def forward(self, embedded: Tensor, rationales: Rationales) -> tuple[Tensor, Tensor, Tensor]:
         """embedded: (N, E). Gives H_enc (N, d_r), each r_k (G, 2 d_r), and answer cues (G, most answers, 2 d_r)."""
         layout = rationales.layout
-        x = torch.cat([self.resize(self.dropout(embedded)), self.tags(rationales.tags)], dim=-1)  # (N, d_r)
+        tags = self.tags(rationales.tags)
+        if self.shapes is not None:
+            tags = tags + self.shapes(rationales.shapes)
+        x = torch.cat([self.resize(self.dropout(embedded)), tags], dim=-1)  # (N, d_r)
         states = self.transformer(x, layout, rationales.answers, rationales.answer_words)
         recurrent, r = self.gru(layout.pad(states), layout.mask)
+        if self.recurrent_memory is not None:
+            states = states + self.recurrent_memory(self.dropout(layout.unpad(recurrent)))
         share = rationales.answer_words / rationales.answer_words.sum(1, keepdim=True)  # (answers, S)
         return states, r, rationales.answers.pad(share) @ recurrent
 
@@ -113,7 +123,12 @@ class DualGraphInteraction(nn.Module):
         self.index = nn.Embedding(SENTENCE_INDICES, settings.index_size)
         self.first_nodes = nn.ModuleList(nn.Linear(size + settings.index_size, settings.graph_size) for size in sizes)
         self.interaction = Interaction(
-            len(sizes), settings.graph_size, settings.delta, settings.graph_steps, settings.interaction
+            len(sizes),
+            settings.graph_size,
+            settings.delta,
+            settings.graph_steps,
+            settings.interaction,
+            settings.keep_bias,
         )
 
     def forward(self, representations: Sequence[Tensor], rationales: Rationales) -> Tensor:
@@ -135,6 +150,7 @@ class Memory(NamedTuple):
     by_layer: list[KeysAndValues]  # H_enc as each decoder layer attends to it
     nodes: Tensor  # (G, 2 d_g) [u_k; v_k]
     answers: Tensor  # (G, most answers, 2 d_r) the BiGRU's mean state over each answer
+    answer_offsets: Tensor  # (G, most answers, S)
     source_as_output: Tensor  # (G, S)
 
 
@@ -146,6 +162,24 @@ class State(NamedTuple):
     cache: list[KeysAndValues]  # each layer's keys and values for the words so far; empty at first
 
 
+class AnswerMark(nn.Module):
+    """Beyond the paper: for each head, a learned bias by a word's place from the answer now being asked about."""
+
+    SCALE = 5.0  # Adam moves a weight by about the learning rate in a step, and these must reach several units
+
+    def __init__(self, heads: int, reach: int) -> None:
+        super().__init__()
+        self.reach = reach
+        self.biases = nn.Parameter(torch.zeros(2 * reach + 1, heads))
+
+    def forward(self, layout: Ragged, memory: Memory, state: State) -> Tensor:
+        """(G, H, T, S), with minus infinity for the sentence's padding."""
+        question = layout.pad(state.question[:, None])  # (G, T, 1)
+        offsets = memory.answer_offsets.take_along_dim(question, dim=1).clamp(-self.reach, self.reach)  # (G, T, S)
+        biases = F.embedding(offsets + self.reach, self.SCALE * self.biases).permute(0, 3, 1, 2)
+        return biases.masked_fill(~memory.mask[:, None, None], -torch.inf)
+
+
 class Decoder(nn.Module):
     """Section 4.6: a Transformer decoder over H_enc, with u_k and v_k concatenated in every sublayer."""
 
@@ -153,6 +187,8 @@ class Decoder(nn.Module):
         super().__init__()
         size = settings.rationale_size
         self.answer_cue = nn.Linear(2 * size, size) if settings.answer_cue else None
+        self.answer_mark = AnswerMark(settings.heads, settings.answer_reach) if settings.answer_reach else None
+        self.selective_read = nn.Linear(size, size, bias=False) if settings.selective_read else None
         self.resize = _resize(settings.embedding_size, size)
         self.question_number = nn.Embedding(settings.answer_slots, size)
         nn.init.normal_(self.question_number.weight, std=0.3)
@@ -168,7 +204,7 @@ class Decoder(nn.Module):
         return [layer.source_heads.keys_and_values(states, layout) for layer in layers]
 
     def forward(
-        self, embedded: Tensor, layout: Ragged, memory: Memory, state: State
+        self, previous: Tensor, embedded: Tensor, layout: Ragged, memory: Memory, state: State
     ) -> tuple[Tensor, list[KeysAndValues]]:
         """embedded: (N, E), the previous words. Gives a state for each (N, d_r), and the cache with them added."""
         x = self.resize(embedded)
@@ -176,12 +212,16 @@ class Decoder(nn.Module):
         x = x + sinusoids(state.position, x.size(-1)) + self.question_number(number)
         if self.answer_cue is not None:
             x = x + self.answer_cue(memory.answers[layout.row, state.question])
+        if self.selective_read is not None:  # Gu et al. (2016), with equal weights
+            holds = layout.pad(previous[:, None]) == memory.source_as_output[:, None]  # (G, T, S)
+            x = x + self.selective_read(layout.unpad(holds / holds.sum(-1, keepdim=True).clamp(min=1) @ memory.states))
         x = self.dropout(x)
 
+        mask = memory.mask[:, None] if self.answer_mark is None else self.answer_mark(layout, memory, state)
         nodes, cache = memory.nodes.index_select(0, layout.row), []
         for depth, layer in enumerate(self.layers):
             past = state.cache[depth] if state.cache else None
-            x, seen = layer(x, layout, nodes, memory.by_layer[depth], memory.mask, past)
+            x, seen = layer(x, layout, nodes, memory.by_layer[depth], mask, past)
             cache.append(seen)
         return self.norm(x), cache
 
@@ -189,15 +229,20 @@ class Decoder(nn.Module):
 class CopyHead(nn.Module):
     """Beyond the paper: a pointer into the group's sentence (See et al. 2017)."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, answer_reach: int) -> None:
         super().__init__()
+        self.answer_mark = AnswerMark(1, answer_reach) if answer_reach else None
         self.scale = size**-0.5
         self.attention = BilinearAttention(size, size)
         self.gate = nn.Linear(2 * size, 1)
 
-    def forward(self, decoded: Tensor, layout: Ragged, memory: Memory) -> Pointer:
+    def forward(self, decoded: Tensor, layout: Ragged, memory: Memory, state: State) -> Pointer:
         """decoded: (N, d_r)."""
-        context, weights = self.attention(layout.pad(self.scale * decoded), memory.states, memory.mask)
+        energies = self.attention.energies(layout.pad(self.scale * decoded), memory.states, memory.mask)  # (G, T, S)
+        if self.answer_mark is not None:
+            energies = energies + self.answer_mark(layout, memory, state)[:, 0]
+        weights = energies.softmax(-1)
+        context = weights @ memory.states
         gate = self.gate(torch.cat([decoded, layout.unpad(context)], dim=-1))[:, 0]  # (N,)
         return Pointer(torch.sigmoid(gate.float()), layout.unpad(weights), memory.source_as_output[layout.row])
 
@@ -212,13 +257,14 @@ class DualGraph(WordModel[DualGraphSettings, PassageExample, GroupBatch]):
         self.answer_encoder = AnswerInfoEncoder(settings)
         self.graphs = DualGraphInteraction(settings)
         self.decoder = Decoder(settings, self.graphs.output_size)
-        self.copy_head = CopyHead(settings.rationale_size) if settings.copy_words else None
+        self.copy_head = CopyHead(settings.rationale_size, settings.answer_reach) if settings.copy_words else None
         self.dropout = nn.Dropout(settings.dropout)
+        self.word_dropout = nn.Dropout1d(settings.word_dropout)
         self.output = nn.Linear(settings.rationale_size, vocabulary.question_size)
 
     def encode(self, batch: GroupBatch) -> Memory:
         rationales, layout = batch.rationales, batch.rationales.layout
-        states, r, answers = self.answer_encoder(self.embedding(rationales.words), rationales)
+        states, r, answers = self.answer_encoder(self.word_dropout(self.embedding(rationales.words)), rationales)
         representations = [r]
         if self.passage_encoder is not None:
             s = self.passage_encoder(self.embedding(batch.sentences.words), batch.sentences)
@@ -226,14 +272,16 @@ class DualGraph(WordModel[DualGraphSettings, PassageExample, GroupBatch]):
         nodes = self.dropout(self.graphs(representations, rationales))
 
         by_layer = self.decoder.read(states, layout)
-        return Memory(layout.pad(states), layout.mask, by_layer, nodes, answers, rationales.source_as_output)
+        offsets = rationales.answers.pad(rationales.answer_offsets)
+        return Memory(layout.pad(states), layout.mask, by_layer, nodes, answers, offsets, rationales.source_as_output)
 
     def decode(
         self, previous: Tensor, layout: Ragged, memory: Memory, state: State
     ) -> tuple[Tensor, Pointer | None, list[KeysAndValues]]:
         """previous: (N,). Gives the next words' logits (N, V), the pointer if there is one, and the cache."""
-        decoded, cache = self.decoder(self.embed_previous(previous), layout, memory, state)
-        pointer = self.copy_head(decoded, layout, memory) if self.copy_head is not None else None
+        embedded = self.word_dropout(self.embed_previous(previous))
+        decoded, cache = self.decoder(previous, embedded, layout, memory, state)
+        pointer = self.copy_head(decoded, layout, memory, state) if self.copy_head is not None else None
         return self.output(self.dropout(decoded)), pointer, cache
 
     def forward(self, batch: GroupBatch, progress: float) -> dict[str, Tensor]:

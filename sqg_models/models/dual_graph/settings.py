@@ -2,11 +2,12 @@
 
 from typing import ClassVar, Self
 
-from pydantic import NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from sqg_models.linguistics.masked_lm import DISTILBERT
 from sqg_models.models.bases.generator import Presets
 from sqg_models.models.bases.word_model import WordSettings
+from sqg_models.models.dual_graph.pronouns.filling import CLASSIFIER
 
 
 class DualGraphSettings(WordSettings):
@@ -49,11 +50,24 @@ class DualGraphSettings(WordSettings):
     group_answers: bool = True
     """Write one sentence's questions as one sequence. false is the ablation "non-autoregressive"."""
     pronoun_model: str | None = DISTILBERT
-    """The masked language model that fills placeholders, by name or folder. With none, each becomes "he"."""
+    """What fills placeholders: builtin, or a masked language model's name or folder. With none, each becomes "he"."""
     answer_cue: bool = True
     """Beyond the paper: add the BiGRU's mean state over the answer now being asked about to the decoder's input."""
     copy_words: bool = True
     """Beyond the paper: let the decoder copy words, such as rare names, from the sentence."""
+    # The defaults from here on are the paper's mechanism, as in stored runs that lack them. The presets choose.
+    recurrent_memory: bool = False
+    """Beyond the paper: add the BiGRU's states to the Transformer's, for the decoder to attend to."""
+    keep_bias: float = 0.0
+    """Beyond the paper: added to the update gates, so that a node starts by keeping more than half of itself."""
+    answer_reach: NonNegativeInt = 0
+    """Beyond the paper: bias attention by a word's place from the current answer, up to this far. 0 marks nothing."""
+    selective_read: bool = False
+    """Beyond the paper: if the word just written is in the sentence, feed its state there back to the decoder."""
+    word_shapes: bool = False
+    """Beyond the paper: tell the answer-info encoder which words are capitalised, and which are numbers."""
+    word_dropout: float = Field(default=0.0, ge=0, lt=1)
+    """Beyond the paper: share of the sentence's and the question's words whose embeddings training sets to zero."""
 
     generation_only: ClassVar[tuple[str, ...]] = ("pronoun_model",)
 
@@ -64,7 +78,7 @@ class DualGraphSettings(WordSettings):
         return self
 
     def for_validation(self) -> Self:
-        """Filling placeholders would take longer than the epoch, and would not change which checkpoint is best."""
+        """Filling placeholders can take longer than the epoch, and would not change which checkpoint is best."""
         return super().for_validation().model_copy(update={"pronoun_model": None})
 
 
@@ -72,16 +86,26 @@ PRESETS: Presets = {
     "default": {
         "word_vectors": f"hf:{DISTILBERT}",
         "freeze_word_vectors": True,
-        "epochs": 10,
+        "recurrent_memory": True,
+        "keep_bias": 2.0,
+        "answer_reach": 8,
+        "selective_read": True,
+        "word_shapes": True,
+        "word_dropout": 0.1,
+        "pronoun_model": CLASSIFIER,
+        "epochs": 14,
         "patience": None,
+        "select_by": "loss",
         "batch_size": 40,
         "learning_rate": 2e-3,
         "adam_beta2": 0.99,
         "warmup": 0.1,
         "max_gradient_norm": 1.0,
-        "dropout": 0.1,
+        "dropout": 0.15,
+        "label_smoothing": 0.1,
         "max_source_words": 40,
-        "beam_size": 1,
+        "beam_size": 4,
+        "length_penalty": 1.5,
         "no_repeat_ngram": 1,
         "generation_batch_size": 256,
     },
@@ -99,13 +123,24 @@ PRESETS: Presets = {
         "max_source_words": 100,
         "answer_cue": False,
         "copy_words": False,
+        "recurrent_memory": False,
+        "keep_bias": 0.0,
+        "answer_reach": 0,
+        "selective_read": False,
+        "word_shapes": False,
+        "word_dropout": 0.0,
+        "pronoun_model": DISTILBERT,
         "dropout": 0.4,
+        "label_smoothing": 0.0,
+        "select_by": "bleu_3+rouge_l",
         "schedule": "inverse_sqrt",
         "learning_rate": 1e-3,  # the Transformer's peak at width 256: (256 * 4000) ** -0.5
         "epochs": 40,
         "min_word_count": 1,
         "vocabulary_size": 50_000,
         "question_vocabulary_size": 50_000,
+        "beam_size": 1,
+        "length_penalty": 1.0,
         "no_repeat_ngram": 0,
     },
 }

@@ -48,8 +48,12 @@ class Heads(nn.Module):
         return KeysAndValues(*map(self._by_head, layout.pad(self.key_and_value(x)).chunk(2, dim=-1)))
 
     def forward(self, queries: Tensor, memory: KeysAndValues, mask: Tensor) -> Tensor:
-        """mask: (B or 1, T or 1, S). Gives the heads' outputs side by side, (B, T, H * head size)."""
-        return F.scaled_dot_product_attention(queries, *memory, attn_mask=mask[:, None]).transpose(1, 2).flatten(2)
+        """Gives the heads' outputs side by side, (B, T, H * head size).
+
+        mask: (B or 1, T or 1, S), or what to add to each head's scores, (B, H, T, S).
+        """
+        by_head = mask[:, None] if mask.dim() == 3 else mask.to(queries.dtype)
+        return F.scaled_dot_product_attention(queries, *memory, attn_mask=by_head).transpose(1, 2).flatten(2)
 
     def _by_head(self, grid: Tensor) -> Tensor:
         return grid.view(*grid.shape[:2], self.heads, -1).transpose(1, 2)
@@ -155,7 +159,7 @@ class ConditionedDecoderLayer(Recomputable):
         source_mask: Tensor,
         past: KeysAndValues | None,
     ) -> tuple[Tensor, KeysAndValues]:
-        """x: (N, D), condition: (N, C), source_mask: (B, S). `past` is the cache of earlier keys and values."""
+        """x: (N, D), condition: (N, C), source_mask: as `Heads` takes it. `past` is the cache of keys and values."""
         normed = self.self_norm(x)
         seen = self.self_heads.keys_and_values(normed, layout)
         if past is not None:
@@ -167,7 +171,7 @@ class ConditionedDecoderLayer(Recomputable):
         x = x + self.dropout(self.self_output(torch.cat([heads, condition], dim=-1)))
 
         queries = self.source_heads.queries(self.source_norm(x), layout)
-        heads = layout.unpad(self.source_heads(queries, source, source_mask[:, None]))
+        heads = layout.unpad(self.source_heads(queries, source, source_mask))
         x = x + self.dropout(self.source_output(torch.cat([heads, condition], dim=-1)))
 
         x = x + self.dropout(self.feed_forward(torch.cat([self.feed_forward_norm(x), condition], dim=-1)))

@@ -5,8 +5,9 @@ import sqg_models
 from sqg_models.generation import ask_blind
 from sqg_models.inputs.vocabulary import PAD
 from sqg_models.layers.copying import next_word_log_probs
+from sqg_models.linguistics.masked_lm import DISTILBERT
 from sqg_models.models.dual_graph.model import DualGraph, State
-from sqg_models.models.dual_graph.pronouns import PLACEHOLDER
+from sqg_models.models.dual_graph.pronouns.gaps import PLACEHOLDER
 from sqg_models.runs.run import Run
 from sqg_models.settings.base import resolve
 from tests.helpers import make_dataset, make_passage
@@ -23,8 +24,10 @@ RETURNING = make_passage(
     ],
     "returning",
 )
+DEPARTURES = ("recurrent_memory", "keep_bias", "answer_reach", "selective_read", "word_shapes")
 VARIANTS = [
     {},
+    dict.fromkeys(DEPARTURES, 0),
     {"interaction": False},
     {"passage_graph": False},
     {"answer_heads": 0},
@@ -98,6 +101,36 @@ def test_batch_mates_change_nothing_and_every_parameter_learns(changes):
     assert [name for name, weights in model.named_parameters() if weights.grad.abs().max() < LEAST_GRADIENT] == []
 
 
+def test_the_mark_follows_the_answer_that_the_decoder_has_reached():
+    model = model_of(answer_reach=1)
+    with torch.no_grad():
+        model.copy_head.answer_mark.biases[1] = 10  # for the answer's own words
+    batch = model.collate(model.examples([RETURNING]))
+    targets = batch.targets
+    state = State(targets.question, targets.position, [])
+    _, pointer, _ = model.decode(targets.previous, targets.layout, model.encode(batch), state)
+    # Oslo, Mira and nine in "Mira keeps nine bees in Oslo", for each word of their questions and its [sep] or [end].
+    assert pointer.attention.argmax(-1)[targets.layout.row == 0].tolist() == [5] * 5 + [0] * 4 + [2] * 3
+
+
+@pytest.mark.parametrize("selective_read", [False, True])
+def test_only_the_selective_read_tells_two_copied_words_apart(selective_read):
+    model = tiny_model("dual-graph", PASSAGES[1:], selective_read=selective_read)
+    memory = model.encode(model.collate(model.examples([make_passage("Ida rows boats.", [("What?", "boats")])])))
+    start, ida_and_rows = State(*torch.zeros(2, 1, dtype=torch.long), []), memory.source_as_output[0, :2, None]
+    assert (ida_and_rows >= model.vocabulary.question_size).all()
+    after_ida, after_rows = (model.step(word, memory, start)[0] for word in ida_and_rows)
+    assert torch.equal(after_ida, after_rows) != selective_read
+
+
+@pytest.mark.parametrize("word_shapes", [False, True])
+def test_only_word_shapes_tell_a_name_from_a_noun(word_shapes):
+    model = model_of(word_shapes=word_shapes)
+    passages = [make_passage(f"Tom saw {word}.", [("Who?", "Tom")]) for word in ("Rose", "rose")]
+    name, noun = (model.encode(model.collate(model.examples([each]))).states for each in passages)
+    assert torch.equal(name, noun) != word_shapes
+
+
 def trained_on(passages, folder, **changes):
     settings = tiny_settings("dual-graph", epochs=150, validate_every=150, **changes)
     sqg_models.train(
@@ -134,11 +167,13 @@ def test_without_the_passage_graph_it_moves_nothing():
 
 def test_it_memorises_groups_and_returns_their_questions_in_turn_order(tmp_path):
     passages = [RETURNING, *PASSAGES]
-    assert ask_blind(trained_on(passages, tmp_path, answer_cue=False), passages) == questions_of(passages)
+    model = trained_on(passages, tmp_path, answer_cue=False, pronoun_model=DISTILBERT)
+    assert ask_blind(model, passages) == questions_of(passages)
 
 
 def test_the_paper_preset_has_the_papers_sizes():
     settings = resolve(DualGraph.settings_type, {**DualGraph.presets["default"], **DualGraph.presets["paper"]})
+    assert not any(getattr(settings, key) for key in (*DEPARTURES, "answer_cue", "copy_words", "word_dropout"))
     model = DualGraph.create(settings, PASSAGES)
     layer = model.answer_encoder.transformer.layers[0]
     assert (layer.heads.heads, layer.answer_heads.heads.heads) == (8, 6)

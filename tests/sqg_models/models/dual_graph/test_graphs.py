@@ -20,9 +20,10 @@ def received(graph, nodes, i):
     return total
 
 
-def gates(graph, a, node):
+def gates(graph, a, node, keep_bias):
     """Equations 5 and 6."""
-    return [torch.sigmoid(weight @ torch.cat([a, node])) for weight in graph.gates.weight.chunk(2)]
+    y, z = (weight @ torch.cat([a, node]) for weight in graph.gates.weight.chunk(2))
+    return torch.sigmoid(y), torch.sigmoid(z + keep_bias)
 
 
 def updated(graph, a, node, y, z):
@@ -30,10 +31,10 @@ def updated(graph, a, node, y, z):
     return z * node + (1 - z) * torch.tanh(graph.candidate.weight @ torch.cat([a, y * node]))
 
 
-@pytest.mark.parametrize("interact", [True, False])
-def test_equals_a_plain_loop_over_the_equations(interact):
+@pytest.mark.parametrize(("interact", "keep_bias"), [(True, 0), (False, 0), (True, 2)])
+def test_equals_a_plain_loop_over_the_equations(interact, keep_bias):
     torch.manual_seed(0)
-    layer = Interaction(2, SIZE, DELTA, STEPS, swap_gates=interact)
+    layer = Interaction(2, SIZE, DELTA, STEPS, swap_gates=interact, keep_bias=keep_bias)
     answer_graph, passage_graph = layer.graphs
     u, v = torch.randn(2, len(PASSAGE), SIZE)
 
@@ -43,7 +44,7 @@ def test_equals_a_plain_loop_over_the_equations(interact):
         next_u, next_v = [], []
         for i in range(len(PASSAGE)):
             a, a_tilde = received(answer_graph, u, i), received(passage_graph, v, i)
-            of_u, of_v = gates(answer_graph, a, u[i]), gates(passage_graph, a_tilde, v[i])
+            of_u, of_v = gates(answer_graph, a, u[i], keep_bias), gates(passage_graph, a_tilde, v[i], keep_bias)
             next_u.append(updated(answer_graph, a, u[i], *(of_v if interact else of_u)))
             next_v.append(updated(passage_graph, a_tilde, v[i], *(of_u if interact else of_v)))
         u, v = torch.stack(next_u), torch.stack(next_v)

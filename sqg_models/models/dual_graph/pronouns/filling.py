@@ -1,17 +1,17 @@
-"""Coarse-to-fine generation (Chai & Wan, section 4.7): placeholders for pronouns, and filling them in.
-
-The paper fills them with a coreference model. Here a masked language model chooses among the pronouns.
-"""
+"""Filling placeholders. The paper uses a coreference model, and we a small classifier or a masked language model."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 import torch
 
 from sqg_data.records import Passage
 from sqg_models.inputs.words import Questions
 from sqg_models.linguistics.masked_lm import PRONOUNS, MaskedLM, load_masked_lm
+from sqg_models.models.dual_graph.pronouns.classifier import load_classifier
+from sqg_models.models.dual_graph.pronouns.gaps import PLACEHOLDER, gaps_of
 
-PLACEHOLDER = "[p]"
+CLASSIFIER = "builtin"
 COMMONEST_PRONOUN = "he"
 
 EARLIER_TURNS = 2
@@ -20,27 +20,32 @@ MAX_PASSAGE_WORDS = 60
 MAX_ANSWER_WORDS = 20
 
 
-def coarsen(words: Sequence[str]) -> list[str]:
-    return [PLACEHOLDER if word in PRONOUNS else word for word in words]
-
-
 def fill_placeholders(
     passages: Sequence[Passage], coarse: Sequence[Questions], model: str | None, device: torch.device
 ) -> list[Questions]:
-    """`coarse` with a pronoun for each placeholder. With no `model`, it is always the commonest.
+    """`coarse` with a pronoun for each placeholder. With no `model`, it is always the commonest."""
+    pronouns: Iterator[str] = repeat(COMMONEST_PRONOUN)
+    if model == CLASSIFIER:
+        gaps = [gap for passage, questions in zip(passages, coarse, strict=True) for gap in gaps_of(passage, questions)]
+        pronouns = iter(load_classifier().choose(gaps) if gaps else ())
+    elif model is not None:
+        return _fill_in_order(passages, coarse, model, device)
+    return [
+        [[next(pronouns) if word == PLACEHOLDER else word for word in words] for words in questions]
+        for questions in coarse
+    ]
 
-    A passage's placeholders are filled in order, each seeing the choices before it; passages are batched.
-    """
+
+def _fill_in_order(
+    passages: Sequence[Passage], coarse: Sequence[Questions], model: str, device: torch.device
+) -> list[Questions]:
+    """By a masked language model, which sees its earlier choices in a passage. Passages are batched."""
     filled = [[list(words) for words in questions] for questions in coarse]
     waiting = [(passage, questions, _gaps(questions)) for passage, questions in zip(passages, filled, strict=True)]
     while gaps := [(passage, questions, gap) for passage, questions, rest in waiting if (gap := next(rest, None))]:
-        pronouns = [COMMONEST_PRONOUN] * len(gaps)
-        if model is not None:
-            lm = load_masked_lm(model, device)
-            clozes = [_cloze(passage, questions, turn, lm) for passage, questions, (turn, _) in gaps]
-            pronouns = [
-                PRONOUNS[row.index(max(row))] for row in lm.choice_probabilities(clozes, [PRONOUNS] * len(gaps))
-            ]
+        lm = load_masked_lm(model, device)
+        clozes = [_cloze(passage, questions, turn, lm) for passage, questions, (turn, _) in gaps]
+        pronouns = [PRONOUNS[row.index(max(row))] for row in lm.choice_probabilities(clozes, [PRONOUNS] * len(gaps))]
         for (_, questions, (turn, position)), pronoun in zip(gaps, pronouns, strict=True):
             questions[turn][position] = pronoun
     return filled
