@@ -23,17 +23,20 @@ WHOLE_PASSAGE = {"window_words": 10_000, "whole_sentences": False, "max_prompt_t
 @dataset_argument
 @click.option("--passages", default=30, show_default=True, help="Test passages to time.")
 @click.option("--beam-size", type=click.IntRange(1, 100), default=1, show_default=True)
-def main(run: Path, dataset: Path, passages: int, beam_size: int) -> None:
+@click.option("--window-words", type=click.IntRange(1), default=45, show_default=True)
+def main(run: Path, dataset: Path, passages: int, beam_size: int, window_words: int) -> None:
     timed = list(islice(Dataset(dataset).passages("test"), passages))
     one_pass = {"beam_size": beam_size, "ground_pronouns": None}
+    window = {"window_words": window_words}
     rates = {
         "Whole passage, transformers": _questions_a_second(_plain(run, one_pass | WHOLE_PASSAGE), timed),
-        "Window, transformers": _questions_a_second(_plain(run, one_pass), timed),
+        "Window, transformers": _questions_a_second(_plain(run, one_pass | window), timed),
     }
     for int8 in (False, True):
         converted = load_for_asking(run, settings=one_pass | {"int8": int8})
         if not isinstance(converted, ConvertedGenerator):
             raise click.ClickException(f"{run} does not generate through CTranslate2 here.")
+        converted.settings = converted.settings.model_copy(update=window)
         rates[f"Window, CTranslate2 {'int8' if converted.model.is_int8 else 'float32'}"] = _questions_a_second(
             converted, timed
         )

@@ -48,10 +48,9 @@ class PronounClassifier:
         self._embeddings, self._ensemble = embeddings, ensemble
 
     def choose(self, gaps: Sequence[Gap]) -> list[str]:
-        return map_by_length(self._choose, gaps, GAPS_PER_BATCH, lambda gap: len(gap.words))
+        with torch.inference_mode(), torch.autocast("cpu", enabled=False):
+            return map_by_length(self._choose, gaps, GAPS_PER_BATCH, lambda gap: len(gap.words))
 
-    @torch.inference_mode()
-    @torch.autocast("cpu", enabled=False)
     def _choose(self, gaps: list[Gap]) -> list[str]:
         rows = distinct_words(gaps)
         batch = collate_gaps(gaps, rows, self._ensemble.principal_axes(self._embeddings(list(rows))))

@@ -126,7 +126,7 @@ class Text:
     ) -> tuple[list[str], NDArray[np.int8], NDArray[np.float16]]:
         """earlier: the latest first."""
         answer = exchange.answer
-        history: list[Sequence[str]] = [()] * 2 * EARLIER_TURNS
+        history: list[Sequence[str]] = [() for _ in range(2 * EARLIER_TURNS)]
         for back, (question, span) in enumerate(earlier):
             history[2 * back] = question[:MAX_QUESTION_WORDS]
             history[2 * back + 1] = self.words[span.start : span.stop][:MAX_ANSWER_WORDS]
