@@ -8,6 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from sqg_models.backbones.architectures import is_decoder_only
 from sqg_models.backbones.loading import Backbone
 from sqg_models.backbones.smoothing import smooth
@@ -61,7 +63,9 @@ class ConvertedModel:
         from ctranslate2 import Translator
 
         self.tokenizer = tokenizer
+        torch_threads = torch.get_num_threads()
         self.translator = Translator(str(folder), inter_threads=cpu_threads(), intra_threads=1)
+        torch.set_num_threads(torch_threads)  # the two share OpenMP, so intra_threads has just become torch's limit too
 
     @property
     def is_int8(self) -> bool:

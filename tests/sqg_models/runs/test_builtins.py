@@ -1,13 +1,16 @@
 """A tiny adapter, packed as the recipe packs a builtin, stands wherever a run does."""
 
 import json
+from functools import partial
 
 import pytest
+import torch
 
 import cli
 import sqg_models
 from recipes.builtin.train import pack
 from sqg_data import Dataset
+from sqg_models.generation import load_for_asking
 from sqg_models.runs import builtins
 from sqg_models.runs.run import Run
 from tests.helpers import make_dataset, make_passage, run
@@ -45,6 +48,14 @@ def test_it_asks_trains_further_and_exports_without_being_changed(tiny_dataset, 
     assert Run("sqg-run").record.init_sha256 == Run(NAME).weights_sha256()
     assert (sqg_models.export(NAME) / "model.safetensors").resolve().parent == tmp_path / f"{NAME}-export"
     assert files == {file: file.stat().st_mtime_ns for file in builtins.SHIPPED.rglob("*")}
+
+
+def test_loading_it_takes_no_threads_from_torch_or_from_the_next_model(request, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(2)
+    assert [load_for_asking(NAME).model.translator.num_translators for _ in range(2)] == [2, 2]
+    assert torch.get_num_threads() == 2
 
 
 def test_a_folder_of_its_name_wins(trained, tmp_path):
