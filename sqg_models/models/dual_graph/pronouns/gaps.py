@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqg_data.english.lexicon import PRONOUN_OF
-from sqg_data.records import Passage
+from sqg_data.records import Passage, Span
 from sqg_data.text import tokenize
 from sqg_models.inputs.words import Questions, fold
 from sqg_models.linguistics.masked_lm import PRONOUNS
@@ -84,19 +84,30 @@ def coarsen(words: Sequence[str]) -> list[str]:
 
 def gaps_of(passage: Passage, coarse: Questions) -> Iterator[Gap]:
     """One for each placeholder, in order."""
-    spans = [(each, token) for each in passage.sentences for token in tokenize(each.of(passage.passage))]
-    starts = [sentence.start + token.start for sentence, token in spans]
+    tokens = _tokens_by_sentence(passage)
+    starts = [token.start for sentence in tokens for token in sentence]
     exchanges = [
         Exchange(question, range(max(bisect_right(starts, turn.start) - 1, 0), bisect_right(starts, turn.end - 1)))
         for turn, question in zip(passage.turns, coarse, strict=True)
     ]
-    return Text(sentences_of(passage)).gaps(exchanges)
+    return Text(_forms(passage, tokens)).gaps(exchanges)
 
 
 def sentences_of(passage: Passage) -> list[list[str]]:
     """Each sentence's words, as written."""
-    texts = (sentence.of(passage.passage) for sentence in passage.sentences)
-    return [[token.of(text) for token in tokenize(text)] for text in texts]
+    return _forms(passage, _tokens_by_sentence(passage))
+
+
+def _tokens_by_sentence(passage: Passage) -> list[list[Span]]:
+    """As offsets in the whole passage."""
+    return [
+        [Span(each.start + token.start, each.start + token.end) for token in tokenize(each.of(passage.passage))]
+        for each in passage.sentences
+    ]
+
+
+def _forms(passage: Passage, tokens: Sequence[Sequence[Span]]) -> list[list[str]]:
+    return [[token.of(passage.passage) for token in sentence] for sentence in tokens]
 
 
 class Text:
