@@ -26,6 +26,8 @@ class TrainingSettings(BaseSettings):
     """Maximum time, with preparation and validation. The schedule follows whichever budget runs out first."""
     patience: PositiveInt | None = 10
     """Early stopping: stop after this many validations without a better score."""
+    training_questions: PositiveInt | None = None
+    """Train on random passages with about this many questions. They are the same for every model and seed."""
     batch_size: PositiveInt = 64
     """Questions in an update, over all processes together."""
     micro_batch_size: PositiveInt | None = None

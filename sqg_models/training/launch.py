@@ -25,6 +25,7 @@ from sqg_models.runs.state import selection_score
 from sqg_models.settings.base import resolve
 from sqg_models.settings.training import BUDGET_SETTINGS, MEMORY_AND_LOG_SETTINGS, NEW_RUN_DEFAULTS
 from sqg_models.training.loop import Trainer
+from sqg_models.training.subsets import random_questions
 from sqg_models.training.trackers import tracker_names
 from sqg_models.training.validation import Validator
 
@@ -117,6 +118,8 @@ def _train(
     validation = [passage for passage in data.passages("validation") if passage.turns]
     if not training:
         raise SqgError(f"{data.path} has no turns in its train split. Build it from at least one training file.")
+    if resolved.training_questions:
+        training = random_questions(training, resolved.training_questions)
     digest = _digest(training + validation)
     if resumed and resumed.record.data_sha256 != digest:
         raise SqgError(f"{output} was trained on other data than {data.path}. Name that dataset, or another folder.")

@@ -16,6 +16,7 @@ from sqg_models.inputs.batches import sorted_batches
 from sqg_models.metrics.quick_scores import overlap_scores
 from sqg_models.models.bases.generator import AnyGenerator
 from sqg_models.precision import mixed_precision, tensor_float_32
+from sqg_models.training.subsets import first_questions
 
 
 class Sample(NamedTuple):
@@ -29,7 +30,7 @@ class Validator:
 
     def __init__(self, model: AnyGenerator, passages: Iterable[Passage], accelerator: Accelerator) -> None:
         self._model = model
-        chosen = _first_questions(passages, model.settings.validation_questions)
+        chosen = first_questions(passages, model.settings.validation_questions)
         self._passages = chosen[accelerator.process_index :: accelerator.num_processes]
         with _validating(model):
             self._examples = model.examples(self._passages)
@@ -43,7 +44,7 @@ class Validator:
     def samples(self) -> list[Sample]:
         """The model's questions for the first `logged_questions` answers, which are the same at every validation."""
         wanted = self._model.settings.logged_questions
-        passages = [replace(each, turns=each.turns[:wanted]) for each in _first_questions(self._passages, wanted)]
+        passages = [replace(each, turns=each.turns[:wanted]) for each in first_questions(self._passages, wanted)]
         with _validating(self._model):
             asked = [question for questions in ask_blind(self._model, passages) for question in questions]
         turns = [turn for passage in passages for turn in passage.turns]
@@ -76,13 +77,3 @@ def _validating(model: AnyGenerator) -> Iterator[None]:
     finally:
         model.settings = settings
         model.train()
-
-
-def _first_questions(passages: Iterable[Passage], questions: int) -> list[Passage]:
-    chosen = []
-    for passage in passages:
-        if questions <= 0:
-            break
-        chosen.append(passage)
-        questions -= len(passage.turns)
-    return chosen

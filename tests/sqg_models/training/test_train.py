@@ -52,6 +52,22 @@ def test_train_generate_and_evaluate_chain_by_their_defaults(tmp_path, monkeypat
     assert curves.Scalars("train/likelihood")[-1].value < curves.Scalars("train/likelihood")[0].value
 
 
+def test_training_questions_gives_every_seed_the_same_passages_and_a_larger_number_more(tmp_path):
+    passages = [make_passage(f"Tom saw w{n}.", [(f"Who saw w{n}?", "Tom")], f"p{n}") for n in range(20)]
+    dataset = make_dataset(tmp_path / "data", passages)
+
+    def words_seen(name, **changes):
+        train(dataset, tmp_path / name, epochs=1, **changes)
+        return {word for word in Run(tmp_path / name).load_model().vocabulary.words if word[-1].isdigit()}
+
+    few = words_seen("few", training_questions=5)
+    assert len(few) == 5
+    assert few != {f"w{n}" for n in range(5)}
+    assert few == words_seen("reseeded", training_questions=5, seed=2) < words_seen("more", training_questions=9)
+    assert len(words_seen("all", training_questions=99)) == 20
+    assert "on 5 questions" in run(cli.sqg, "train", dataset, "-o", tmp_path / "few", "--resume").stderr
+
+
 def test_the_seed_decides_the_weights(tiny_dataset, tmp_path):
     for name, seed in {"a": 1, "b": 1, "c": 2}.items():
         train(tiny_dataset, tmp_path / name, epochs=2, batch_size=2, dropout=0.3, seed=seed)
