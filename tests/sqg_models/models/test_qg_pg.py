@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from sqg_models.generation import ask_blind
+from sqg_models.linguistics import back_translation
 from sqg_models.linguistics.back_translation import DEFAULT_TRANSLATOR, BackTranslator
 from tests.sqg_models.tiny import PASSAGES, tiny_model
 
@@ -53,7 +54,9 @@ def test_generating_loads_no_translator():
     assert ask_blind(tiny_model("qg-pg", min_loss=True, translation_model="absent"), PASSAGES)
 
 
-def test_a_real_round_trip_gives_english_about_the_same_things():
+@pytest.mark.parametrize("has_fast_extra", [True, False])
+def test_a_real_round_trip_gives_english_about_the_same_things(has_fast_extra, monkeypatch):
+    monkeypatch.setattr(back_translation, "has_ctranslate2", lambda: has_fast_extra)
     texts = ["The children played in the garden all day.", "Where does your brother live?"]
     sentence, question = BackTranslator(DEFAULT_TRANSLATOR, torch.device("cpu")).paraphrase(texts)
     assert "garden" in sentence
