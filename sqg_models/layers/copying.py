@@ -40,11 +40,16 @@ class Pointer(NamedTuple):
 
 def next_word_log_probs(logits: Tensor, pointer: Pointer | None = None) -> Tensor:
     """logits: (B, V). Gives (B, V), or with a pointer (B, V + S)."""
+    return logits.float().log_softmax(-1) if pointer is None else next_word_probs(logits, pointer).log()
+
+
+def next_word_probs(logits: Tensor, pointer: Pointer | None = None) -> Tensor:
+    """logits: (..., V). Gives (..., V), or with a pointer (..., V + S)."""
     if pointer is None:
-        return logits.float().log_softmax(-1)
-    generate = pointer.generate.float()[:, None]
+        return logits.float().softmax(-1)
+    generate = pointer.generate.float()[..., None]
     probs = F.pad(generate * logits.float().softmax(-1), (0, pointer.source.size(-1)))
-    return probs.scatter_add(-1, pointer.source, (1 - generate) * pointer.attention).log()
+    return probs.scatter_add(-1, pointer.source.expand_as(pointer.attention), (1 - generate) * pointer.attention)
 
 
 def likelihood_loss(logits: Tensor, targets: Tensor, pointer: Pointer | None = None, smoothing: float = 0.0) -> Tensor:

@@ -10,16 +10,17 @@ from sqg_models.inputs.turns import TurnBatch
 from sqg_models.inputs.vocabulary import PAD, Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS
 from sqg_models.layers.attention import AdditiveAttention
-from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
+from sqg_models.layers.consistency import Prediction, consistent_losses
+from sqg_models.layers.copying import Pointer, next_word_log_probs
 from sqg_models.layers.pointer_decoder import DecoderState
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.tags import TagEmbedding
 from sqg_models.models.bases.generator import Presets
 from sqg_models.models.bases.turn_model import TurnModel
-from sqg_models.models.bases.word_model import WordSettings
+from sqg_models.models.bases.word_model import ConsistencySettings
 
 
-class CopyNetSettings(WordSettings):
+class CopyNetSettings(ConsistencySettings):
     hidden_size: int = Field(default=128, ge=1)
     """Size of the decoder's state, and of each direction of the encoder."""
     answer_tag_size: NonNegativeInt = 32
@@ -82,6 +83,20 @@ class CopyNet(TurnModel[CopyNetSettings, Memory, DecoderState]):
         )
 
     def forward(self, batch: TurnBatch, progress: float) -> dict[str, Tensor]:
+        settings = self.settings
+        passes, states = zip(*(self._teacher_force(batch) for _ in range(settings.passes(self.training))), strict=True)
+        losses = consistent_losses(passes, batch.targets, settings.label_smoothing, settings.consistency_weight)
+        if settings.coverage_weight:
+            overlap = torch.minimum(states[0].attention, states[0].coverage).sum(-1)  # (B, T), equation 12
+            losses["coverage"] = settings.coverage_weight * (overlap * (batch.targets != PAD)).sum()
+        return losses
+
+    def step(self, previous: Tensor, memory: Memory, state: DecoderState) -> tuple[Tensor, DecoderState]:
+        word = self.embed_previous(previous)
+        state = self._advance(word, memory, state)
+        return next_word_log_probs(*self._predict(word, state, memory.source_as_output)), state  # equation 9
+
+    def _teacher_force(self, batch: TurnBatch) -> tuple[Prediction, DecoderState]:
         memory, state = self.encode(batch)
         words = self.dropout(self.embed_previous(batch.previous))  # (B, T, E)
         history = []
@@ -89,18 +104,7 @@ class CopyNet(TurnModel[CopyNetSettings, Memory, DecoderState]):
             state = self._advance(word, memory, state)
             history.append(state)
         steps = DecoderState(*(torch.stack(part, dim=1) for part in zip(*history, strict=True)))  # each (B, T, ...)
-
-        logits, pointer = self._predict(words, steps, memory.source_as_output[:, None])
-        losses = {"likelihood": likelihood_loss(logits, batch.targets, pointer, self.settings.label_smoothing)}
-        if self.settings.coverage_weight:
-            overlap = torch.minimum(steps.attention, steps.coverage).sum(-1)  # (B, T), equation 12
-            losses["coverage"] = self.settings.coverage_weight * (overlap * (batch.targets != PAD)).sum()
-        return losses
-
-    def step(self, previous: Tensor, memory: Memory, state: DecoderState) -> tuple[Tensor, DecoderState]:
-        word = self.embed_previous(previous)
-        state = self._advance(word, memory, state)
-        return next_word_log_probs(*self._predict(word, state, memory.source_as_output)), state  # equation 9
+        return self._predict(words, steps, memory.source_as_output[:, None]), steps
 
     def _advance(self, word: Tensor, memory: Memory, state: DecoderState) -> DecoderState:
         hidden, cell = self.decoder(torch.cat([word, state.context], dim=-1), (state.hidden, state.cell))

@@ -7,7 +7,7 @@ from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 
 from sqg_data.errors import SqgError
@@ -42,6 +42,16 @@ class WordSettings(Settings):
     """Share of each target's probability that is spread over the question words."""
 
     derived: ClassVar[tuple[str, ...]] = ("embedding_size",)
+
+
+class ConsistencySettings(WordSettings):
+    """For the models that take their loss from `consistent_losses`."""
+
+    consistency_weight: NonNegativeFloat = 0.0
+    """R-Drop: run each batch twice, and add this much of the two predictions' divergence. It doubles a step's time."""
+
+    def passes(self, training: bool) -> int:
+        return 2 if training and self.consistency_weight else 1
 
 
 S = TypeVar("S", bound=WordSettings)
