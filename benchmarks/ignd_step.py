@@ -20,6 +20,7 @@ from sqg_models.training.optimization import make_optimizer
 FORMS = {
     "literal": {"decoder": "exact", "share_tag_states": False},
     "exact": {"decoder": "exact", "share_tag_states": True},
+    "fixed": {"decoder": "exact", "share_tag_states": True, "update_tags": False},
     "light": {"decoder": "light", "share_tag_states": True},
     "plain": {"decoder": "plain"},
 }
@@ -58,6 +59,7 @@ def main(dataset: Path, preset: str, steps: int, passages: int, assignments: tup
     for name, total in seconds.items():
         click.echo(f"{name:8} {total / len(batches):6.2f} CPU s a step  {total / seconds['plain']:5.2f} times plain")
     click.echo(f"exact is {seconds['literal'] / seconds['exact']:.2f} times as fast as literal.")
+    click.echo("fixed runs the decoder's graph once for a whole question, so exact cannot cost less.")
     click.echo("Fei et al. report that their decoder costs 1.1 times the plain one.")
 
 
