@@ -20,8 +20,9 @@ _REMEDY = "Give the run another name in the file, delete its folder, or use anot
 # Release 0.1.0's defaults, where today's differ.
 _FORMER_DEFAULTS: dict[str, dict[str, object]] = {
     "dual-graph": {
+        "embedding_size": 128,
         "epochs": 10,
-        "select_by": "bleu_3+rouge_l",
+        "weight_decay": 0.0,
         "dropout": 0.1,
         "label_smoothing": 0.0,
         "beam_size": 1,

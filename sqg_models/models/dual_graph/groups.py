@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import torch
@@ -17,6 +18,9 @@ from sqg_models.inputs.words import Excerpt, excerpt, words_of
 LOWER_CASE, CAPITALISED, NUMBER = range(3)
 WORD_SHAPES = 3
 
+OPENS, GOES_BACK, STAYS, GOES_TO_NEXT, SKIPS_AHEAD = range(5)
+MOVES = 5
+
 _LENGTH_BUCKET = 8  # in words, for sorting sources by length
 
 
@@ -29,6 +33,8 @@ class Group:
     """Positions in the passage's turns."""
     source: Excerpt
     shapes: list[int]
+    moves: list[int]
+    """For each turn, where its sentence lies from that of the turn before."""
     targets: list[list[str]]
 
     @property
@@ -74,6 +80,7 @@ class Rationales(NamedTuple):
     source_as_output: Tensor  # (G, S) the id that copying each word would emit
     answers: Ragged  # answers in groups
     answer_offsets: Tensor  # (answers, S) how many words before (-) or after (+) the answer; 0 for its own
+    answer_moves: Tensor  # (answers,)
     passage: Tensor  # (G,) which passage of the batch
     sentence: Tensor  # (G,) the sentence's index k in its passage
     sentence_in_batch: Tensor  # (G,) its row in `Sentences.layout`
@@ -110,12 +117,14 @@ def group_answers(
     members: defaultdict[int, list[int]] = defaultdict(list)
     for position, turn in enumerate(passage.turns):
         members[turn.sentence if by_sentence else position].append(position)
+    moves = [OPENS, *(_move(turn.sentence - before.sentence) for before, turn in pairwise(passage.turns))]
     groups = []
     for positions in members.values():
         turns = [passage.turns[position] for position in positions]
         targets = [target_words(turn.question) for turn in turns]
         source = excerpt(passage, turns, max_words)
-        groups.append(Group(turns[0].sentence, positions, source, list(map(_shape, source.forms)), targets))
+        shapes = list(map(_shape, source.forms))
+        groups.append(Group(turns[0].sentence, positions, source, shapes, [moves[at] for at in positions], targets))
     sentences = [vocabulary.encode(words_of(span.of(passage.passage))[:max_words]) for span in passage.sentences]
     return PassageExample(sentences, groups)
 
@@ -129,6 +138,10 @@ def _shape(form: str) -> int:
     if form[0].isdigit():
         return NUMBER
     return CAPITALISED if form[0].isupper() else LOWER_CASE
+
+
+def _move(sentences: int) -> int:
+    return GOES_BACK if sentences < 0 else min(STAYS + sentences, SKIPS_AHEAD)
 
 
 def _sentences(examples: Sequence[PassageExample]) -> Sentences:
@@ -153,6 +166,7 @@ def _rationales(examples: Sequence[PassageExample], groups: Sequence[Group], voc
         source_as_output=pad([vocabulary.encode_for_output(source.words, source.words) for source in sources]),
         answers=Ragged.of([len(source.answers) for source in sources]),
         answer_offsets=columns - columns.clamp(edges[:, :1], edges[:, 1:] - 1),
+        answer_moves=torch.tensor([move for group in groups for move in group.moves]),
         passage=passage,
         sentence=sentence,
         sentence_in_batch=sentences_before[passage] + sentence,

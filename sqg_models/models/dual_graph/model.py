@@ -23,11 +23,13 @@ from sqg_models.inputs.ragged import Ragged
 from sqg_models.inputs.vocabulary import SEPARATOR, Vocabulary
 from sqg_models.inputs.words import ANSWER_TAGS, Questions
 from sqg_models.layers.attention import BilinearAttention
-from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_probs
+from sqg_models.layers.consistency import Prediction, consistent_losses
+from sqg_models.layers.copying import Pointer, next_word_log_probs
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.models.bases.word_model import WordModel
 from sqg_models.models.dual_graph.graphs import Interaction, adjacency
 from sqg_models.models.dual_graph.groups import (
+    MOVES,
     WORD_SHAPES,
     GroupBatch,
     PassageExample,
@@ -151,6 +153,8 @@ class Memory(NamedTuple):
     nodes: Tensor  # (G, 2 d_g) [u_k; v_k]
     answers: Tensor  # (G, most answers, 2 d_r) the BiGRU's mean state over each answer
     answer_offsets: Tensor  # (G, most answers, S)
+    answer_moves: Tensor  # (G, most answers)
+    words: Tensor  # (G, S, E) the sentence's embeddings
     source_as_output: Tensor  # (G, S)
 
 
@@ -187,6 +191,9 @@ class Decoder(nn.Module):
         super().__init__()
         size = settings.rationale_size
         self.answer_cue = nn.Linear(2 * size, size) if settings.answer_cue else None
+        self.turn_cue = nn.Embedding(MOVES, size) if settings.turn_cue else None
+        if self.turn_cue is not None:
+            nn.init.normal_(self.turn_cue.weight, std=0.3)
         self.answer_mark = AnswerMark(settings.heads, settings.answer_reach) if settings.answer_reach else None
         self.selective_read = nn.Linear(size, size, bias=False) if settings.selective_read else None
         self.resize = _resize(settings.embedding_size, size)
@@ -212,6 +219,8 @@ class Decoder(nn.Module):
         x = x + sinusoids(state.position, x.size(-1)) + self.question_number(number)
         if self.answer_cue is not None:
             x = x + self.answer_cue(memory.answers[layout.row, state.question])
+        if self.turn_cue is not None:
+            x = x + self.turn_cue(memory.answer_moves[layout.row, state.question])
         if self.selective_read is not None:  # Gu et al. (2016), with equal weights
             holds = layout.pad(previous[:, None]) == memory.source_as_output[:, None]  # (G, T, S)
             x = x + self.selective_read(layout.unpad(holds / holds.sum(-1, keepdim=True).clamp(min=1) @ memory.states))
@@ -247,6 +256,25 @@ class CopyHead(nn.Module):
         return Pointer(torch.sigmoid(gate.float()), layout.unpad(weights), memory.source_as_output[layout.row])
 
 
+class LexicalOutput(nn.Module):
+    """Beyond the paper: scores words by their vectors, from the words that the pointer is on (Nguyen & Chiang 2018).
+
+    Vectors of one word's forms are alike, so this lets "bought" in the sentence become "buy" in the question.
+    """
+
+    def __init__(self, size: int, word_size: int) -> None:
+        super().__init__()
+        self.scale = word_size**-0.5
+        self.of_state = nn.Linear(size, word_size, bias=False)
+        self.of_words = nn.Linear(word_size, word_size, bias=False)
+        with torch.no_grad():
+            self.of_words.weight.copy_(torch.eye(word_size) * 4 * self.scale)
+
+    def forward(self, decoded: Tensor, pointed: Tensor, vectors: Tensor) -> Tensor:
+        """decoded: (N, d_r), pointed: (N, E), vectors: (V, E). Gives what to add to the logits, (N, V)."""
+        return F.linear(self.scale * (self.of_state(decoded) + self.of_words(pointed)), vectors)
+
+
 class DualGraph(WordModel[DualGraphSettings, PassageExample, GroupBatch]):
     settings_type = DualGraphSettings
     presets = PRESETS
@@ -258,13 +286,16 @@ class DualGraph(WordModel[DualGraphSettings, PassageExample, GroupBatch]):
         self.graphs = DualGraphInteraction(settings)
         self.decoder = Decoder(settings, self.graphs.output_size)
         self.copy_head = CopyHead(settings.rationale_size, settings.answer_reach) if settings.copy_words else None
+        lexical = settings.lexical_output and settings.copy_words
+        self.lexical_output = LexicalOutput(settings.rationale_size, settings.embedding_size) if lexical else None
         self.dropout = nn.Dropout(settings.dropout)
         self.word_dropout = nn.Dropout1d(settings.word_dropout)
         self.output = nn.Linear(settings.rationale_size, vocabulary.question_size)
 
     def encode(self, batch: GroupBatch) -> Memory:
         rationales, layout = batch.rationales, batch.rationales.layout
-        states, r, answers = self.answer_encoder(self.word_dropout(self.embedding(rationales.words)), rationales)
+        words = self.embedding(rationales.words)
+        states, r, answers = self.answer_encoder(self.word_dropout(words), rationales)
         representations = [r]
         if self.passage_encoder is not None:
             s = self.passage_encoder(self.embedding(batch.sentences.words), batch.sentences)
@@ -273,30 +304,51 @@ class DualGraph(WordModel[DualGraphSettings, PassageExample, GroupBatch]):
 
         by_layer = self.decoder.read(states, layout)
         offsets = rationales.answers.pad(rationales.answer_offsets)
-        return Memory(layout.pad(states), layout.mask, by_layer, nodes, answers, offsets, rationales.source_as_output)
+        moves = rationales.answers.pad(rationales.answer_moves[:, None])[..., 0]
+        return Memory(
+            layout.pad(states),
+            layout.mask,
+            by_layer,
+            nodes,
+            answers,
+            offsets,
+            moves,
+            layout.pad(words),
+            rationales.source_as_output,
+        )
 
     def decode(
         self, previous: Tensor, layout: Ragged, memory: Memory, state: State
-    ) -> tuple[Tensor, Pointer | None, list[KeysAndValues]]:
-        """previous: (N,). Gives the next words' logits (N, V), the pointer if there is one, and the cache."""
+    ) -> tuple[Prediction, list[KeysAndValues]]:
+        """previous: (N,). Gives the next words' logits (N, V) with the pointer, and the cache."""
         embedded = self.word_dropout(self.embed_previous(previous))
         decoded, cache = self.decoder(previous, embedded, layout, memory, state)
         pointer = self.copy_head(decoded, layout, memory, state) if self.copy_head is not None else None
-        return self.output(self.dropout(decoded)), pointer, cache
+        decoded = self.dropout(decoded)
+        logits = self.output(decoded)
+        if self.lexical_output is not None and pointer is not None:
+            pointed = layout.unpad(layout.pad(pointer.attention) @ memory.words)
+            logits = logits + self.lexical_output(
+                decoded, self.dropout(pointed), self.embedding.weight[: logits.size(-1)]
+            )
+        return (logits, pointer), cache
 
     def forward(self, batch: GroupBatch, progress: float) -> dict[str, Tensor]:
-        targets = batch.targets
+        settings, targets = self.settings, batch.targets
         state = State(targets.question, targets.position, cache=[])
-        logits, pointer, _ = self.decode(targets.previous, targets.layout, self.encode(batch), state)
-        return {"likelihood": likelihood_loss(logits, targets.words, pointer, self.settings.label_smoothing)}
+        passes = [
+            self.decode(targets.previous, targets.layout, self.encode(batch), state)[0]
+            for _ in range(settings.passes(self.training))
+        ]
+        return consistent_losses(passes, targets.words, settings.label_smoothing, settings.consistency_weight)
 
     def step(self, previous: Tensor, memory: Memory, state: State) -> tuple[Tensor, State]:
         """One word for each of G hypotheses."""
         starts_question = previous == SEPARATOR
         question = (state.question + starts_question).clamp(max=memory.answers.size(1) - 1)
         state = State(question, state.position.masked_fill(starts_question, 0), state.cache)
-        logits, pointer, cache = self.decode(previous, Ragged.one_per_row(len(previous), self.device), memory, state)
-        return next_word_log_probs(logits, pointer), State(question, state.position + 1, cache)
+        prediction, cache = self.decode(previous, Ragged.one_per_row(len(previous), self.device), memory, state)
+        return next_word_log_probs(*prediction), State(question, state.position + 1, cache)
 
     def ask(self, passages: Sequence[Passage]) -> list[list[str]]:
         examples = self.examples(passages)

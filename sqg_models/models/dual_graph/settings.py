@@ -6,11 +6,11 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from sqg_models.linguistics.masked_lm import DISTILBERT
 from sqg_models.models.bases.generator import Presets
-from sqg_models.models.bases.word_model import WordSettings
+from sqg_models.models.bases.word_model import ConsistencySettings
 from sqg_models.models.dual_graph.pronouns.filling import CLASSIFIER
 
 
-class DualGraphSettings(WordSettings):
+class DualGraphSettings(ConsistencySettings):
     sentence_size: PositiveInt = 48
     """d_s: width of the passage-info encoder."""
     rationale_size: PositiveInt = 96
@@ -66,6 +66,10 @@ class DualGraphSettings(WordSettings):
     """Beyond the paper: if the word just written is in the sentence, feed its state there back to the decoder."""
     word_shapes: bool = False
     """Beyond the paper: tell the answer-info encoder which words are capitalised, and which are numbers."""
+    turn_cue: bool = False
+    """Beyond the paper: tell the decoder whether a turn opens the series, stays in a sentence, or moves to another."""
+    lexical_output: bool = False
+    """Beyond the paper, with copy_words: favour words whose vectors are like those that the pointer is on."""
     word_dropout: float = Field(default=0.0, ge=0, lt=1)
     """Beyond the paper: share of the sentence's and the question's words whose embeddings training sets to zero."""
 
@@ -86,22 +90,25 @@ PRESETS: Presets = {
     "default": {
         "word_vectors": f"hf:{DISTILBERT}",
         "freeze_word_vectors": True,
+        "embedding_size": 256,
         "recurrent_memory": True,
         "keep_bias": 2.0,
         "answer_reach": 8,
         "selective_read": True,
         "word_shapes": True,
-        "word_dropout": 0.1,
+        "turn_cue": True,
+        "lexical_output": True,
+        "word_dropout": 0.15,
         "pronoun_model": CLASSIFIER,
-        "epochs": 14,
+        "epochs": 20,
         "patience": None,
-        "select_by": "loss",
         "batch_size": 40,
         "learning_rate": 2e-3,
         "adam_beta2": 0.99,
         "warmup": 0.1,
         "max_gradient_norm": 1.0,
-        "dropout": 0.15,
+        "weight_decay": 0.1,
+        "dropout": 0.3,
         "label_smoothing": 0.1,
         "max_source_words": 40,
         "beam_size": 4,
@@ -128,11 +135,13 @@ PRESETS: Presets = {
         "answer_reach": 0,
         "selective_read": False,
         "word_shapes": False,
+        "turn_cue": False,
+        "lexical_output": False,
         "word_dropout": 0.0,
         "pronoun_model": DISTILBERT,
         "dropout": 0.4,
         "label_smoothing": 0.0,
-        "select_by": "bleu_3+rouge_l",
+        "weight_decay": 0.0,
         "schedule": "inverse_sqrt",
         "learning_rate": 1e-3,  # the Transformer's peak at width 256: (256 * 4000) ** -0.5
         "epochs": 40,

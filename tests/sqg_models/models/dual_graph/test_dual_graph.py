@@ -6,6 +6,7 @@ from sqg_models.generation import ask_blind
 from sqg_models.inputs.vocabulary import PAD
 from sqg_models.layers.copying import next_word_log_probs
 from sqg_models.linguistics.masked_lm import DISTILBERT
+from sqg_models.models.dual_graph.groups import GOES_BACK, GOES_TO_NEXT, OPENS, STAYS
 from sqg_models.models.dual_graph.model import DualGraph, State
 from sqg_models.models.dual_graph.pronouns.gaps import PLACEHOLDER
 from sqg_models.runs.run import Run
@@ -24,7 +25,15 @@ RETURNING = make_passage(
     ],
     "returning",
 )
-DEPARTURES = ("recurrent_memory", "keep_bias", "answer_reach", "selective_read", "word_shapes")
+DEPARTURES = (
+    "recurrent_memory",
+    "keep_bias",
+    "answer_reach",
+    "selective_read",
+    "word_shapes",
+    "turn_cue",
+    "lexical_output",
+)
 VARIANTS = [
     {},
     dict.fromkeys(DEPARTURES, 0),
@@ -77,7 +86,7 @@ def test_cached_decoding_equals_uncached(changes):
     model = model_of(**changes)
     batch = model.collate(model.examples([RETURNING, *PASSAGES]))
     targets, memory = batch.targets, model.encode(batch)
-    logits, pointer, _ = model.decode(
+    prediction, _ = model.decode(
         targets.previous, targets.layout, memory, State(targets.question, targets.position, [])
     )
 
@@ -88,7 +97,7 @@ def test_cached_decoding_equals_uncached(changes):
         steps.append(log_probs)
 
     cached = targets.layout.unpad(torch.stack(steps, dim=1))
-    torch.testing.assert_close(cached, next_word_log_probs(logits, pointer))
+    torch.testing.assert_close(cached, next_word_log_probs(*prediction))
     torch.testing.assert_close(cached.exp().sum(-1), torch.ones(len(cached)))
 
 
@@ -108,7 +117,7 @@ def test_the_mark_follows_the_answer_that_the_decoder_has_reached():
     batch = model.collate(model.examples([RETURNING]))
     targets = batch.targets
     state = State(targets.question, targets.position, [])
-    _, pointer, _ = model.decode(targets.previous, targets.layout, model.encode(batch), state)
+    (_, pointer), _ = model.decode(targets.previous, targets.layout, model.encode(batch), state)
     # Oslo, Mira and nine in "Mira keeps nine bees in Oslo", for each word of their questions and its [sep] or [end].
     assert pointer.attention.argmax(-1)[targets.layout.row == 0].tolist() == [5] * 5 + [0] * 4 + [2] * 3
 
@@ -129,6 +138,26 @@ def test_only_word_shapes_tell_a_name_from_a_noun(word_shapes):
     passages = [make_passage(f"Tom saw {word}.", [("Who?", "Tom")]) for word in ("Rose", "rose")]
     name, noun = (model.encode(model.collate(model.examples([each]))).states for each in passages)
     assert torch.equal(name, noun) != word_shapes
+
+
+def test_each_turn_knows_how_it_moves_from_the_one_before():
+    (example,) = model_of().examples([RETURNING])
+    assert [group.moves for group in example.groups] == [[OPENS, GOES_BACK, STAYS], [GOES_TO_NEXT]]
+
+
+@pytest.mark.parametrize("turn_cue", [False, True])
+def test_only_the_turn_cue_tells_the_order_of_two_sentences_turns(turn_cue):
+    model = model_of(turn_cue=turn_cue)
+    turns = [("Who keeps bees?", "Mira"), ("What was hit?", "the barn")]
+    forwards, backwards = (loss_of(model, [make_passage(RETURNING.passage, each)]) for each in (turns, turns[::-1]))
+    assert torch.isclose(forwards, backwards, rtol=1e-6) != turn_cue
+
+
+def test_the_lexical_output_starts_by_favouring_the_word_pointed_at():
+    model = model_of()
+    vectors = torch.nn.functional.normalize(model.embedding.weight[PAD + 1 :], dim=-1)
+    no_state = torch.zeros(len(vectors), model.settings.rationale_size)
+    assert model.lexical_output(no_state, vectors, vectors).argmax(-1).tolist() == list(range(len(vectors)))
 
 
 def trained_on(passages, folder, **changes):
