@@ -10,6 +10,6 @@ runs:
   - {name: dual-graph, model: dual-graph}
   - name: copynet-tuned
     model: copynet
-    # The best of six settings on validation.
+    # The best of the settings tried on validation.
     settings: {embedding_size: 256, label_smoothing: 0.1, consistency_weight: 1, epochs: 16}
   - {name: copynet, model: copynet}

@@ -1,5 +1,6 @@
 # IGND against the two baselines of its analyses, on SQuAD's sentences. Every run sees the same examples.
 settings:
+  training_questions: 28800
   max_steps: 900
   batch_size: 32
   validation_questions: 500

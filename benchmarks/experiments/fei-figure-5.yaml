@@ -1,6 +1,7 @@
 # Fei et al. (2021), Figure 5: the number of hops, in the encoder and the decoder alike, on SQuAD's sentences.
 # With one -o folder for all the fei-*.yaml files, the run "ignd", which has 4 hops, is trained once.
 settings:
+  training_questions: 28800
   max_steps: 900
   batch_size: 32
   validation_questions: 500

@@ -1,5 +1,6 @@
 # Every system of Fei et al.'s Table 1, and one of their Table 2, on SQuAD's sentences. Each sees 28,800 examples.
 settings:
+  training_questions: 28800
   max_steps: 900
   batch_size: 32
   validation_questions: 500
