@@ -72,7 +72,7 @@ class Trainer:
                 self.state.seconds, interrupted = self._max_over_processes(self._seconds(), requested.is_set())
                 if interrupted:  # before any validation, since a launcher allows only seconds to stop in
                     self._save(reporter)
-                    note(f"Stopped at step {self.state.step:,}. To carry on, run the same command with --resume.")
+                    note(f"Stopped at step {self.state.step:,}. To carry on, run it again (sqg train with --resume).")
                     raise KeyboardInterrupt
                 if self._validation_is_due():
                     self._validate(reporter)
