@@ -18,6 +18,12 @@ from sqg_models.training.launch import unresumable_change
 
 _REMEDY = "Give the run another name in the file, delete its folder, or use another -o."
 # Release 0.1.0's defaults, where today's differ.
+_FORMER_DIALOGUE: dict[str, object] = {
+    "history_turns": 3,
+    "dropout": 0.3,
+    "select_by": "bleu_3+rouge_l",
+    "length_penalty": 1.0,
+}
 _FORMER_DEFAULTS: dict[str, dict[str, object]] = {
     "dual-graph": {
         "embedding_size": 128,
@@ -29,6 +35,8 @@ _FORMER_DEFAULTS: dict[str, dict[str, object]] = {
         "length_penalty": 1.0,
         "pronoun_model": DISTILBERT,
     },
+    "vhred": _FORMER_DIALOGUE | {"epochs": 12, "learning_rate": 2e-3, "kl_annealing": 0.5},
+    "hran": _FORMER_DIALOGUE | {"epochs": 8},
 }
 
 

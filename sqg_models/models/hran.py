@@ -11,7 +11,7 @@ from sqg_models.inputs.vocabulary import Vocabulary
 from sqg_models.layers.attention import AdditiveAttention
 from sqg_models.layers.copying import likelihood_loss, next_word_log_probs
 from sqg_models.layers.utterances import UtteranceEncoder
-from sqg_models.models.bases.dialogue import DialogueSettings, latest_utterances
+from sqg_models.models.bases.dialogue import DIALOGUE_PRESET, DialogueSettings, latest_utterances
 from sqg_models.models.bases.generator import Presets
 from sqg_models.models.bases.history_model import HistoryModel
 
@@ -37,10 +37,11 @@ class HRAN(HistoryModel[HRANSettings, Memory, Tensor]):
 
     settings_type = HRANSettings
     presets: ClassVar[Presets] = {
-        "default": {"answer_utterance": True, "epochs": 8, "learning_rate": 3e-3},
+        "default": DIALOGUE_PRESET | {"epochs": 16},
         "paper": {
             "embedding_size": 620,
             "hidden_size": 1000,
+            "history_turns": 3,
             "dropout": 0.5,
             "vocabulary_size": 40_000,
             "question_vocabulary_size": 40_000,
@@ -53,6 +54,7 @@ class HRAN(HistoryModel[HRANSettings, Memory, Tensor]):
             "batch_size": 128,
             "select_by": "loss",
             "beam_size": 10,
+            "length_penalty": 1.0,
             "no_repeat_ngram": 0,
         },
     }

@@ -12,7 +12,7 @@ from sqg_models.inputs.history import HistoryBatch
 from sqg_models.inputs.vocabulary import PAD, START, UNKNOWN, Vocabulary
 from sqg_models.layers.copying import likelihood_loss, next_word_log_probs
 from sqg_models.layers.utterances import UtteranceEncoder
-from sqg_models.models.bases.dialogue import DialogueSettings, latest_utterances
+from sqg_models.models.bases.dialogue import DIALOGUE_PRESET, DialogueSettings, latest_utterances
 from sqg_models.models.bases.generator import Presets
 from sqg_models.models.bases.history_model import HistoryModel
 
@@ -53,12 +53,13 @@ class VHRED(HistoryModel[VHREDSettings, Tensor, Tensor]):
 
     settings_type = VHREDSettings
     presets: ClassVar[Presets] = {
-        "default": {"answer_utterance": True, "epochs": 12, "learning_rate": 2e-3},
+        "default": DIALOGUE_PRESET | {"epochs": 18, "kl_annealing": 0.05},
         "paper": {
             "embedding_size": 300,
             "hidden_size": 500,
             "context_size": 1000,
             "latent_size": 100,
+            "kl_annealing": 0.5,
             "history_turns": None,
             "dropout": 0.0,
             "question_vocabulary_size": 20_000,
@@ -68,7 +69,9 @@ class VHRED(HistoryModel[VHREDSettings, Tensor, Tensor]):
             "warmup": 0.0,
             "epochs": 40,
             "batch_size": 80,
+            "select_by": "bleu_3+rouge_l",
             "beam_size": 5,
+            "length_penalty": 1.0,
             "no_repeat_ngram": 0,
         },
     }

@@ -8,7 +8,6 @@ import cli
 from sqg_data import SqgError
 from sqg_models.experiment import stored
 from sqg_models.experiment.plan import read_experiment
-from sqg_models.models.bases.word_model import WordSettings
 from sqg_models.runs.run import Run
 from sqg_models.training import launch
 from tests.helpers import make_dataset, refusal, run
@@ -125,12 +124,12 @@ def test_a_run_can_be_scored_with_its_last_weights(plan, monkeypatch):
     assert [options["checkpoint"] for options in asked] == ["best", "last"]
 
 
-def test_table_2_gives_its_models_the_same_minutes_and_the_same_word_vectors():
+def test_table_2_gives_its_models_the_same_word_vectors_and_the_same_search():
     planned = read_experiment(SHIPPED[0].with_name("chai-wan-table-2.yaml"), {}).runs
-    settings = [launch.new_settings(each.model, None, each.settings) for each in planned if each.score]
-    assert {each.minutes for each in settings} == {10}
-    starts = [(each.word_vectors, each.freeze_word_vectors) for each in settings if isinstance(each, WordSettings)]
-    assert starts == [starts[0]] * 11
+    settings = [launch.new_settings(each.model, None, each.settings) for each in planned]
+    shared = {"word_vectors", "freeze_word_vectors", "embedding_size", "beam_size", "length_penalty", "no_repeat_ngram"}
+    defaults = launch.new_settings("dual-graph", None, {}).model_dump(include=shared)
+    assert [each.model_dump(include=shared) for each in settings] == [defaults] * 10
 
 
 def test_added_seeds_train_only_what_is_new_and_start_from_the_same_seed(plan):

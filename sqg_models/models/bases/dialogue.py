@@ -7,6 +7,16 @@ from sqg_models.inputs.history import HistoryBatch
 from sqg_models.layers.tags import answer_words
 from sqg_models.models.bases.history_model import HistorySettings
 
+# Unable to copy, these models learn varied questions late. More dropout or fewer epochs leave a few general ones.
+DIALOGUE_PRESET: dict[str, object] = {
+    "answer_utterance": True,
+    "history_turns": 2,
+    "dropout": 0.1,
+    "learning_rate": 3e-3,
+    "select_by": "bleu_3",  # ROUGE-L favours the early, general questions
+    "length_penalty": 1.5,
+}
+
 
 class DialogueSettings(HistorySettings):
     answer_tag_size: PositiveInt = 32
