@@ -46,9 +46,28 @@ def test_the_shipped_adapter_is_small_and_pinned():
     assert len(json.loads((SHIPPED / "adapter_config.json").read_text())["revision"]) == 40
 
 
-def test_both_engines_give_the_same_replies(tmp_path, monkeypatch):
-    """On a tiny model that learned two replies by heart."""
+def best_replies_of_both_engines(adapter, prompts, monkeypatch):
     pytest.importorskip("ctranslate2")
+    fast = RepairModel(adapter).respond(prompts)
+    monkeypatch.setattr(model, "has_ctranslate2", lambda: False)
+    plain = RepairModel(adapter).respond(prompts)
+    return ({beam[0].text: beam[0].probability for beam in beams} for beams in (fast, plain))
+
+
+def test_int8_hardly_changes_the_shipped_models_replies(monkeypatch):
+    prompts = [
+        "Deleted: Did he leave? (Yes) Question: When? Rewrite:",
+        "Kept: Where is it? (Rome) Deleted: Is it old? (Yes) Question: How old? Rewrite:",
+        "Deleted: Was he sad? (No) Question: Who called him? Rewrite:",
+    ]
+    fast, plain = best_replies_of_both_engines(SHIPPED, prompts, monkeypatch)
+    assert list(fast) == list(plain) == ["When did he leave?", "How old is it?", "none"]
+    assert fast == pytest.approx(plain, abs=0.02)
+
+
+def test_both_engines_give_the_same_replies(tmp_path, monkeypatch):
+    """On a tiny model that learned two replies by heart. It has too few features for int8, so both use float32."""
+    monkeypatch.setattr(model, "_SAMPLES", ())
     backbone, tokenizer = load_backbone(tiny_backbone())
     prompts = ["Question: Why? Rewrite:", "Deleted: Did he leave? (Yes) Question: When? Rewrite:"]
     batch = tokenizer(prompts, text_target=["none", "When did he leave?"], padding=True, return_tensors="pt")
@@ -61,11 +80,9 @@ def test_both_engines_give_the_same_replies(tmp_path, monkeypatch):
         part.save_pretrained(tmp_path / "backbone")
     backbone = load_backbone(str(tmp_path / "backbone")).model
     get_peft_model(backbone, LoraConfig(r=2, target_modules=["q"])).save_pretrained(tmp_path / "adapter")
-    fast = RepairModel(tmp_path / "adapter").respond(prompts)
-    monkeypatch.setattr(model, "has_ctranslate2", lambda: False)
-    plain = RepairModel(tmp_path / "adapter").respond(prompts)
-    assert [beam[0].text for beam in fast] == [beam[0].text for beam in plain] == ["none", "When did he leave?"]
-    assert [beam[0].probability for beam in fast] == pytest.approx([beam[0].probability for beam in plain], abs=0.05)
+    fast, plain = best_replies_of_both_engines(tmp_path / "adapter", prompts, monkeypatch)
+    assert list(fast) == list(plain) == ["none", "When did he leave?"]
+    assert fast == pytest.approx(plain, abs=0.001)
 
 
 def test_a_backbone_that_cannot_be_had_gives_the_remedy(tmp_path):
