@@ -1,7 +1,7 @@
 """Detokenisation and truecasing: from a model's lower-case words back to normal text."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -19,15 +19,15 @@ _SPACED_QUOTATION = re.compile(r'" (.+?) "')
 
 def usual_forms(texts: Iterable[str]) -> dict[str, str]:
     """How each word is most often written where its position does not call for a capital."""
-    forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    counts: Counter[str] = Counter()
     for text in texts:
         previous = "."
         for token in tokenize(text):
             form = token.of(text)
             if previous not in _BEFORE_CAPITAL and form[0].isalnum():
-                forms[fold(form)][form] += 1
+                counts[form] += 1
             previous = form
-    return {word: counts.most_common(1)[0][0] for word, counts in forms.items()}
+    return {fold(form): form for form, _ in reversed(counts.most_common())}  # the commonest comes last, and stays
 
 
 class Detokenizer:

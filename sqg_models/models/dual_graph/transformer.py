@@ -47,13 +47,14 @@ class Heads(nn.Module):
     def keys_and_values(self, x: Tensor, layout: Ragged) -> KeysAndValues:
         return KeysAndValues(*map(self._by_head, layout.pad(self.key_and_value(x)).chunk(2, dim=-1)))
 
-    def forward(self, queries: Tensor, memory: KeysAndValues, mask: Tensor) -> Tensor:
+    def forward(self, queries: Tensor, memory: KeysAndValues, mask: Tensor | None) -> Tensor:
         """Gives the heads' outputs side by side, (B, T, H * head size).
 
         mask: (B or 1, T or 1, S), or what to add to each head's scores, (B, H, T, S).
         """
-        by_head = mask[:, None] if mask.dim() == 3 else mask.to(queries.dtype)
-        return F.scaled_dot_product_attention(queries, *memory, attn_mask=by_head).transpose(1, 2).flatten(2)
+        if mask is not None:
+            mask = mask[:, None] if mask.dim() == 3 else mask.to(queries.dtype)
+        return F.scaled_dot_product_attention(queries, *memory, attn_mask=mask).transpose(1, 2).flatten(2)
 
     def _by_head(self, grid: Tensor) -> Tensor:
         return grid.view(*grid.shape[:2], self.heads, -1).transpose(1, 2)
@@ -165,7 +166,8 @@ class ConditionedDecoderLayer(Recomputable):
         if past is not None:
             seen = KeysAndValues(torch.cat([past.keys, seen.keys], dim=2), torch.cat([past.values, seen.values], dim=2))
         new, total = layout.mask.size(1), seen.keys.size(2)
-        causal = torch.ones(1, new, total, dtype=torch.bool, device=x.device).tril(total - new)
+        # A step of the search has one new word, which may see all the others.
+        causal = torch.ones(1, new, total, dtype=torch.bool, device=x.device).tril(total - new) if new > 1 else None
 
         heads = layout.unpad(self.self_heads(self.self_heads.queries(normed, layout), seen, causal))
         x = x + self.dropout(self.self_output(torch.cat([heads, condition], dim=-1)))

@@ -5,14 +5,15 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from itertools import accumulate
+from functools import cache
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from sqg_data.english.lexicon import PRONOUN_OF
-from sqg_data.records import Passage, Span
+from sqg_data.records import Passage
 from sqg_data.text import tokenize
 from sqg_models.inputs.words import Questions, fold
 from sqg_models.linguistics.masked_lm import PRONOUNS
@@ -67,17 +68,6 @@ class Gap(NamedTuple):
     """Of the passage's own pronouns."""
 
 
-class _Candidate(NamedTuple):
-    word: str
-    place: int
-    position: int
-    """In its sentence, question or answer."""
-    distance: float = math.inf
-    """From the answer."""
-    was_asked: bool = False
-    """Whether the turn before asked about its sentence."""
-
-
 def coarsen(words: Sequence[str]) -> list[str]:
     return [PLACEHOLDER if word in PRONOUNS else word for word in words]
 
@@ -85,7 +75,7 @@ def coarsen(words: Sequence[str]) -> list[str]:
 def gaps_of(passage: Passage, coarse: Questions) -> Iterator[Gap]:
     """One for each placeholder, in order."""
     tokens = _tokens_by_sentence(passage)
-    starts = [token.start for sentence in tokens for token in sentence]
+    starts = [start for sentence in tokens for start, _ in sentence]
     exchanges = [
         Exchange(question, range(max(bisect_right(starts, turn.start) - 1, 0), bisect_right(starts, turn.end - 1)))
         for turn, question in zip(passage.turns, coarse, strict=True)
@@ -98,16 +88,16 @@ def sentences_of(passage: Passage) -> list[list[str]]:
     return _forms(passage, _tokens_by_sentence(passage))
 
 
-def _tokens_by_sentence(passage: Passage) -> list[list[Span]]:
-    """As offsets in the whole passage."""
+def _tokens_by_sentence(passage: Passage) -> list[list[tuple[int, int]]]:
+    """Where each starts and ends in the whole passage."""
     return [
-        [Span(each.start + token.start, each.start + token.end) for token in tokenize(each.of(passage.passage))]
+        [(each.start + token.start, each.start + token.end) for token in tokenize(each.of(passage.passage))]
         for each in passage.sentences
     ]
 
 
-def _forms(passage: Passage, tokens: Sequence[Sequence[Span]]) -> list[list[str]]:
-    return [[token.of(passage.passage) for token in sentence] for sentence in tokens]
+def _forms(passage: Passage, tokens: Sequence[Sequence[tuple[int, int]]]) -> list[list[str]]:
+    return [[passage.passage[start:end] for start, end in sentence] for sentence in tokens]
 
 
 class Text:
@@ -116,10 +106,11 @@ class Text:
     def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
         forms = [form for sentence in sentences for form in sentence]
         self.words = list(map(fold, forms))
-        self._sentence_starts = [0, *accumulate(map(len, sentences))]
+        self._sentence_starts = np.array([0, *accumulate(map(len, sentences))])
         self._names = {fold(form) for form in forms if form[0].isupper()} - set(forms)
         self._counts, self._opening = Counter(self.words), set(self.words[:_OPENING_WORDS])
         self._followers = self._following_pronouns()
+        self._traits_of = cache(self._word_traits)
 
     def gaps(self, exchanges: Sequence[Exchange]) -> Iterator[Gap]:
         kinds = Counter(PRONOUN_OF[word] for word in self.words if word in PRONOUN_OF)
@@ -141,43 +132,41 @@ class Text:
         for back, (question, span) in enumerate(earlier):
             history[2 * back] = question[:MAX_QUESTION_WORDS]
             history[2 * back + 1] = self.words[span.start : span.stop][:MAX_ANSWER_WORDS]
-        asked_before = self._sentence_of(earlier[0].answer.start) if earlier else None
 
-        found = []
-        for at in range(max(answer.start - WORDS_BEFORE, 0), min(answer.start + WORDS_AFTER, len(self.words))):
-            sentence = self._sentence_of(at)
-            position, distance = at - self._sentence_starts[sentence], abs(at - answer.start)
-            found.append(
-                _Candidate(self.words[at], self._place(at, answer), position, distance, sentence == asked_before)
-            )
-        for place, words in enumerate(history, Place.HISTORY):
-            found += [_Candidate(word, place, position) for position, word in enumerate(words)]
+        near = np.arange(max(answer.start - WORDS_BEFORE, 0), min(answer.start + WORDS_AFTER, len(self.words)))
+        sentences = self._sentence_of(near)
+        words = [*(self.words[at] for at in near.tolist()), *chain(*history)]
+        lengths = list(map(len, history))
+        places = np.concatenate([self._places(near, answer), np.repeat(np.arange(Place.HISTORY, PLACES), lengths)])
+        # In its sentence, question or answer.
+        positions = np.concatenate([near - self._sentence_starts[sentences], *map(np.arange, lengths)])
 
+        distances, was_asked = np.full(len(words), np.inf), np.zeros(len(words))
+        distances[: len(near)] = abs(near - answer.start)
+        if earlier:
+            was_asked[: len(near)] = sentences == self._sentence_of(earlier[0].answer.start)
         traits = [
-            [
-                *self._word_traits(word),
-                math.exp(-distance / 4),
-                math.exp(-distance / 20),
-                position == 0,
-                math.exp(-position / 3),
-                was_asked,
-                *(word in words for words in (exchange.question, *history)),
-            ]
-            for word, _, position, distance, was_asked in found
+            np.reshape([self._traits_of(word) for word in words], (-1, WORD_TRAITS)),
+            np.exp(-distances / 4),
+            np.exp(-distances / 20),
+            positions == 0,
+            np.exp(-positions / 3),
+            was_asked,
+            *([word in said for word in words] for said in map(set, (exchange.question, *history))),
         ]
-        places = np.array([each.place for each in found], np.int8)
-        return [each.word for each in found], places, np.array(traits, np.float16)
+        return words, places.astype(np.int8), np.column_stack(traits).astype(np.float16)
 
-    def _word_traits(self, word: str) -> list[float]:
+    def _word_traits(self, word: str) -> NDArray[np.float64]:
         followers = self._followers.get(word, {})
         total = sum(followers.values()) + 0.5  # so that one distant pronoun is weak evidence
-        return [
+        traits = [
             *(PRONOUN_OF.get(word) == kind for kind in KINDS),
             *(followers.get(kind, 0) / total for kind in KINDS),
             word in self._names,
             word in self._opening,
             math.log1p(self._counts[word]),
         ]
+        return np.array(traits)
 
     def _following_pronouns(self) -> dict[str, dict[str, float]]:
         """For each name, the kinds of the first pronoun after it, weighted by nearness: a guess at its own kind."""
@@ -189,15 +178,14 @@ class Text:
             kind, distance = (PRONOUN_OF[word], 0) if word in PRONOUN_OF else (kind, distance + 1)
         return dict(followers)
 
-    def _sentence_of(self, at: int) -> int:
-        return min(bisect_right(self._sentence_starts, at), len(self._sentence_starts) - 1) - 1
+    def _sentence_of(self, at: ArrayLike) -> NDArray[np.intp]:
+        return np.asarray(self._sentence_starts[:-1].searchsorted(at, "right") - 1)
 
-    def _place(self, at: int, answer: range) -> Place:
-        sentences_on = self._sentence_of(at) - self._sentence_of(answer.start)
-        if at in answer:
-            return Place.ANSWER
-        if sentences_on == 0:
-            return Place.BEFORE_ANSWER if at < answer.start else Place.AFTER_ANSWER
-        if sentences_on > 0:
-            return Place.LATER_SENTENCE
-        return Place.PREVIOUS_SENTENCE if sentences_on == -1 else Place.EARLIER_SENTENCE
+    def _places(self, near: NDArray[np.intp], answer: range) -> NDArray[np.intp]:
+        sentences_on = self._sentence_of(near) - self._sentence_of(answer.start)
+        places = np.where(near < answer.start, Place.BEFORE_ANSWER, Place.AFTER_ANSWER)
+        places[sentences_on < -1] = Place.EARLIER_SENTENCE
+        places[sentences_on == -1] = Place.PREVIOUS_SENTENCE
+        places[sentences_on > 0] = Place.LATER_SENTENCE
+        places[(answer.start <= near) & (near < answer.stop)] = Place.ANSWER
+        return places

@@ -80,9 +80,9 @@ class PronounNetwork(nn.Module):
         with torch.no_grad():  # a pronoun, and a name that one follows, start by voting for that kind
             self.trait_votes.weight[:, : 2 * len(KINDS)] = 2 * torch.eye(len(KINDS)).repeat(1, 2)
 
-    def forward(self, batch: GapBatch, styles: Tensor) -> Tensor:
-        """styles: (B,). Gives the logits of `PRONOUNS`, (B, 10)."""
-        vectors = batch.vectors
+    def forward(self, batch: GapBatch, styles: Tensor, matches: Tensor | None = None) -> Tensor:
+        """styles: (B,). Gives the logits of `PRONOUNS`, (B, 10). An ensemble's members share their `matches`."""
+        vectors, matches = batch.vectors, _matches(batch) if matches is None else matches
         style, style_prior = self.styles(styles).split([GAP_SIZE, len(PRONOUNS)], dim=-1)
         around = torch.cat([vectors[batch.neighbours].flatten(1), vectors[batch.question].sum(1) / 3], dim=-1)
         gap = F.gelu(self.gap(self.dropout(around)) + style)  # (B, GAP_SIZE)
@@ -90,7 +90,7 @@ class PronounNetwork(nn.Module):
         votes, words = F.embedding(batch.words, self.word(self.dropout(vectors))).split([len(KINDS), WORD_SIZE], -1)
         votes = (votes + self.trait_votes(batch.traits[..., :WORD_TRAITS])).softmax(-1)  # (B, S, K)
 
-        pairs = torch.cat([batch.traits, _shifted(words.tanh(), (-1, 0, 1)), _matches(batch)], dim=-1)
+        pairs = torch.cat([batch.traits, _shifted(words.tanh(), (-1, 0, 1)), matches], dim=-1)
         hidden = torch.relu(self.pair(pairs) + self.places(batch.places) + self.query(gap)[:, None])
         attention = (3 * self.salience(hidden)).masked_fill((batch.words == 0)[..., None], -torch.inf).softmax(1)
 
@@ -110,8 +110,8 @@ class PronounEnsemble(nn.Module):
 
     def forward(self, batch: GapBatch) -> Tensor:
         """The probabilities of `PRONOUNS` in a conversation, (B, 10)."""
-        styles = torch.zeros(len(batch.words), dtype=torch.long)
-        return torch.stack([member(batch, styles).softmax(-1) for member in self.members]).mean(0)
+        styles, matches = torch.zeros(len(batch.words), dtype=torch.long), _matches(batch)
+        return torch.stack([member(batch, styles, matches).softmax(-1) for member in self.members]).mean(0)
 
 
 def _matches(batch: GapBatch) -> Tensor:
