@@ -14,6 +14,7 @@ from sqg_data.plots import save_plot
 from sqg_data.records import Split
 from sqg_data.terminal import aligned
 from sqg_models.evaluation.comparison import SystemScores, compare
+from sqg_models.evaluation.comparison_tables import lead_with_interval
 from sqg_models.experiment.plan import read_experiment
 from sqg_models.metrics import LABELS
 
@@ -45,9 +46,7 @@ def main(folder: Path, dataset: Path, split: Split, output: Path) -> None:
         for score in SCORES:
             lead = systems["copynet"].lead_of_first[score]
             values = [f"{systems[model].scores[score].value:.2f}" for model in MODELS]
-            rows.append(
-                [f"{amount:,}", LABELS[score], *values, f"{lead.value:+.2f} [{lead.low:+.1f}, {lead.high:+.1f}]"]
-            )
+            rows.append([f"{amount:,}", LABELS[score], *values, lead_with_interval(lead)])
     click.echo(aligned(rows))
     click.echo(f"Wrote {output}")
 

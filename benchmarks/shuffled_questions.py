@@ -7,18 +7,19 @@ from pathlib import Path
 import click
 
 from sqg_data import Dataset
-from sqg_data.commands.options import PATH, split_option
+from sqg_data.commands.options import DEFAULT_DATASET, PATH, split_option
 from sqg_data.errors import SqgError
 from sqg_data.predictions import read_predictions
 from sqg_data.records import Split
 from sqg_data.terminal import aligned
 from sqg_models import compare
-from sqg_models.metrics.tokens import scoring_line
+from sqg_models.evaluation.aspects import distinct
+from sqg_models.evaluation.comparison_tables import lead_with_interval
 
 
 @click.command(help=__doc__)
 @click.argument("files", type=PATH, nargs=-1, required=True)
-@click.option("--dataset", type=PATH, default="sqg-dataset", show_default=True)
+@click.option("--dataset", type=PATH, default=DEFAULT_DATASET, show_default=True)
 @split_option
 def main(files: tuple[Path, ...], dataset: Path, split: Split) -> None:
     try:
@@ -29,7 +30,7 @@ def main(files: tuple[Path, ...], dataset: Path, split: Split) -> None:
 
 
 def _row(file: Path, dataset: Dataset, split: Split) -> list[str]:
-    asked = list(read_predictions(file))
+    asked = read_predictions(file)
     questions = [each.question for each in asked]
     dealt = random.Random(0).sample(questions, len(questions))
     shuffled = [replace(each, question=question) for each, question in zip(asked, dealt, strict=True)]
@@ -37,9 +38,9 @@ def _row(file: Path, dataset: Dataset, split: Split) -> list[str]:
     lead = systems["shuffled"].lead_of_first["rouge_l"]
     return [
         file.stem,
-        f"{len(set(map(scoring_line, questions))):,}",
+        f"{distinct(questions, questions).generated / 100 * len(questions):,.0f}",
         *(f"{system.scores['rouge_l'].value:.2f}" for system in systems.values()),
-        f"{lead.value:+.2f} [{lead.low:+.1f}, {lead.high:+.1f}]",
+        lead_with_interval(lead),
     ]
 
 

@@ -156,9 +156,13 @@ def _estimate(system: SystemScores, name: str) -> str:
     return f"{estimate.value:.2f}{spread}{interval}"
 
 
+def lead_with_interval(lead: Lead) -> str:
+    return f"{lead.value:+.2f} [{lead.low:+.1f}, {lead.high:+.1f}]"
+
+
 def _lead(lead: Lead) -> str:
     p_value = "p<0.001" if lead.p_value < 0.001 else f"p={lead.p_value:.3f}"
-    return f"{lead.value:+.2f} [{lead.low:+.1f}, {lead.high:+.1f}] {p_value}{'*' * (lead.p_value < SIGNIFICANCE)}"
+    return f"{lead_with_interval(lead)} {p_value}{'*' * (lead.p_value < SIGNIFICANCE)}"
 
 
 def _markdown(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -106,7 +106,7 @@ class Text:
     def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
         forms = [form for sentence in sentences for form in sentence]
         self.words = list(map(fold, forms))
-        self._sentence_starts = np.array([0, *accumulate(map(len, sentences))])
+        self._sentence_starts = np.array([0, *accumulate(map(len, sentences[:-1]))])
         self._names = {fold(form) for form in forms if form[0].isupper()} - set(forms)
         self._counts, self._opening = Counter(self.words), set(self.words[:_OPENING_WORDS])
         self._followers = self._following_pronouns()
@@ -137,7 +137,8 @@ class Text:
         sentences = self._sentence_of(near)
         words = [*(self.words[at] for at in near.tolist()), *chain(*history)]
         lengths = list(map(len, history))
-        places = np.concatenate([self._places(near, answer), np.repeat(np.arange(Place.HISTORY, PLACES), lengths)])
+        history_places = np.repeat(np.arange(Place.HISTORY, PLACES), lengths)
+        places = np.concatenate([self._places(near, sentences, answer), history_places])
         # In its sentence, question or answer.
         positions = np.concatenate([near - self._sentence_starts[sentences], *map(np.arange, lengths)])
 
@@ -179,10 +180,10 @@ class Text:
         return dict(followers)
 
     def _sentence_of(self, at: ArrayLike) -> NDArray[np.intp]:
-        return np.asarray(self._sentence_starts[:-1].searchsorted(at, "right") - 1)
+        return np.asarray(self._sentence_starts.searchsorted(at, "right") - 1)
 
-    def _places(self, near: NDArray[np.intp], answer: range) -> NDArray[np.intp]:
-        sentences_on = self._sentence_of(near) - self._sentence_of(answer.start)
+    def _places(self, near: NDArray[np.intp], sentences: NDArray[np.intp], answer: range) -> NDArray[np.intp]:
+        sentences_on = sentences - self._sentence_of(answer.start)
         places = np.where(near < answer.start, Place.BEFORE_ANSWER, Place.AFTER_ANSWER)
         places[sentences_on < -1] = Place.EARLIER_SENTENCE
         places[sentences_on == -1] = Place.PREVIOUS_SENTENCE
