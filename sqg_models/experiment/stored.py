@@ -19,10 +19,15 @@ from sqg_models.training.launch import unresumable_change
 _REMEDY = "Give the run another name in the file, delete its folder, or use another -o."
 # Release 0.1.0's defaults, where today's differ.
 _FORMER_DIALOGUE: dict[str, object] = {
+    "word_vectors": None,
+    "freeze_word_vectors": False,
+    "embedding_size": 128,
     "history_turns": 3,
     "dropout": 0.3,
+    "label_smoothing": 0.0,
     "select_by": "bleu_3+rouge_l",
     "length_penalty": 1.0,
+    "no_repeat_ngram": 2,
 }
 _FORMER_DEFAULTS: dict[str, dict[str, object]] = {
     "dual-graph": {

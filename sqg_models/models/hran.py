@@ -39,10 +39,13 @@ class HRAN(HistoryModel[HRANSettings, Memory, Tensor]):
     presets: ClassVar[Presets] = {
         "default": DIALOGUE_PRESET | {"epochs": 16},
         "paper": {
+            "word_vectors": None,
+            "freeze_word_vectors": False,
             "embedding_size": 620,
             "hidden_size": 1000,
             "history_turns": 3,
             "dropout": 0.5,
+            "label_smoothing": 0.0,
             "vocabulary_size": 40_000,
             "question_vocabulary_size": 40_000,
             "min_word_count": 1,

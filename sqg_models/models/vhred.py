@@ -55,6 +55,8 @@ class VHRED(HistoryModel[VHREDSettings, Tensor, Tensor]):
     presets: ClassVar[Presets] = {
         "default": DIALOGUE_PRESET | {"epochs": 18, "kl_annealing": 0.05},
         "paper": {
+            "word_vectors": None,
+            "freeze_word_vectors": False,
             "embedding_size": 300,
             "hidden_size": 500,
             "context_size": 1000,
@@ -62,6 +64,7 @@ class VHRED(HistoryModel[VHREDSettings, Tensor, Tensor]):
             "kl_annealing": 0.5,
             "history_turns": None,
             "dropout": 0.0,
+            "label_smoothing": 0.0,
             "question_vocabulary_size": 20_000,
             "min_word_count": 1,
             "learning_rate": 2e-4,

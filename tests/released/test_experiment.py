@@ -14,9 +14,12 @@ from sqg_models.models.dual_graph.model import DualGraph
 from sqg_models.runs.run import Run
 from sqg_models.training.launch import new_settings
 from tests.helpers import run
+from tests.released import runs
+from tests.released.snapshots import read
 from tests.released.stored import STORED, TRAINED
 
 COMMAND = ["experiment", "trial.yaml", "--dataset", TRAINED / "dataset", "--no-meteor", "--json"]
+DEFAULTS = read(Path(__file__).with_name("interface-0.1.0") / "defaults.json")
 
 
 @pytest.fixture(autouse=True)
@@ -60,6 +63,14 @@ def test_a_dual_graph_run_keeps_the_defaults_of_its_release_but_not_a_setting_th
     assert planned(named) == stored.settings
     del named["epochs"]
     assert planned(named).epochs != stored.settings.epochs
+
+
+@pytest.mark.parametrize("model", DEFAULTS)
+def test_a_run_at_the_defaults_of_its_release_keeps_them_all(model):
+    folder = runs.rebuild(runs.read(STORED / "runs.json.gz")[model], Path(model))
+    record = folder / "run.json"
+    record.write_text(json.dumps(read(record) | {"settings": DEFAULTS[model]}))
+    assert new_settings(model, None, defaults_of_their_release([folder])) == Run(folder).settings
 
 
 def test_a_run_that_starts_from_a_released_one_gains_no_untrained_layer():

@@ -5,16 +5,23 @@ from torch import Tensor
 
 from sqg_models.inputs.history import HistoryBatch
 from sqg_models.layers.tags import answer_words
+from sqg_models.linguistics.masked_lm import DISTILBERT
 from sqg_models.models.bases.history_model import HistorySettings
 
-# Unable to copy, these models learn varied questions late. More dropout or fewer epochs leave a few general ones.
+# Unable to copy, these models learn varied questions late. More dropout, fewer epochs or no word vectors
+# leave a few general ones.
 DIALOGUE_PRESET: dict[str, object] = {
+    "word_vectors": f"hf:{DISTILBERT}",
+    "freeze_word_vectors": True,
+    "embedding_size": 256,
     "answer_utterance": True,
     "history_turns": 2,
     "dropout": 0.1,
+    "label_smoothing": 0.1,
     "learning_rate": 3e-3,
     "select_by": "bleu_3",  # ROUGE-L favours the early, general questions
     "length_penalty": 1.5,
+    "no_repeat_ngram": 1,
 }
 
 
