@@ -10,8 +10,8 @@ runs:
   - {name: nqg++, model: nqg++, preset: squad}
   - {name: mpqg, model: mpqg, preset: squad}
   - {name: position-aware, model: position-aware, preset: squad}
-  - {name: maxout-pointer, model: maxout-pointer}
-  - {name: ass2s, model: ass2s}
+  - {name: maxout-pointer, model: maxout-pointer, preset: squad}
+  - {name: ass2s, model: ass2s, preset: squad}
   - {name: to-the-point, model: to-the-point, preset: squad}
   - {name: qg-pg, model: qg-pg, preset: squad}
   - {name: semantic-matching, model: semantic-matching, preset: squad}

@@ -26,7 +26,8 @@ from sqg_models.models.bases.graph_model import (
     GraphModel,
     GraphSettings,
 )
-from sqg_models.models.bases.parsed_model import DEFAULT_PRESET, ParsedBatch, TeacherForced
+from sqg_models.models.bases.parsed_model import ParsedBatch, TeacherForced
+from sqg_models.models.bases.presets import DEFAULT_PRESET
 
 _PAPER_PRESET = GRAPH_PAPER_PRESET | {"answer_tag_size": 0, "reinforcement_share": 0.0}
 

@@ -26,7 +26,8 @@ from sqg_models.models.bases.graph_model import (
     GraphModel,
     GraphSettings,
 )
-from sqg_models.models.bases.parsed_model import DEFAULT_PRESET, ParsedBatch, ParsedExample, TeacherForced
+from sqg_models.models.bases.parsed_model import ParsedBatch, ParsedExample, TeacherForced
+from sqg_models.models.bases.presets import DEFAULT_PRESET
 
 COPIED, ANSWER, NOT_COPIED = range(3)
 ROLES = 3

@@ -13,6 +13,7 @@ from sqg_models.layers.attention import BilinearAttention, GatedSelfAttention
 from sqg_models.layers.copying import Pointer, Source, likelihood_loss, next_word_log_probs
 from sqg_models.layers.recurrent import BiRNN, DecoderLSTM, LSTMState
 from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.presets import WHOLE_SQUAD_PRESET
 from sqg_models.models.bases.turn_model import TurnModel
 from sqg_models.models.bases.word_model import WordSettings
 
@@ -30,6 +31,7 @@ class MaxoutPointer(TurnModel[MaxoutPointerSettings, Source, LSTMState]):
     settings_type = MaxoutPointerSettings
     presets: ClassVar[Presets] = {
         "default": {"epochs": 10, "learning_rate": 3e-3},
+        "squad": WHOLE_SQUAD_PRESET,
         "paper": {
             "embedding_size": 300,
             "freeze_word_vectors": True,

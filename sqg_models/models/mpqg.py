@@ -14,8 +14,9 @@ from sqg_models.layers.pointer_decoder import Attended, DecoderState
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.tags import answer_words
 from sqg_models.models.bases.generator import Presets
-from sqg_models.models.bases.parsed_model import RECURRENT_PRESETS, ParsedBatch, ParsedExample, ParsedSettings
+from sqg_models.models.bases.parsed_model import ParsedBatch, ParsedExample, ParsedSettings
 from sqg_models.models.bases.pointer_generator import PointerGenerator, Wanted
+from sqg_models.models.bases.presets import RECURRENT_PRESETS
 
 STRATEGIES = 3
 NO_TAGS = dict.fromkeys(("answer_tag_size", "pos_size", "ner_size", "case_size"), 0)

@@ -11,13 +11,8 @@ from sqg_models.layers.attention import AdditiveAttention
 from sqg_models.layers.copying import Pointer, next_word_log_probs, switch_loss
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.models.bases.generator import Presets
-from sqg_models.models.bases.parsed_model import (
-    RECURRENT_PRESETS,
-    ParsedBatch,
-    ParsedModel,
-    ParsedSettings,
-    TeacherForced,
-)
+from sqg_models.models.bases.parsed_model import ParsedBatch, ParsedModel, ParsedSettings, TeacherForced
+from sqg_models.models.bases.presets import RECURRENT_PRESETS
 
 MAXOUT_PIECES = 2
 

@@ -13,13 +13,8 @@ from sqg_models.layers.copying import Pointer, likelihood_loss, next_word_log_pr
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.layers.tags import TagEmbedding, answer_edges, at_answer_start
 from sqg_models.models.bases.generator import Presets
-from sqg_models.models.bases.parsed_model import (
-    RECURRENT_PRESETS,
-    ParsedBatch,
-    ParsedModel,
-    ParsedSettings,
-    TeacherForced,
-)
+from sqg_models.models.bases.parsed_model import ParsedBatch, ParsedModel, ParsedSettings, TeacherForced
+from sqg_models.models.bases.presets import RECURRENT_PRESETS
 
 INTERROGATIVES = ("what", "who", "whom", "whose", "which", "when", "where", "why", "how")
 FARTHEST = 20  # words farther from the answer share one embedding

@@ -21,8 +21,9 @@ from sqg_models.layers.pointer_decoder import Attended, DecoderState
 from sqg_models.linguistics.qa_reader import DEFAULT_READER, Reader
 from sqg_models.linguistics.similarity import MINI_LM, SentenceEncoder
 from sqg_models.models.bases.generator import Presets
-from sqg_models.models.bases.parsed_model import RECURRENT_PRESETS, ParsedBatch, ParsedExample, ParsedSettings
+from sqg_models.models.bases.parsed_model import ParsedBatch, ParsedExample, ParsedSettings
 from sqg_models.models.bases.pointer_generator import PointerGenerator, Wanted
+from sqg_models.models.bases.presets import RECURRENT_PRESETS
 
 
 class QppQapSettings(ParsedSettings):

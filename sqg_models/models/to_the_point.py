@@ -14,13 +14,8 @@ from sqg_models.layers.copying import Pointer, Source, likelihood_loss, next_wor
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.linguistics.trees import Tree
 from sqg_models.models.bases.generator import Presets
-from sqg_models.models.bases.parsed_model import (
-    RECURRENT_PRESETS,
-    ParsedBase,
-    ParsedBatch,
-    ParsedExample,
-    ParsedSettings,
-)
+from sqg_models.models.bases.parsed_model import ParsedBase, ParsedBatch, ParsedExample, ParsedSettings
+from sqg_models.models.bases.presets import RECURRENT_PRESETS
 
 
 class Batch(NamedTuple):

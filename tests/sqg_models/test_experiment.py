@@ -132,6 +132,15 @@ def test_table_2_gives_its_models_the_same_word_vectors_and_the_same_search():
     assert [each.model_dump(include=shared) for each in settings] == [defaults] * 10
 
 
+def test_table_1_gives_its_word_level_models_the_same_words_and_vectors():
+    planned = read_experiment(SHIPPED[0].with_name("fei-table-1.yaml"), {}).runs
+    settings = {each.name: launch.new_settings(each.model, None, each.settings) for each in planned}
+    shared = {"word_vectors", "embedding_size", "vocabulary_size", "question_vocabulary_size", "max_source_words"}
+    of_ignd = settings["ignd"].model_dump(include=shared)
+    others = {name for name, each in settings.items() if each.model_dump(include=shared) != of_ignd}
+    assert others == {"recurrent-bert", "syntactic-rules"}
+
+
 def test_added_seeds_train_only_what_is_new_and_start_from_the_same_seed(plan):
     plan["runs"][2]["seeds"] = [7]
     run(cli.sqg, *command(plan))

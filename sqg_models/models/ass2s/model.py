@@ -24,6 +24,7 @@ from sqg_models.layers.recurrent import BiRNN
 from sqg_models.linguistics.spacy_pipelines import DEFAULT_PIPELINE
 from sqg_models.models.ass2s.separation import ANSWER, PLACEHOLDERS, PLAIN, Separated, separate
 from sqg_models.models.bases.generator import Presets
+from sqg_models.models.bases.presets import WHOLE_SQUAD_PRESET
 from sqg_models.models.bases.turn_model import SingleTurnBase
 from sqg_models.models.bases.word_model import WordSettings
 
@@ -71,6 +72,7 @@ class ASs2s(SingleTurnBase[ASs2sSettings, SeparatedExample, SeparatedBatch, Memo
     settings_type = ASs2sSettings
     presets: ClassVar[Presets] = {
         "default": {"epochs": 10, "learning_rate": 3e-3},
+        "squad": WHOLE_SQUAD_PRESET,
         "paper": {
             "embedding_size": 300,
             "freeze_word_vectors": True,

@@ -15,7 +15,8 @@ from sqg_models.layers.copying import Pointer
 from sqg_models.layers.dropout import VariationalDropout
 from sqg_models.layers.ggnn import BiGGNN
 from sqg_models.layers.pointer_decoder import DecoderState, PointerDecoder
-from sqg_models.models.bases.parsed_model import SQUAD_PRESET, ParsedBatch, ParsedExample, ParsedModel, ParsedSettings
+from sqg_models.models.bases.parsed_model import ParsedBatch, ParsedExample, ParsedModel, ParsedSettings
+from sqg_models.models.bases.presets import SQUAD_PRESET
 
 GRAPH_SQUAD_PRESET = SQUAD_PRESET | {
     "contextual_model": "sentence-transformers/all-MiniLM-L6-v2",

@@ -15,7 +15,8 @@ from sqg_models.layers.copying import Pointer, likelihood_loss, log_likelihoods,
 from sqg_models.layers.pointer_decoder import Attended, DecoderState, PointerDecoder
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.models.bases.generator import B, Presets
-from sqg_models.models.bases.parsed_model import RECURRENT_PRESETS, P, ParsedBase, ParsedBatch, X
+from sqg_models.models.bases.parsed_model import P, ParsedBase, ParsedBatch, X
+from sqg_models.models.bases.presets import RECURRENT_PRESETS
 
 
 class Wanted(NamedTuple):
