@@ -68,7 +68,7 @@ class RecurrentBERT(QuestionGenerator[RecurrentBERTSettings, Example, Batch]):
     settings_type = RecurrentBERTSettings
     presets: ClassVar[Presets] = {
         "default": {"epochs": 3, "batch_size": 16, "learning_rate": 3e-4, "select_by": "loss", "beam_size": 3},
-        "squad": {"batch_size": 32},
+        "squad": {"batch_size": 32, "micro_batch_size": 16},  # every pass is kept until the backward one
         "paper": {
             "bert_model": "google-bert/bert-base-uncased",
             "epochs": 5,
