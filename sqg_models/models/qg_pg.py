@@ -93,18 +93,22 @@ class QGPG(PointerGenerator[QGPGSettings, Example, Batch]):
         settings, turn = self.settings, batch.parsed.turn
         language_states = self._language_states(batch.parsed)
         encoded = self.read(batch.parsed, language_states)
+        # The weights are for means, and the trainer divides by the questions' tokens. Sentences have far more.
+        tokens = len(batch.parsed.steps.row)
+        language_model = self._language_model_loss(language_states, turn.source) / turn.mask.sum()
         losses = {
             "likelihood": self._question_loss(batch, *self.begin(turn, *encoded)),
-            "language_model": settings.language_model_weight * self._language_model_loss(language_states, turn.source),
+            "language_model": settings.language_model_weight * tokens * language_model,
         }
         if settings.paraphrase_weight:
             decoder = self.paraphrase_decoder
             memory, start = self.begin(turn, *encoded, decoder)
             decoded = self.decode(batch.sentence_paraphrases, memory, start, (decoder, self.paraphrase_output))
-            losses["paraphrase"] = settings.paraphrase_weight * decoded.loss(settings.label_smoothing)
+            paraphrase = decoded.loss(settings.label_smoothing) / len(decoded.targets)
+            losses["paraphrase"] = settings.paraphrase_weight * tokens * paraphrase
             pairs = zip(self.decoder.lstm.parameters(), decoder.lstm.parameters(), strict=True)
             distance = torch.stack([(ours - theirs).square().sum() for ours, theirs in pairs]).sum()
-            losses["sharing"] = settings.sharing_weight * len(batch.parsed.steps.row) * distance  # soft sharing
+            losses["sharing"] = settings.sharing_weight * tokens * distance  # soft sharing
         return losses
 
     @cached_property

@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import pytest
@@ -39,6 +40,17 @@ def test_the_second_decoder_shares_the_encoder_and_is_drawn_towards_the_first(mo
     assert question_decoder is None
     model.paraphrase_decoder.lstm.load_state_dict(model.decoder.lstm.state_dict())
     assert losses(model, example)["sharing"] == 0 < found["sharing"]
+
+
+def test_a_longer_sentence_gives_the_other_tasks_no_more_weight(model_and_example):
+    model, example = model_and_example
+    for layer in (model.next_word, model.previous_word):
+        for weights in layer.parameters():
+            weights.data.zero_()
+    per_word = 2 * math.log(model.vocabulary.question_size)  # both directions now guess evenly
+    assert losses(model, example)["language_model"].item() == pytest.approx(0.6 * example.target_tokens * per_word)
+    short, long = (losses(model, example, sentence_paraphrase=["who"] * words)["paraphrase"] for words in (5, 20))
+    assert long.item() == pytest.approx(short.item(), rel=0.2)
 
 
 def test_the_language_model_cannot_see_the_word_that_it_predicts(model_and_example):
