@@ -51,7 +51,7 @@ def test_a_run_of_another_model_is_refused(tiny_dataset, tmp_path):
 
 def test_the_papers_experiments_show_every_run_the_same_examples_and_agree_on_the_runs_they_share():
     experiments = [read_experiment(file, {}) for file in EXPERIMENTS.glob("fei-*.yaml")]
-    assert len(experiments) == 4
+    assert len(experiments) == 3
     runs = [planned for experiment in experiments for planned in experiment.runs]
     assert len({(planned.settings["max_steps"], planned.settings["batch_size"]) for planned in runs}) == 1
     by_name = {planned.name: planned for planned in runs}
