@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from sqg_data.records import Passage
 from sqg_models.inputs.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 from sqg_models.inputs.words import words_of
-from sqg_models.layers.copying import likelihood_loss
+from sqg_models.layers.copying import log_likelihoods
 from sqg_models.layers.pointer_decoder import Attended, DecoderState, PointerDecoder
 from sqg_models.layers.recurrent import BiRNN
 from sqg_models.linguistics.back_translation import DEFAULT_TRANSLATOR, BackTranslator
@@ -94,21 +94,22 @@ class QGPG(PointerGenerator[QGPGSettings, Example, Batch]):
         language_states = self._language_states(batch.parsed)
         encoded = self.read(batch.parsed, language_states)
         # The weights are for means, and the trainer divides by the questions' tokens. Sentences have far more.
-        tokens = len(batch.parsed.steps.row)
-        language_model = self._language_model_loss(language_states, turn.source) / turn.mask.sum()
+        tokens = (turn.targets != PAD).sum(1)  # (B,)
+        language_model = self._language_model_losses(language_states, turn.source)
         losses = {
             "likelihood": self._question_loss(batch, *self.begin(turn, *encoded)),
-            "language_model": settings.language_model_weight * tokens * language_model,
+            "language_model": settings.language_model_weight * (tokens * language_model).sum(),
         }
         if settings.paraphrase_weight:
             decoder = self.paraphrase_decoder
             memory, start = self.begin(turn, *encoded, decoder)
             decoded = self.decode(batch.sentence_paraphrases, memory, start, (decoder, self.paraphrase_output))
-            paraphrase = decoded.loss(settings.label_smoothing) / len(decoded.targets)
-            losses["paraphrase"] = settings.paraphrase_weight * tokens * paraphrase
+            lengths = (batch.sentence_paraphrases.targets != PAD).sum(1)
+            paraphrase = -decoded.log_likelihoods(settings.label_smoothing) / lengths
+            losses["paraphrase"] = settings.paraphrase_weight * (tokens * paraphrase).sum()
             pairs = zip(self.decoder.lstm.parameters(), decoder.lstm.parameters(), strict=True)
             distance = torch.stack([(ours - theirs).square().sum() for ours, theirs in pairs]).sum()
-            losses["sharing"] = settings.sharing_weight * tokens * distance  # soft sharing
+            losses["sharing"] = settings.sharing_weight * tokens.sum() * distance  # soft sharing
         return losses
 
     @cached_property
@@ -130,11 +131,12 @@ class QGPG(PointerGenerator[QGPGSettings, Example, Batch]):
         states: Tensor = self.language_model(self.dropout(self.embedding(batch.turn.source)), batch.turn.mask)[0]
         return states
 
-    def _language_model_loss(self, states: Tensor, source: Tensor) -> Tensor:
-        """Each direction of `states` (B, S, D) predicts the word that it is about to read."""
+    def _language_model_losses(self, states: Tensor, source: Tensor) -> Tensor:
+        """Each direction of `states` (B, S, D) predicts the word that it is about to read. Gives each row's mean."""
         padding = source == PAD
         words = source.masked_fill(source >= self.vocabulary.question_size, UNKNOWN).masked_fill(padding, END)
         following, preceding = F.pad(words[:, 1:], (0, 1), value=END), F.pad(words[:, :-1], (1, 0), value=START)
         ahead, behind = states.tensor_split([self.settings.hidden_size // 2], dim=-1)
-        forwards = likelihood_loss(self.next_word(ahead), following.masked_fill(padding, PAD))
-        return forwards + likelihood_loss(self.previous_word(behind), preceding.masked_fill(padding, PAD))
+        forwards = log_likelihoods(self.next_word(ahead), following)  # (B, S)
+        backwards = log_likelihoods(self.previous_word(behind), preceding)
+        return -(forwards + backwards).masked_fill(padding, 0).sum(1) / (~padding).sum(1)
