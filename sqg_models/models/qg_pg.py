@@ -94,7 +94,7 @@ class QGPG(PointerGenerator[QGPGSettings, Example, Batch]):
         language_states = self._language_states(batch.parsed)
         encoded = self.read(batch.parsed, language_states)
         # The weights are for means, and the trainer divides by the questions' tokens. Sentences have far more.
-        tokens = (turn.targets != PAD).sum(1)  # (B,)
+        tokens = Wanted.references(batch.parsed).lengths  # (B,)
         language_model = self._language_model_losses(language_states, turn.source)
         losses = {
             "likelihood": self._question_loss(batch, *self.begin(turn, *encoded)),
@@ -104,8 +104,7 @@ class QGPG(PointerGenerator[QGPGSettings, Example, Batch]):
             decoder = self.paraphrase_decoder
             memory, start = self.begin(turn, *encoded, decoder)
             decoded = self.decode(batch.sentence_paraphrases, memory, start, (decoder, self.paraphrase_output))
-            lengths = (batch.sentence_paraphrases.targets != PAD).sum(1)
-            paraphrase = -decoded.log_likelihoods(settings.label_smoothing) / lengths
+            paraphrase = -decoded.log_likelihoods(settings.label_smoothing) / batch.sentence_paraphrases.lengths
             losses["paraphrase"] = settings.paraphrase_weight * (tokens * paraphrase).sum()
             pairs = zip(self.decoder.lstm.parameters(), decoder.lstm.parameters(), strict=True)
             distance = torch.stack([(ours - theirs).square().sum() for ours, theirs in pairs]).sum()
@@ -124,7 +123,7 @@ class QGPG(PointerGenerator[QGPGSettings, Example, Batch]):
             choices.append(batch.question_paraphrases)
         smoothing = self.settings.label_smoothing
         losses = torch.stack([-self.decode(each, memory, start).log_likelihoods(smoothing) for each in choices])
-        lengths = torch.stack([(each.targets != PAD).sum(1) for each in choices])  # (choices, B)
+        lengths = torch.stack([each.lengths for each in choices])  # (choices, B)
         return losses.gather(0, (losses / lengths).argmin(0, keepdim=True)).sum()
 
     def _language_states(self, batch: ParsedBatch) -> Tensor:

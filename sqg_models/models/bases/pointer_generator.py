@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from sqg_models.decoding.teacher_forcing import Steps
 from sqg_models.inputs.batches import decoder_inputs_and_targets
 from sqg_models.inputs.turns import TurnBatch
-from sqg_models.inputs.vocabulary import Vocabulary
+from sqg_models.inputs.vocabulary import PAD, Vocabulary
 from sqg_models.layers.copying import Pointer, likelihood_loss, log_likelihoods, next_word_log_probs
 from sqg_models.layers.pointer_decoder import Attended, DecoderState, PointerDecoder
 from sqg_models.layers.recurrent import BiRNN
@@ -34,6 +34,11 @@ class Wanted(NamedTuple):
     @classmethod
     def references(cls, batch: ParsedBatch) -> Self:
         return cls(batch.turn.previous, batch.turn.targets, batch.steps)
+
+    @property
+    def lengths(self) -> Tensor:
+        """(B,), each with its END."""
+        return (self.targets != PAD).sum(1)
 
 
 class Decoded(NamedTuple):
