@@ -1,6 +1,7 @@
 # Whether the dual-graph model gains more from data than copynet does: each first trains on SQuAD's paragraphs.
-#   sqg-data build-from-squad train-v1.1.json --exclude sqg-dataset -o squad-dataset
-# benchmarks/pretraining.py plots the result.
+#   sqg-data build-from-squad train-v1.1.json -o squad-dataset \
+#     --exclude sqg-dataset --validation-share 0.02 --test-share 0
+# The default shares would leave under 75,000 training questions. benchmarks/pretraining.py plots the result.
 settings:
   word_vectors: "hf:distilbert/distilbert-base-uncased"
   freeze_word_vectors: true
