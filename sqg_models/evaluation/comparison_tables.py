@@ -47,7 +47,7 @@ def markdown_table(comparison: Comparison) -> str:
             f"Lead of {printable(first_name)}, with the {_test(comparison)} (* where p < {SIGNIFICANCE}):",
             _markdown(
                 ["Over", *(LABELS[name] for name in detailed)],
-                [[label, *(_lead(system.lead_of_first[name]) for name in detailed)] for label, system in others],
+                [[label, *(_lead(first, system, name) for name in detailed)] for label, system in others],
             ),
         ]
     if comparison.meteor_unavailable:
@@ -160,7 +160,11 @@ def lead_with_interval(lead: Lead) -> str:
     return f"{lead.value:+.2f} [{lead.low:+.1f}, {lead.high:+.1f}]"
 
 
-def _lead(lead: Lead) -> str:
+def _lead(first: SystemScores, other: SystemScores, name: str) -> str:
+    # A BLEU of 0.00 is made of rounding guards, which a test would find to differ.
+    if all(round(system.scores[name].value, 2) == 0 for system in (first, other)):
+        return "both score 0"
+    lead = other.lead_of_first[name]
     p_value = "p<0.001" if lead.p_value < 0.001 else f"p={lead.p_value:.3f}"
     return f"{lead_with_interval(lead)} {p_value}{'*' * (lead.p_value < SIGNIFICANCE)}"
 

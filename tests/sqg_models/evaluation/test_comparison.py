@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -70,6 +71,16 @@ def test_the_test_is_one_sided_and_a_tie_is_no_lead(dataset):
     assert (leads["same"].low, leads["same"].high, leads["same"].p_value) == (0, 0, 1)
     assert leads["poor"].p_value < 0.001 < 0.999 < leads["good"].p_value
     assert leads["good"].high < 0 < leads["poor"].low
+
+
+def test_the_table_finds_no_lead_between_two_scores_of_zero(dataset):
+    def asking(question):
+        return [replace(prediction, question=question) for prediction in by_chance(1, seed=0)]
+
+    systems = {"pairs": asking("Did she sing so well?"), "words": asking("She did sing so well?")}
+    table = markdown_table(compare({**systems, "right": by_chance(1, seed=0)}, dataset, meteor=False))
+    bleu_3 = [line.split("|")[2].strip() for line in table.splitlines() if "p=" in line or "p<" in line]
+    assert bleu_3 == ["both score 0", "-100.00 [-100.0, -100.0] p=1.000"]
 
 
 def test_the_command_shows_a_cascade_by_turn_position(dataset, tmp_path):
