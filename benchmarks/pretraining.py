@@ -51,13 +51,14 @@ def main(folder: Path, dataset: Path, split: Split, output: Path) -> None:
     click.echo(f"Wrote {output}")
 
 
-def _predictions(folder: Path) -> dict[int, dict[str, Path]]:
+def _predictions(folder: Path) -> dict[int, dict[str, list[Path]]]:
     runs = {run.name: run for run in read_experiment(EXPERIMENT, {}).runs}
-    files: dict[int, dict[str, Path]] = {}
+    files: dict[int, dict[str, list[Path]]] = {}
     for run in runs.values():
         if run.score:
             amount = runs[run.init].settings["training_questions"] if run.init else 0
-            files.setdefault(amount, {})[run.model] = folder / f"{run.name}.jsonl"
+            names = run.names_by_seed().values()
+            files.setdefault(amount, {})[run.model] = [folder / f"{name}.jsonl" for name in names]
     return files
 
 

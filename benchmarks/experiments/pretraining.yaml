@@ -2,6 +2,7 @@
 #   sqg-data build-from-squad train-v1.1.json -o squad-dataset \
 #     --exclude sqg-dataset --validation-share 0.02 --test-share 0
 # The default shares would leave under 75,000 training questions. benchmarks/pretraining.py plots the result.
+seeds: [1, 2]
 settings:
   word_vectors: "hf:distilbert/distilbert-base-uncased"
   freeze_word_vectors: true
@@ -19,6 +20,7 @@ runs:
     model: dual-graph
     dataset: squad-dataset
     score: false
+    seeds: [1]
     settings: &8k
       training_questions: 8000
       epochs: 3
